@@ -1,0 +1,257 @@
+"""The one data model: a term's answers in long form, its students, and how they ended."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+import polars as pl
+
+from forewarn.errors import ForewarnError
+from forewarn.words import natural_key
+
+ANSWERED, ABSENT, EXCUSED, UNMARKED, NOT_ASKED = "answered", "absent", "excused", "unmarked", "not asked"
+STATUS = pl.Enum([ANSWERED, ABSENT, EXCUSED, UNMARKED, NOT_ASKED])
+ROSTER_SCHEMA = pl.Schema(
+    {
+        "student": pl.String,
+        "name": pl.String,
+        "email": pl.String,
+        "section": pl.String,
+        "joined_week": pl.Int32,
+        "left_week": pl.Int32,
+        "listed": pl.Boolean,
+    }
+)
+OUTCOME_SCHEMA = pl.Schema({"student": pl.String, "passed": pl.Boolean, "score": pl.Float64})
+OUTCOME_NAMES = {"exam": "the final exam", "course": "the course"}
+
+Kind = Literal["check", "midterm", "practice"]
+Attempt = Literal["first", "best", "last"]
+Outcome = Literal["exam", "course"]
+
+
+@dataclass(frozen=True)
+class Quiz:
+    """One piece of work. Practice is kept but not analysed; while `open`, a blank is no absence."""
+
+    name: str
+    week: int
+    topic: str | None = None
+    kind: Kind = "check"
+    open: bool = False
+    attempt: Attempt = "first"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the tables cannot say.
+
+    `weeks` is the planned length. `outcome` says what `passed` is about. `same_questions` says
+    whether the quizzes repeat those of the past terms; None leaves that to be detected.
+    """
+
+    weeks: int | None = None
+    pass_mark: float | None = None
+    outcome: Outcome = "exam"
+    same_questions: bool | None = None
+    simulated: bool = False
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Term:
+    """One run of a course. Make one with `read_term`, or from clean frames with `Term.build`.
+
+    answers: `student, week, quiz, item, question, score, max_score, status`. The labels are Enums,
+        and the codes of `student` and `quiz` are positions in `roster` and `quizzes`. `score` is as
+        read, and null unless answered. A row with no `item` gives a status for the whole quiz.
+    roster: everyone in the class list or in an answer, by id, in `ROSTER_SCHEMA` and then any audit
+        columns. Someone who is not `listed` is known only from their first row onwards.
+    quizzes: in order of week and name. Those with no row have not been held.
+    outcomes: `student, passed, score`; `passed` is null where the outcome is unknown.
+    placement: `student`, and a column of marks per earlier test.
+
+    An id that is only in `outcomes` or `placement` is kept there, but is not enrolled.
+    """
+
+    answers: pl.DataFrame
+    roster: pl.DataFrame
+    quizzes: tuple[Quiz, ...]
+    outcomes: pl.DataFrame
+    placement: pl.DataFrame
+    settings: Settings = field(default_factory=Settings)
+    name: str = "term"
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def build(
+        cls,
+        answers: pl.DataFrame,
+        *,
+        roster: pl.DataFrame | None = None,
+        quizzes: Iterable[Quiz] = (),
+        outcomes: pl.DataFrame | None = None,
+        placement: pl.DataFrame | None = None,
+        settings: Settings | None = None,
+        name: str = "term",
+        notes: Iterable[str] = (),
+    ) -> "Term":
+        """Fill in the defaults of frames that are already valid; the readers do the checking.
+
+        `answers` needs `student, week, item, score`. A quiz in `quizzes` sets its rows' week.
+        """
+        settings = settings or Settings()
+        answers = _with_defaults(answers)
+        held = answers.group_by("quiz").agg(pl.col("week").min())
+        known = {label: Quiz(label, week) for label, week in held.iter_rows()} | {q.name: q for q in quizzes}
+        ordered = tuple(sorted(known.values(), key=lambda quiz: (quiz.week, natural_key(quiz.name))))
+        everyone = _everyone(roster, _distinct(answers["student"]))
+        quiz = _coded(answers["quiz"], [quiz.name for quiz in ordered])
+        coded = answers.select(
+            student=_coded(answers["student"], everyone["student"]),
+            week=pl.Series([quiz.week for quiz in ordered], dtype=pl.Int32).gather(quiz.to_physical()),
+            quiz=quiz,
+            item=_coded(answers["item"], sorted(_distinct(answers["item"]), key=natural_key)),
+            question=_coded(answers["question"], sorted(_distinct(answers["question"]), key=natural_key)),
+            score=pl.when(pl.col("status") == ANSWERED).then("score"),
+            max_score="max_score",
+            status="status",
+        )
+        results = _conform(outcomes, OUTCOME_SCHEMA).select(OUTCOME_SCHEMA.names())
+        if settings.pass_mark is not None:
+            results = results.with_columns(pl.col("passed").fill_null(pl.col("score") >= settings.pass_mark))
+        earlier = _conform(placement, pl.Schema({"student": pl.String}))
+        earlier = earlier.with_columns(pl.exclude("student").cast(pl.Float64))
+        return cls(coded, everyone, ordered, results, earlier, settings, name, tuple(notes))
+
+    @property
+    def held(self) -> tuple[Quiz, ...]:
+        """The quizzes that have taken place, practice aside."""
+        names = set(
+            self.answers.lazy().filter(pl.col("status") != NOT_ASKED).select(_QUIZZES).collect()["quiz"]
+        )
+        return tuple(quiz for quiz in self.quizzes if quiz.name in names and quiz.kind != "practice")
+
+    @property
+    def has_outcomes(self) -> bool:
+        """Whether it is known how at least one enrolled student ended."""
+        known = self.outcomes.filter(pl.col("passed").is_not_null())
+        return not known.join(self.roster, on="student", how="semi").is_empty()
+
+    def resolve_week(self, week: int | None = None) -> int:
+        """The given week if it has happened, or by default the last one that has closed."""
+        held = self.held
+        if not held:
+            raise ForewarnError(f"{self.name} has no quiz results yet.\nAdd the first quiz, then try again.")
+        first, last = held[0].week, held[-1].week
+        if week is None:
+            closed = {quiz.week for quiz in held} - {quiz.week for quiz in held if quiz.open}
+            return max(closed, default=first)
+        if not first <= week <= last:
+            cause = "has not happened yet" if week > last else "is before the first quiz"
+            raise ForewarnError(
+                f"Week {week} {cause}: {self.name} has results for weeks {first} to {last}.\n"
+                "Choose one of those, or leave the week out to use the latest."
+            )
+        return week
+
+    def until(self, week: int) -> "Term":
+        """The term as it stood in that week: no later answers, arrivals or departures, and no outcomes."""
+        answers = self.answers.filter(pl.col("week") <= week)
+        seen = pl.col("student").is_in(_distinct(answers["student"]).implode())
+        roster = self.roster.filter(seen | (pl.col("listed") & (pl.col("joined_week").fill_null(0) <= week)))
+        return Term.build(
+            answers,
+            roster=roster.with_columns(pl.when(pl.col("left_week") <= week).then("left_week")),
+            quizzes=[quiz for quiz in self.quizzes if quiz.week <= week],
+            placement=self.placement,
+            settings=self.settings,
+            name=self.name,
+            notes=self.notes,
+        )
+
+    def __eq__(self, other: object) -> bool:
+        """Whether two terms hold the same facts, whatever their names, notes and row order."""
+        if not isinstance(other, Term):
+            return NotImplemented
+        return (self.quizzes, self.settings) == (other.quizzes, other.settings) and all(
+            mine.equals(theirs) for mine, theirs in zip(self._tables(), other._tables(), strict=True)
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.quizzes, self.settings, self.answers.height))
+
+    def __repr__(self) -> str:
+        ended = "with" if self.has_outcomes else "no"
+        return (
+            f"<Term {self.name}: {self.roster.height:,} students, {len(self.held)} quizzes, {ended} outcomes>"
+        )
+
+    def _tables(self) -> tuple[pl.DataFrame, ...]:
+        return (
+            self.roster,
+            self.outcomes,
+            self.placement,
+            self.answers.sort("student", "quiz", "item", "question"),
+        )
+
+
+_QUIZZES = pl.col("quiz").unique()
+
+
+def default_quiz_name(week: int) -> str:
+    """The name of a week's quiz where the answers give none."""
+    return f"Week {week}"
+
+
+def _with_defaults(answers: pl.DataFrame) -> pl.DataFrame:
+    def given(column: str, dtype: pl.DataType | type[pl.DataType]) -> pl.Expr:
+        return (pl.col(column) if column in answers.columns else pl.lit(None)).cast(dtype).alias(column)
+
+    if "quiz" not in answers.columns or answers["quiz"].has_nulls():
+        names = {week: default_quiz_name(week) for week in answers["week"].unique()}
+        weekly = pl.col("week").replace_strict(names, return_dtype=pl.Categorical)
+        answers = answers.with_columns(given("quiz", pl.Categorical).fill_null(weekly))
+    score = pl.col("score").cast(pl.Float64).fill_nan(None)
+    implied = pl.when(score.is_null()).then(pl.lit(ABSENT, STATUS)).otherwise(pl.lit(ANSWERED, STATUS))
+    return answers.with_columns(
+        score,
+        given("max_score", pl.Float64).fill_null(1.0),
+        given("status", STATUS).fill_null(implied),
+        pl.col("question") if "question" in answers.columns else given("question", pl.Enum([])),
+    )
+
+
+def _distinct(labels: pl.Series) -> pl.Series:
+    return labels.unique().drop_nulls().cast(pl.String)
+
+
+def _coded(labels: pl.Series, categories: Iterable[str]) -> pl.Series:
+    """Labels as an Enum. Labels that are coded already are recoded by table, not compared as text."""
+    target = pl.Enum(categories)
+    if not isinstance(labels.dtype, pl.Categorical | pl.Enum):
+        return labels.cast(pl.String).cast(target)
+    present = labels.unique().drop_nulls()
+    recoded = present.cast(pl.String).cast(target)
+    return labels.to_physical().replace_strict(
+        present.to_physical(), recoded, default=None, return_dtype=target
+    )
+
+
+def _conform(table: pl.DataFrame | None, schema: pl.Schema) -> pl.DataFrame:
+    if table is None:
+        return pl.DataFrame(schema=schema)
+    return pl.concat([pl.DataFrame(schema=schema), table.cast(_shared(table, schema))], how="diagonal").sort(
+        "student"
+    )
+
+
+def _shared(table: pl.DataFrame, schema: pl.Schema) -> pl.Schema:
+    return pl.Schema({column: dtype for column, dtype in schema.items() if column in table.columns})
+
+
+def _everyone(roster: pl.DataFrame | None, seen: pl.Series) -> pl.DataFrame:
+    listed = _conform(roster, ROSTER_SCHEMA).with_columns(
+        pl.col("listed").fill_null(True), pl.exclude(ROSTER_SCHEMA.names()).cast(pl.String)
+    )
+    others = seen.to_frame("student").join(listed, on="student", how="anti").with_columns(listed=False)
+    return pl.concat([listed, others], how="diagonal").sort("student")
