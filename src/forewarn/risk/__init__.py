@@ -1,0 +1,1 @@
+"""Terms to probabilities, flags and reasons."""
