@@ -1,0 +1,22 @@
+"""Item response theory on arrays of students by items, with NaN for no answer."""
+
+from forewarn.irt.items import Items
+from forewarn.irt.joint import JointFit, fit_joint
+from forewarn.irt.marginal import Fit, fit
+from forewarn.irt.priors import Priors
+from forewarn.irt.scoring import Abilities, score
+from forewarn.irt.trends import Trend, correct_rate, trend
+
+__all__ = [
+    "Abilities",
+    "Fit",
+    "Items",
+    "JointFit",
+    "Priors",
+    "Trend",
+    "correct_rate",
+    "fit",
+    "fit_joint",
+    "score",
+    "trend",
+]
