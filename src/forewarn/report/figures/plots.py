@@ -1,0 +1,91 @@
+"""Figures on plain arrays, which the paper's study and the weekly report share."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from forewarn.arrays import BoolArray, FloatArray, IntArray
+from forewarn.report.figures.style import (
+    DASHES,
+    FAILED,
+    INK,
+    MARKERS,
+    MUTED,
+    PASSED,
+    SERIES,
+    Chart,
+    chart,
+    legend_below,
+    share_axes,
+    week_axis,
+)
+
+ABILITY = "Ability (SD from the class mean)"
+Curves = Mapping[str, tuple[FloatArray, FloatArray]]
+
+
+def plot_roc(curves: Curves, alt: str) -> Chart:
+    """ROC curves, each given by name as (false alarm rate, share of failures caught)."""
+    with chart(alt, 5.4, 5.0) as (figure, axes):
+        _draw_curves(axes, curves)
+        axes.plot([0, 1], [0, 1], color=MUTED, linestyle=":", linewidth=1, label="Chance")
+        share_axes(axes, "Share of passing students flagged", "Share of failing students flagged")
+        axes.legend(loc="lower right")
+    return figure
+
+
+def plot_recall_precision(curves: Curves, fail_rate: float, alt: str) -> Chart:
+    """Recall-precision curves, each given by name as (recall, precision)."""
+    with chart(alt, 5.4, 5.0) as (figure, axes):
+        _draw_curves(axes, curves)
+        axes.axhline(fail_rate, color=MUTED, linestyle=":", linewidth=1, label="Chance")
+        share_axes(
+            axes, "Recall: share of failing students flagged", "Precision: share of flagged who failed"
+        )
+        legend_below(figure, 2)
+    return figure
+
+
+def plot_similar_trends(
+    weeks: IntArray,
+    trend: FloatArray,
+    others: FloatArray,
+    failed: BoolArray,
+    alt: str,
+    error: FloatArray | None = None,
+) -> Chart:
+    """One student's trend, with a 95% band if its standard `error` is given, over similar students'."""
+    with chart(alt) as (figure, axes):
+        if error is not None:
+            low, high = trend - 1.96 * error, trend + 1.96 * error
+            axes.fill_between(weeks, low, high, color=INK, alpha=0.08, linewidth=0, label="Likely range")
+        for group, name, colour, dash, marker in (
+            (~failed, "passed", PASSED, "-", "o"),
+            (failed, "failed", FAILED, "--", "x"),
+        ):
+            lines = axes.plot(
+                weeks, others[group].T, dash + marker, color=colour, linewidth=1.1, markersize=3
+            )
+            for line in lines[:1]:
+                line.set_label(f"Similar, {name} ({group.sum()})")
+        axes.plot(weeks, trend, "-o", color=INK, linewidth=2.6, markersize=5, label="This student")
+        week_axis(axes)
+        axes.set_ylabel(ABILITY)
+        legend_below(figure, 3 if error is None else 2)
+    return figure
+
+
+def _draw_curves(axes: Axes, curves: Curves) -> None:
+    for place, (name, (across, up)) in enumerate(curves.items()):
+        look = place % len(SERIES)
+        axes.plot(
+            across,
+            up,
+            label=name,
+            color=SERIES[look],
+            linestyle=DASHES[look],
+            marker=MARKERS[look],
+            markersize=4,
+            markevery=int(np.ceil(len(across) / 12)) or 1,
+        )
