@@ -68,7 +68,7 @@ def test_the_papers_rows(caught, false_alarms, hitting_ratio, misclassification)
 
 @pytest.mark.parametrize(("count", "trials"), [(0, 10), (3, 10), (10, 10), (69, 173)])
 def test_wilson_interval_matches_scipy(count, trials):
-    interval = Share.of(count, trials).interval
+    interval = Share.of(count, trials)
     expected = stats.binomtest(count, trials).proportion_ci(method="wilson")
     assert (interval.low, interval.high) == pytest.approx(tuple(expected), abs=1e-6)
 
@@ -78,8 +78,8 @@ def test_intervals_cover_the_truth(students):
     def scores(risk, failed):
         ranking = Ranking.of(risk, failed)
         return [
-            ranking.auc.interval,
-            ranking.average_precision.interval,
+            ranking.auc,
+            ranking.average_precision,
             brier_skill(risk, failed, failed.mean()),
             calibration_slope(risk, failed),
         ]
@@ -114,7 +114,7 @@ def test_calibration_bins_hold_everyone_and_keep_ties_together():
 
 def test_what_cannot_be_known_is_nan():
     risk, nobody = np.array([0.1, 0.2, 0.3]), np.zeros(3, dtype=bool)
-    assert np.isnan(Ranking.of(risk, nobody).auc.interval.high)
+    assert np.isnan(Ranking.of(risk, nobody).auc.high)
     assert np.isnan(brier_skill(risk, nobody, 0.0).value)
     assert np.isnan(calibration_slope(risk, risk > 0.25).value)
     assert np.isnan(Confusion.of(nobody, nobody).precision.value)

@@ -1,7 +1,7 @@
 """How good a forecast was: counts, ranking and probability scores, with closed-form 95% intervals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from math import nan, sqrt
 
 import numpy as np
@@ -40,15 +40,20 @@ class Share:
         return cls.of(sum(s.value * s.trials for s in counted), sum(s.trials for s in counted))
 
     @property
-    def interval(self) -> Interval:
-        """Wilson's score interval, which holds up near 0 and 1 and in small groups."""
+    def low(self) -> float:
+        return self._wilson(-1)
+
+    @property
+    def high(self) -> float:
+        return self._wilson(1)
+
+    def _wilson(self, side: int) -> float:
+        """One end of Wilson's score interval, which holds up near 0 and 1 and in small groups."""
         if self.trials <= 0:
-            return Interval()
+            return nan
         pull = Z**2 / self.trials
-        centre = self.value + pull / 2
         half = sqrt(max(pull * self.value * (1 - self.value), 0) + pull**2 / 4)
-        low, high = (centre - half) / (1 + pull), (centre + half) / (1 + pull)
-        return Interval(self.value, max(min(low, self.value), 0.0), min(max(high, self.value), 1.0))
+        return round((self.value + pull / 2 + side * half) / (1 + pull), 12)
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,11 @@ class Confusion:
         """`flagged` may hold each student's share of a place on the list."""
         caught, alarms = (round(float(flagged[group].sum()), _DECIMALS) for group in (failed, ~failed))
         return cls(caught, alarms, int(failed.sum()) - caught, int((~failed).sum()) - alarms)
+
+    @classmethod
+    def total(cls, lists: Sequence["Confusion"]) -> "Confusion":
+        """Several classes' lists as one."""
+        return cls(*(sum(counts) for counts in zip(*map(astuple, lists), strict=True)))
 
     @property
     def flagged(self) -> int:
