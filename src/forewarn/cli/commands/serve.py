@@ -1,0 +1,94 @@
+import os
+from contextlib import ExitStack
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from forewarn.cli import show
+from forewarn.errors import ForewarnError
+
+if TYPE_CHECKING:
+    from forewarn.web.server import Options
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path))
+@click.option("--demo", is_flag=True, help="Start with a simulated course, in a new database.")
+@click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True, metavar="P")
+@click.option(
+    "--host", default="127.0.0.1", show_default=True, help="Where to listen; 0.0.0.0 is everywhere."
+)
+@click.option("--url", envvar="FOREWARN_URL", help="The public address, such as https://quiz.example.edu.")
+@click.option("--certificate", type=FILE, help="Serve HTTPS with this certificate chain (PEM).")
+@click.option("--key", type=FILE, help="The certificate's private key (PEM).")
+@click.option(
+    "--workers", type=click.IntRange(1, 64), default=1, metavar="N", help="Processes, on PostgreSQL."
+)
+@click.option("--check", is_flag=True, help="Run Django's deployment check on these options, and stop.")
+@click.option("--backup", is_flag=True, help="Copy the database to DIR/backups, and stop.")
+@click.option("--reset-password", metavar="EMAIL", help="Print a link to set a new password, and stop.")
+def command(
+    folder: Path | None, demo: bool, check: bool, backup: bool, reset_password: str | None, **network: Any
+) -> None:
+    """Give check tests and follow up students, in the browser.
+
+    DIR holds the data, and is made if it is missing.  [default: forewarn-data]
+    """
+    if not all(find_spec(name) for name in ("django", "granian", "markdown_it", "math_core", "nh3")):
+        raise ForewarnError('The server is an extra.\nInstall it with: pip install "forewarn[web]"')
+    from forewarn.web import server
+    from forewarn.web.folder import DataFolder
+
+    with ExitStack() as cleanup:
+        if demo:
+            os.environ.pop("FOREWARN_DATABASE_URL", None)
+            folder = folder or Path(cleanup.enter_context(TemporaryDirectory(prefix="forewarn-demo-")))
+        options = server.Options(folder or Path("forewarn-data"), **network)
+        exists = DataFolder(options.folder).database.exists() or "FOREWARN_DATABASE_URL" in os.environ
+        if demo and exists:
+            raise ForewarnError(
+                f"{folder} already holds a database.\nName a new folder for the demo, or none."
+            )
+        if (backup or reset_password) and not exists:
+            raise ForewarnError(f"{options.folder} holds no database.\nName the folder that the server uses.")
+        server.configure(options)
+        if check:
+            server.check_deployment()
+        elif backup:
+            show.say(str(server.back_up("manual")))
+        elif reset_password:
+            from forewarn.web import invitations
+
+            show.say(options.address + invitations.password_reset(reset_password))
+        else:
+            _serve(options, demo)
+
+
+def _serve(options: "Options", demo: bool) -> None:
+    from forewarn.web import invitations, server
+
+    server.check_port(options)
+    if backup := server.migrate():
+        show.notes([f"Upgraded the database. It was first copied to {backup}."])
+    lines = [f"Forewarn is at {options.address}/", f"Its data is in {options.folder}. Ctrl+C stops it."]
+    if demo:
+        from forewarn.web.demo import build_demo
+
+        ways_in = build_demo()
+        lines += [
+            "\nThe course and its students are simulated.",
+            f"Teacher: {options.address}/staff/ as {ways_in.email}, password {ways_in.password}",
+            f"Student: {options.address}{ways_in.student_path} with room code {ways_in.room_code}",
+        ]
+    elif path := invitations.first_instructor():
+        lines.append(
+            f"\nSet up the first instructor at this link, which works once:\n{options.address}{path}"
+        )
+    if options.is_exposed:
+        show.notes(["Warning: without HTTPS, others on the network can read passwords, codes and answers."])
+    server.run(options, on_start=lambda: show.say(*lines))

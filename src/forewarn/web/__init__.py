@@ -1,0 +1,1 @@
+"""The server: weekly check tests for students, and pages for their teachers (extra: web)."""

@@ -1,0 +1,143 @@
+"""Heavy work runs in one other process, at low priority, so that it never slows a test in progress.
+
+A job is a module-level function with picklable arguments and result. It may use the database.
+"""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from typing import Any, ParamSpec, TypeVar
+
+import django
+from django.conf import settings
+from django.db import close_old_connections
+
+from forewarn.errors import ForewarnError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+KEPT_RESULTS = 16
+
+_lock = threading.RLock()
+_pool: ProcessPoolExecutor | None = None
+_results: OrderedDict[Hashable, Future[Any]] = OrderedDict()
+# However many pages are waiting for a job, the other request threads are left to the students.
+_waiting = threading.BoundedSemaphore(2)
+
+
+class StillWorking(Exception):
+    """The result is not ready. A view that lets this pass shows a page that reloads itself."""
+
+
+def call(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Run a job and wait for it: for a form, which cannot be reloaded."""
+    if not _waiting.acquire(blocking=False):
+        raise ForewarnError("The server is busy with other teachers' work.\nTry again in a moment.")
+    try:
+        return _submit(job, *args, **kwargs).result()
+    finally:
+        _waiting.release()
+
+
+def cached(version: Hashable, job: Callable[..., T], *args: Hashable, patience: float = 8) -> T:
+    """A job's result, worked out once for each `version` of its input.
+
+    Raises `StillWorking` after `patience` seconds.
+    """
+    future = start(version, job, *args)
+    if future.done():
+        return future.result()
+    if not _waiting.acquire(blocking=False):
+        raise StillWorking
+    try:
+        return future.result(patience)
+    except TimeoutError:
+        raise StillWorking from None
+    finally:
+        _waiting.release()
+
+
+def start(version: Hashable, job: Callable[..., T], *args: Hashable) -> Future[T]:
+    """Begin what `cached` would, without waiting."""
+    key = (version, job, args)
+    with _lock:
+        future = _results.get(key)
+        if future is None or _crashed(future):
+            future = _results[key] = _submit(job, *args)
+        _results.move_to_end(key)
+        while len(_results) > KEPT_RESULTS:
+            _results.popitem(last=False)
+        return future
+
+
+def forget() -> None:
+    """Drop the kept results."""
+    with _lock:
+        _results.clear()
+
+
+def stop() -> None:
+    """End the other process. A job that is cut short loses nothing: it writes in one transaction."""
+    for child in multiprocessing.active_children():
+        child.kill()
+
+
+def end_with_parent() -> None:
+    """Have this process end when the one that started it does, even if that one is killed."""
+
+    def watch(parent: multiprocessing.process.BaseProcess) -> None:
+        parent.join()
+        os._exit(1)
+
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=watch, args=[parent], daemon=True).start()
+
+
+def _crashed(future: Future[Any]) -> bool:
+    return future.done() and not isinstance(future.exception(), ForewarnError | None)
+
+
+def _submit(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+    global _pool
+    if settings.ANALYSE_IN_PROCESS:
+        future: Future[T] = Future()
+        try:
+            future.set_result(job(*args, **kwargs))
+        except ForewarnError as error:
+            future.set_exception(error)
+        return future
+    # The process must be set up before it unpickles a job, whose module may import the models.
+    with _lock:
+        try:
+            if _pool:
+                return _pool.submit(_run, job, args, kwargs)
+        except BrokenExecutor:
+            logging.getLogger("django").error("The analysis process ended; starting another.")
+        _pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_set_up)
+        return _pool.submit(_run, job, args, kwargs)
+
+
+def _set_up() -> None:
+    end_with_parent()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(15)
+    django.setup()
+
+
+def _run(job: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> T:
+    close_old_connections()
+    try:
+        return job(*args, **kwargs)
+    except ForewarnError as error:
+        # Only the message matters here, and a subclass with other arguments would not unpickle.
+        raise ForewarnError(str(error)) from None
+    except Exception:
+        logging.getLogger("django").exception("A background job failed.")
+        raise

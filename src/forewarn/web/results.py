@@ -1,0 +1,165 @@
+"""Check tests as the analysis reads them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from django.db.models import Count, Exists, OuterRef
+from django.utils import timezone
+
+from forewarn.web.models import Answer, Arrangement, Attempt, CheckTest, CourseTerm, Sitting, Student, Wording
+from forewarn.web.models.checks import running
+
+if TYPE_CHECKING:
+    from forewarn.term import Term
+
+
+class Standing(StrEnum):
+    """Where one student stands with one test."""
+
+    YET_TO_SIT = "Yet to sit"
+    NOT_ENROLLED = "Not enrolled"
+    WORKING = "Working"
+    FINISHED = "Finished"
+    ABSENT = "Absent"
+    EXCUSED = "Excused"
+
+
+class Register:
+    """Who has sat some tests of a term, at one instant: everyone, or just `student`."""
+
+    def __init__(self, tests: Iterable[CheckTest], student: Student | None = None) -> None:
+        self.now = timezone.now()
+        self.tests = list(tests)
+        ids = [test.pk for test in self.tests]
+        wanted: dict[str, object] = {"student": student} if student else {"test__in": ids}
+        sittings = Sitting.objects.filter(test__in=ids, **({"section": student.section} if student else {}))
+        self.sittings = {(s.test_id, s.section): s for s in sittings}
+        self.arrangements = {(a.test_id, a.student_id): a for a in Arrangement.objects.filter(**wanted)}
+        attempts = Attempt.objects.filter(**wanted).annotate(working=running(self.now))
+        self.working = {(t, s): w for t, s, w in attempts.values_list("test", "student", "working")}
+
+    def standing(self, test: CheckTest, student: Student) -> Standing:
+        key = (test.pk, student.pk)
+        if key in self.arrangements and self.arrangements[key].excused:
+            return Standing.EXCUSED
+        if key in self.working:
+            return Standing.WORKING if self.working[key] else Standing.FINISHED
+        sitting = self.sittings.get((test.pk, student.section))
+        if not student.enrolled_in(test.week) or (sitting and sitting.closes < student.added):
+            return Standing.NOT_ENROLLED
+        return Standing.ABSENT if sitting and sitting.closes <= self.now else Standing.YET_TO_SIT
+
+    def reopened(self, test: CheckTest, student: Student) -> bool:
+        arrangement = self.arrangements.get((test.pk, student.pk))
+        return bool(arrangement and arrangement.reopened_until and self.now < arrangement.reopened_until)
+
+    def may_start(self, test: CheckTest, student: Student) -> bool:
+        """Whether the room code would let them in."""
+        sitting = self.sittings.get((test.pk, student.section))
+        is_open = sitting is not None and self.now < sitting.closes
+        return is_open and student.enrolled_in(test.week) and (test.pk, student.pk) not in self.working
+
+    def in_progress(self) -> set[int]:
+        """The tests that a section may still start, or that someone is working on."""
+        open_now = {test for (test, _), sitting in self.sittings.items() if self.now < sitting.closes}
+        return open_now | {test for (test, _), working in self.working.items() if working}
+
+
+def data_version(term: CourseTerm) -> str:
+    """A text that changes whenever `check_term` would, and whenever staff `touch` the term.
+
+    Students write only their own rows. Their part of the version is counted from those.
+    """
+    now = timezone.now()
+    revision = CourseTerm.objects.values_list("revision", flat=True).get(pk=term.pk)
+    attempts = Attempt.objects.filter(test__term=term).aggregate(
+        over=Count("pk", filter=~running(now)), tests=Count("test", filter=running(now), distinct=True)
+    )
+    sittings = Sitting.objects.filter(test__term=term, closes__gt=now).count()
+    return f"{term.pk}.{revision}.{attempts['over']}.{attempts['tests']}.{sittings}"
+
+
+def check_term(term: CourseTerm, sections: Sequence[str] | None = None) -> "Term":
+    """A term's roster and check tests, for all sections or some. Heavy: call it in a background job.
+
+    An attempt counts once it is over, and a question left blank in it is wrong. A voided question
+    was never asked. Nobody is absent until their section's sitting has closed.
+    """
+    import polars as pl
+
+    from forewarn.term import ROSTER_SCHEMA, Quiz, Settings, Term
+
+    enrolled = term.students.all() if sections is None else term.students.filter(section__in=sections)
+    students = list(enrolled)
+    begun = Exists(Sitting.objects.filter(test=OuterRef("pk"))) | Exists(
+        Attempt.objects.filter(test=OuterRef("pk"))
+    )
+    register = Register(term.tests.filter(begun).select_related("unit"))
+    columns = dict.fromkeys(["student", "quiz", "item", "question", "status"], pl.String)
+    schema = pl.Schema({**columns, "week": pl.Int32, "score": pl.Float64})
+    others = dict.fromkeys(sorted({name for s in students for name in s.other_columns}), pl.String)
+    in_progress = register.in_progress()
+    return Term.build(
+        pl.DataFrame(list(_rows(register, students)), schema=schema, orient="row"),
+        roster=pl.DataFrame([_roster_row(s) for s in students], schema={**ROSTER_SCHEMA, **others}),
+        quizzes=[
+            Quiz(test.name, test.week, test.unit.name, open=test.pk in in_progress) for test in register.tests
+        ],
+        settings=Settings(weeks=term.weeks, simulated=term.simulated),
+        name=term.name,
+    )
+
+
+def question_label(question_id: int) -> str:
+    """A question's id in a `Term`, the same in every term of its course."""
+    return f"Q{question_id}"
+
+
+def _roster_row(student: Student) -> dict[str, object]:
+    return {
+        **student.other_columns,
+        "student": student.label,
+        "name": student.name or None,
+        "email": student.email or None,
+        "section": student.section or None,
+        "joined_week": student.joined_week,
+        "left_week": student.left_week,
+        "listed": True,
+    }
+
+
+def _rows(register: Register, students: list[Student]) -> Iterator[tuple[object, ...]]:
+    from forewarn.term import ABSENT, ANSWERED, EXCUSED, NOT_ASKED, UNMARKED
+
+    statuses = {Standing.ABSENT: ABSENT, Standing.EXCUSED: EXCUSED, Standing.FINISHED: UNMARKED}
+    for test in register.tests:
+        answers = Answer.objects.filter(attempt__test=test, wording__voided=False)
+        given = list(answers.values_list("attempt__student", "position", "wording", "choice"))
+        keys = Wording.objects.only("question", "credits").in_bulk({row[2] for row in given})
+        marks: dict[int, list[tuple[str, str, float]]] = {}
+        for student_id, position, wording_id, choice in given:
+            wording = keys[wording_id]
+            mark = (str(position), question_label(wording.question_id), wording.credit(choice))
+            marks.setdefault(student_id, []).append(mark)
+        for student in students:
+            standing = register.standing(test, student)
+            if standing == Standing.FINISHED and student.pk in marks:
+                for item, question, score in marks[student.pk]:
+                    yield student.label, test.name, item, question, ANSWERED, test.week, score
+            else:
+                yield student.label, test.name, None, None, statuses.get(standing, NOT_ASKED), test.week, None
+
+
+def term_archive(term_id: int, sections: tuple[str, ...] | None) -> bytes:
+    """A background job: the check tests as a zipped term folder."""
+    import io
+    import zipfile
+
+    from forewarn.readers import term_files
+
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in term_files(check_term(CourseTerm.objects.get(pk=term_id), sections)).items():
+            archive.writestr(name, content)
+    return file.getvalue()

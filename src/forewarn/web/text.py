@@ -1,0 +1,122 @@
+"""Question text to safe HTML, with its LaTeX as MathML, which browsers draw and read out by themselves."""
+
+import html
+import re
+from collections.abc import Callable
+from typing import Literal
+
+import nh3
+from markdown_it import MarkdownIt
+from math_core import LatexError, LatexToMathML
+
+from forewarn.errors import ForewarnError
+
+Markup = Literal["markdown", "html"]
+
+MAX_FORMULA = 2000
+TAGS = {
+    *("p", "br", "hr", "div", "span", "blockquote", "pre", "code", "kbd", "ul", "ol", "li", "a", "img"),
+    *("b", "strong", "i", "em", "u", "s", "del", "ins", "small", "sub", "sup", "h3", "h4", "h5", "h6"),
+    *("table", "caption", "thead", "tbody", "tr", "th", "td"),
+}
+EMBEDDED_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,")
+
+_INSIDE = rf"[\s\S]{{1,{MAX_FORMULA}}}?"
+# Code, and an escaped dollar or backslash, come first: what they cover is not mathematics.
+# A lone dollar follows Pandoc's rule, by which "$5 and $10" is text.
+_FORMULA = re.compile(
+    rf"(?P<code>```{_INSIDE}```|`[^`\n]{{1,500}}`|<code>{_INSIDE}</code>|\\\\|\\\$)"
+    rf"|\$\$(?P<dollars>{_INSIDE})\$\$|\\\[(?P<brackets>{_INSIDE})\\\]|\\\((?P<round>{_INSIDE})\\\)"
+    rf"|\$(?!\s)(?P<dollar>(?:[^$\\\n]|\\.){{1,{MAX_FORMULA}}})(?<!\s)\$(?!\d)"
+)
+# Formulas wait behind private-use characters while Markdown and the cleaner do their work.
+_HELD = re.compile("\ue000(\\d+)\ue001")
+_RESERVED = re.compile("[\ue000\ue001\0]|&#0*5734[45];?|&#x0*e00[01];?", re.IGNORECASE)
+_TAG = re.compile(r'(<(?:[^>"]|"[^"]*")*>)')
+_markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_latex = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
+
+
+def _allowed(tag: str, attribute: str, value: str) -> str | None:
+    if attribute == "src":
+        return value if EMBEDDED_IMAGE.match(value) else None
+    if attribute == "href":
+        return value if value.startswith(("https://", "http://")) else None
+    return value
+
+
+_cleaner = nh3.Cleaner(
+    tags=TAGS,
+    attributes={
+        "*": set(),
+        "a": {"href"},
+        "img": {"src", "alt"},
+        "ol": {"start", "type"},
+        "td": {"colspan", "rowspan"},
+        "th": {"colspan", "rowspan"},
+    },
+    url_schemes={"http", "https", "data"},
+    attribute_filter=_allowed,
+)
+
+
+def render(source: str, markup: Markup = "markdown") -> str:
+    """Safe HTML. Raises `ForewarnError` where a student would miss a formula or a picture."""
+    text, formulas = _hold_formulas(source)
+    text = _markdown.render(text) if markup == "markdown" else text.replace("\\$", "$")
+
+    def as_typed(formula: re.Match[str]) -> str:
+        return html.escape(formula[0])
+
+    def as_mathml(formula: re.Match[str]) -> str:
+        return _mathml(formula, markup)
+
+    # Every other part is a tag, and MathML must not land inside one.
+    parts = _TAG.split(_cleaner.clean(text))
+    if any(tag.startswith("<img") and ' src="' not in tag for tag in parts[1::2]):
+        raise ForewarnError("Its picture is kept elsewhere, or is not a PNG, JPEG, GIF or WebP.")
+    return "".join(
+        _restore(part, formulas, as_typed if place % 2 else as_mathml) for place, part in enumerate(parts)
+    ).strip()
+
+
+def markdown_as_html(source: str) -> str:
+    """The same text in HTML markup, with its LaTeX still as typed."""
+    text, formulas = _hold_formulas(source)
+    return _restore(_markdown.render(text), formulas, lambda formula: html.escape(formula[0])).strip()
+
+
+def plain(source: str, markup: Markup) -> str:
+    """The words of a text on one line, for a title."""
+    words = html.unescape(nh3.clean(source, tags=set())) if markup == "html" else source
+    return " ".join(words.split())
+
+
+def _hold_formulas(source: str) -> tuple[str, list[re.Match[str]]]:
+    formulas: list[re.Match[str]] = []
+
+    def hold(found: re.Match[str]) -> str:
+        if found["code"]:
+            return found[0]
+        formulas.append(found)
+        return f"\ue000{len(formulas) - 1}\ue001"
+
+    return _FORMULA.sub(hold, _RESERVED.sub("", source)), formulas
+
+
+def _restore(text: str, formulas: list[re.Match[str]], show: Callable[[re.Match[str]], str]) -> str:
+    return _HELD.sub(lambda held: show(formulas[int(held[1])]) if int(held[1]) < len(formulas) else "", text)
+
+
+def _mathml(formula: re.Match[str], markup: Markup) -> str:
+    latex = formula[formula.lastgroup or 0]
+    if markup == "html":
+        latex = html.unescape(re.sub(r"</?(br|p|span)\b[^<>]*>", " ", latex)).replace("\xa0", " ")
+    try:
+        display = formula.lastgroup in ("dollars", "brackets")
+        mathml = _latex.convert_with_local_state(latex, displaystyle=display)
+    except LatexError as error:
+        problem = str(error).partition(": ")[2] or str(error)
+        raise ForewarnError(f"The formula {formula[0][:80]} cannot be shown: {problem}") from error
+    # The content security policy allows no style attribute, so the page's script applies these.
+    return _TAG.sub(lambda tag: tag[0].replace(' style="', ' data-style="'), mathml)

@@ -1,0 +1,152 @@
+"""Everything that a student sees."""
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from forewarn.web import roster, taking, throttle
+from forewarn.web.access import STUDENT_COOKIE, sign_in_student, signed_in_student, student_view
+from forewarn.web.models import Answer, Attempt, CheckTest, CourseTerm, Student
+from forewarn.web.results import Register, Standing
+from forewarn.web.review import reviews, topics_to_revisit
+from forewarn.web.views.helpers import numbers
+
+
+def enter(request: HttpRequest, code: str = "") -> HttpResponse:
+    """Sign in, by a personal link or by typing its code."""
+    if not code and request.method != "POST":
+        if signed_in_student(request):
+            return redirect("home")
+        return redirect("courses") if request.user.is_authenticated else render(request, "web/enter.html")
+    typed, address = request.POST.get("code", code)[:100], throttle.address(request)
+    if student := roster.student_with_code(typed, address):
+        response = redirect("home")
+        sign_in_student(response, student, remember="remember" in request.POST)
+        return response
+    if roster.guessing_from(address):
+        problem = "That code is not right, or has been mistyped too often. Check it, or wait ten minutes."
+        return render(request, "web/enter.html", {"problem": problem, "typed": typed}, status=429)
+    problem = "That code is not right. Check each character, or ask your teacher for a new code."
+    return render(request, "web/enter.html", {"problem": problem, "typed": typed}, status=400)
+
+
+@require_POST
+def leave(request: HttpRequest) -> HttpResponse:
+    response = redirect("enter")
+    response.delete_cookie(STUDENT_COOKIE)
+    return response
+
+
+@student_view
+def home(request: HttpRequest, student: Student) -> HttpResponse:
+    return _home(request, student)
+
+
+def _home(request: HttpRequest, student: Student, problem: str = "") -> HttpResponse:
+    book = Register(_tests(student), student)
+    now, earlier = [], []
+    for test in book.tests:
+        standing = book.standing(test, student)
+        reopened = book.reopened(test, student)
+        if reopened or standing == Standing.WORKING or book.may_start(test, student):
+            minutes = round(taking.time_allowed(test, student).total_seconds() / 60, 2)
+            minutes = int(minutes) if minutes.is_integer() else minutes
+            working = standing == Standing.WORKING and not reopened
+            now.append({"test": test, "minutes": minutes, "working": working, "reopened": reopened})
+        elif standing in (Standing.FINISHED, Standing.ABSENT, Standing.EXCUSED):
+            earlier.append((test, standing))
+    context = {
+        "student": student,
+        "course": CourseTerm.objects.values_list("course__name", flat=True).get(pk=student.term_id),
+        "now": now,
+        "earlier": earlier[::-1],
+        "has_results": any(test.released and standing == Standing.FINISHED for test, standing in earlier),
+        "problem": problem,
+    }
+    return render(request, "web/home.html", context, status=409 if problem else 200)
+
+
+@student_view
+@require_POST
+def start(request: HttpRequest, student: Student, test_id: int) -> HttpResponse:
+    try:
+        taking.start(
+            student, get_object_or_404(_tests(student), pk=test_id), request.POST.get("room", "")[:20]
+        )
+    except taking.Refused as refusal:
+        return _home(request, student, str(refusal))
+    return redirect("attempt", test_id)
+
+
+@student_view
+def attempt(request: HttpRequest, student: Student, test_id: int) -> HttpResponse:
+    return _attempt(request, student, test_id)
+
+
+@student_view
+@require_POST
+def answer(request: HttpRequest, student: Student, test_id: int) -> HttpResponse:
+    """The page's script saves each answer here, as it is given."""
+    try:
+        (position,), (shown,), (at,) = (numbers(request, name) for name in ("position", "option", "at"))
+    except ValueError:
+        return JsonResponse({"refused": "That answer could not be read. Reload the page."}, status=400)
+    try:
+        stands = taking.save(student, test_id, position, shown, at)
+    except taking.Refused as refusal:
+        return JsonResponse({"refused": str(refusal)}, status=409)
+    return JsonResponse({"option": stands, "now": taking.milliseconds(timezone.now())})
+
+
+@student_view
+@require_POST
+def proceed(request: HttpRequest, student: Student, test_id: int) -> HttpResponse:
+    """Hand in, or go to the next adaptive question. Without the page's script, the answers come too."""
+    test = get_object_or_404(_tests(student), pk=test_id)
+    try:
+        for position in range(1, test.length + 1):
+            for shown in numbers(request, f"q{position}")[:1]:
+                taking.save(student, test_id, position, shown, taking.milliseconds(timezone.now()))
+        if test.adaptive:
+            taking.move_on(student, test, max(numbers(request, "position"), default=0))
+        elif "save" not in request.POST:
+            taking.hand_in(student, test)
+    except taking.Refused as refusal:
+        return _attempt(request, student, test_id, str(refusal))
+    return redirect("attempt", test_id)
+
+
+@student_view
+def results(request: HttpRequest, student: Student) -> HttpResponse:
+    released = reviews(
+        student, _tests(student).filter(released=True).select_related("unit"), for_student=True
+    )
+    context = {"student": student, "reviews": released, "topics": topics_to_revisit(released)}
+    return render(request, "web/my_results.html", context)
+
+
+def _tests(student: Student) -> QuerySet[CheckTest]:
+    return CheckTest.objects.filter(term=student.term_id)
+
+
+def _attempt(request: HttpRequest, student: Student, test_id: int, problem: str = "") -> HttpResponse:
+    mine = get_object_or_404(Attempt.objects.select_related("test"), student=student, test=test_id)
+    test, now = mine.test, timezone.now()
+    context = {"student": student, "test": test, "attempt": mine, "problem": problem}
+    status = 409 if problem else 200
+    answers = Answer.objects.filter(attempt=mine).order_by("position")
+    if not mine.is_running(now):
+        if test.released and (review := reviews(student, [test], for_student=True)):
+            return render(request, "web/my_test.html", {**context, "review": review[0]}, status=status)
+        saved = answers.filter(choice__isnull=False).count()
+        return render(request, "web/finished.html", {**context, "saved": saved}, status=status)
+    # Only these columns are read, so the key cannot reach the page.
+    asked = answers.values_list("position", "order", "choice", "wording__text_html", "wording__options_html")
+    questions = [
+        {"position": position, "text": text, "options": [(options[o], o == choice) for o in order]}
+        for position, order, choice, text, options in (asked.reverse()[:1] if test.adaptive else asked)
+    ]
+    clock = {"now": taking.milliseconds(now), "deadline": taking.milliseconds(mine.deadline)}
+    return render(request, "web/attempt.html", {**context, **clock, "questions": questions}, status=status)

@@ -1,0 +1,14 @@
+"""What each of Granian's processes loads."""
+
+import os
+from importlib import import_module
+
+from django.core.wsgi import get_wsgi_application
+
+from forewarn.web import background
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "forewarn.web.settings")
+application = get_wsgi_application()
+# Load every view now, not under the first student's request.
+import_module("forewarn.web.urls")
+background.end_with_parent()

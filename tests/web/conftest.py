@@ -1,0 +1,80 @@
+"""Django for the tests of this folder alone. FOREWARN_TEST_POSTGRES=1 runs them on the server in PGHOST."""
+
+import os
+from datetime import timedelta
+from unittest import mock
+
+import django
+import pytest
+
+from tests.web.servers import POSTGRES, Server, new_database
+
+# Django reads the environment once, here, and other tests' processes should not inherit it.
+with mock.patch.dict(
+    os.environ,
+    DJANGO_SETTINGS_MODULE="forewarn.web.settings",
+    FOREWARN_SECRET="for tests",
+    FOREWARN_URL="",
+    FOREWARN_DATABASE_URL="postgresql://" if POSTGRES else "",
+):
+    django.setup()
+
+
+@pytest.fixture(scope="session")
+def _database(tmp_path_factory):
+    from django.conf import settings
+    from django.core.management import call_command
+    from django.db import connection
+    from django.test.utils import setup_test_environment
+
+    from forewarn.web.folder import DataFolder
+
+    setup_test_environment()
+    settings.DATA_FOLDER = DataFolder(tmp_path_factory.mktemp("data"))
+    settings.ANALYSE_IN_PROCESS = True
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    with new_database() as name:
+        connection.settings_dict["NAME"] = name or settings.DATA_FOLDER.database
+        call_command("migrate", verbosity=0)
+        yield
+        connection.close()
+
+
+@pytest.fixture
+def db(_database):
+    """An empty database. The test runs in a transaction that is rolled back, and jobs run in this process."""
+    from django.db import transaction
+
+    from forewarn.web import background
+
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+    background.forget()
+
+
+@pytest.fixture
+def world(db):
+    """A small course with its staff and students: see `World`."""
+    from tests.web.world import World
+
+    return World()
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    """`wait(minutes=3)` moves the server's clock on."""
+    from django.utils import timezone
+
+    real, ahead = timezone.now, []
+    monkeypatch.setattr(timezone, "now", lambda: real() + sum(ahead, timedelta()))
+    return lambda **duration: ahead.append(timedelta(**duration))
+
+
+@pytest.fixture
+def server(tmp_path):
+    """A real `forewarn serve` on loopback with a database of its own, once you call `start`."""
+    with new_database() as name:
+        running = Server(tmp_path / "data", f"postgresql:///{name}" if name else "")
+        yield running
+        running.kill()

@@ -1,0 +1,3 @@
+from tests.web.visitors import COURSE_STAFF
+
+EXPECTED = {"weekly:front": COURSE_STAFF}
