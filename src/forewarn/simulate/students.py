@@ -12,13 +12,15 @@ from forewarn.simulate.design import Design
 
 PASS_MARK = 60
 # Correlation of a student's ability in the first week with that in the last.
-PERSISTENCE = 0.7
+PERSISTENCE = 0.85
 # Weights in a standardised exam mark. Luck makes up the rest of its variance.
-EXAM_ABILITY, EXAM_DILIGENCE, EXAM_CRAFT = 0.6, 0.1, 0.5
-EXAM_MEAN, EXAM_SD = 74.0, 15.0
+EXAM_ABILITY, EXAM_DILIGENCE, EXAM_CRAFT = 0.62, 0.1, 0.5
+EXAM_MEAN, EXAM_SD = 76.0, 15.0
 DILIGENCE_ABILITY = 0.3
-ABSENCE_LOG_ODDS, DROPOUT_LOG_ODDS = -3.2, -4.4
-NO_SHOW, DROPOUT_NO_SHOW = 0.005, 0.5
+ABSENCE_LOG_ODDS, DROPOUT_LOG_ODDS = -3.2, -3.3
+# The shares of the term between which students stop coming.
+DROPOUT_SPAN = (0.3, 0.65)
+NO_SHOW, DROPOUT_NO_SHOW = 0.005, 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,7 @@ def draw_students(count: int, design: Design, rng: np.random.Generator) -> Stude
     progress = np.linspace(0, 1, design.weeks)
     missed = rng.random(ability.shape) < logistic(ABSENCE_LOG_ODDS - diligence[:, None] + progress / 2)
     dropped_out = rng.random(count) < logistic(DROPOUT_LOG_ODDS - diligence)
-    gone = dropped_out[:, None] & (progress >= rng.uniform(-0.2, 0.9, (count, 1)))
+    gone = dropped_out[:, None] & (progress >= rng.uniform(*DROPOUT_SPAN, (count, 1)))
     return Students(ability + design.ability_shift, diligence, craft, ~(missed | gone), dropped_out)
 
 
