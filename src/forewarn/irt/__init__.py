@@ -1,9 +1,11 @@
 """Item response theory on arrays of students by items, with NaN for no answer."""
 
+from forewarn.irt.adaptive import next_item
 from forewarn.irt.items import Items
 from forewarn.irt.joint import JointFit, fit_joint
 from forewarn.irt.marginal import Fit, fit
 from forewarn.irt.priors import Priors
+from forewarn.irt.problems import Problem
 from forewarn.irt.scoring import Abilities, score
 from forewarn.irt.trends import Trend, correct_rate, trend
 
@@ -13,10 +15,12 @@ __all__ = [
     "Items",
     "JointFit",
     "Priors",
+    "Problem",
     "Trend",
     "correct_rate",
     "fit",
     "fit_joint",
+    "next_item",
     "score",
     "trend",
 ]

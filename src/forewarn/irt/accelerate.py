@@ -26,7 +26,8 @@ def fixed_point(step: Callable[[FloatArray], FloatArray], start: FloatArray, tol
         leap = _leap(np.array(results), np.array(moves))
         if np.abs(move + leap).max() < tolerance and np.abs(move).max() < tolerance:
             return result + leap
-        guess = result + leap
+        # Mixing is drawn to saddle points too, which the iteration itself moves away from.
+        guess = result + leap if (move + leap) @ move > 0 else result
     return result
 
 

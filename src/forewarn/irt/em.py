@@ -1,12 +1,12 @@
 """Marginal maximum likelihood by EM (Bock and Aitkin 1981), with ability re-standardised at each step."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from forewarn.arrays import FloatArray, logistic, logit
 from forewarn.irt.accelerate import fixed_point
-from forewarn.irt.partial import MOST_WEIGHT, trust_in_residuals
+from forewarn.irt.partial import settled_weight
 from forewarn.irt.patterns import Patterns
 from forewarn.irt.posterior import Curves, densities, grid, narrowest_sd
 from forewarn.irt.priors import Priors
@@ -20,16 +20,15 @@ STEP = 1.5
 
 @dataclass(frozen=True, eq=False)
 class _Counts:
-    """What the posterior expects.
+    """What the posterior expects, on a scale where the class has mean 0 and variance 1.
 
-    nodes: the grid, shifted and scaled so that the class has mean 0 and variance 1 on it.
+    curves, nodes: the items and the grid on that scale.
     asked: items x nodes, the students at each node who answered.
     moment: per item, the sum of score x ability.
     marks: partial-credit items x nodes, the sum of the scores at each node.
     """
 
-    mean: float
-    sd: float
+    curves: Curves
     nodes: FloatArray
     asked: FloatArray
     moment: FloatArray
@@ -39,17 +38,19 @@ class _Counts:
 def calibrate(patterns: Patterns, priors: Priors | None) -> tuple[Curves, FloatArray]:
     """The items' curves, and a grid that is fine enough for them."""
     size, partial = len(patterns.group), patterns.partial
-    answers = np.bincount(patterns.group) @ patterns.asked
-    items_each = (patterns.asked @ (answers * patterns.students))[patterns.group] / patterns.answered.clip(1)
-    trust = trust_in_residuals(patterns.answered, items_each)[partial]
+    start = _start(patterns)
+    nodes = grid(STEP * narrowest_sd(patterns, start))
+    if not patterns.answered.any():
+        return start, nodes
+    items_each = _items_each(patterns) if partial.any() else None
+
+    def pack(curves: Curves) -> FloatArray:
+        return np.concatenate([curves.slope, curves.intercept, np.log(curves.weight[partial])])
 
     def unpack(vector: FloatArray) -> Curves:
         weight = np.ones(size)
         weight[partial] = np.exp(vector[2 * size :])
         return Curves(vector[:size], vector[size : 2 * size], weight)
-
-    def pack(curves: Curves) -> FloatArray:
-        return np.concatenate([curves.slope, curves.intercept, np.log(curves.weight[partial])])
 
     def step(vector: FloatArray) -> FloatArray:
         nonlocal nodes
@@ -57,15 +58,17 @@ def calibrate(patterns: Patterns, priors: Priors | None) -> tuple[Curves, FloatA
         needed = STEP * narrowest_sd(patterns, curves)
         if needed < 0.9 * (nodes[1] - nodes[0]):
             nodes = grid(needed)
-        return pack(_maximise(patterns, curves, _expect(patterns, curves, nodes), priors, trust))
+        counts = _expect(patterns, curves, nodes)
+        expected = logistic(counts.curves.slope[:, None] * counts.nodes + counts.curves.intercept[:, None])
+        curves = _maximise(patterns, counts, expected, priors)
+        if items_each is not None:
+            curves = replace(curves, weight=_reweigh(patterns, counts, expected, items_each))
+        return pack(curves)
 
-    start = _start(patterns)
-    nodes = grid(STEP * narrowest_sd(patterns, start))
-    if not patterns.answered.any():
-        return start, nodes
     curves = unpack(fixed_point(step, pack(start), TOLERANCE))
+    # The likelihood cannot tell up from down, so most answers decide it.
     if np.tanh(2 * curves.slope) @ patterns.answered < 0:
-        curves = Curves(-curves.slope, curves.intercept, curves.weight)
+        curves = replace(curves, slope=-curves.slope)
     return curves, nodes
 
 
@@ -75,61 +78,76 @@ def _start(patterns: Patterns) -> Curves:
     return Curves(slope, logit(mean) * np.sqrt(1 + 0.35 * slope**2), patterns.assumed_weight)
 
 
+def _items_each(patterns: Patterns) -> FloatArray:
+    """Per partial-credit item, how many items its takers answered on average."""
+    answers = np.bincount(patterns.group) @ patterns.asked
+    alongside = (patterns.asked @ (answers * patterns.students))[patterns.group]
+    return alongside[patterns.partial] / patterns.answered[patterns.partial]
+
+
 def _expect(patterns: Patterns, curves: Curves, nodes: FloatArray) -> _Counts:
-    powers = nodes ** np.arange(2)[:, None]
-    partial = np.flatnonzero(patterns.partial)
-    students = patterns.students * patterns.asked.any(axis=0)
-    everyone, moment = np.zeros(len(nodes)), np.zeros(len(patterns.group))
+    """Each block is worked in single precision, which is twice as fast, and summed in double."""
+    powers = np.array([np.ones_like(nodes), nodes, nodes**2], dtype=np.float32)
+    partial, students = np.flatnonzero(patterns.partial), patterns.students.astype(np.float32)
+    of_class, moment = np.zeros(3), np.zeros(len(patterns.group))
     asked, marks = np.zeros((len(patterns.asked), len(nodes))), np.zeros((len(partial), len(nodes)))
-    for block, density, _ in densities(patterns, curves, nodes):
-        mass, first = powers @ density
-        scale = students[block] / mass
-        everyone += density @ scale
+    for block, density, _ in densities(patterns, curves, nodes, precision=np.float32):
+        moments = powers @ density
+        scale = students[block] / moments[0]
+        moments *= scale
+        of_class += moments.sum(axis=1)
         asked += (patterns.asked[:, block] * scale) @ density.T
-        moment += patterns.scores[:, block] @ (first * scale)
+        moment += patterns.scores[:, block] @ moments[1]
         if len(partial):
             marks += (patterns.scores[partial, block] * scale) @ density.T
-    everyone /= everyone.sum()
-    mean = everyone @ nodes
-    sd = np.sqrt(everyone @ (nodes - mean) ** 2)
+    mean, square = of_class[1:] / of_class[0]
+    sd = np.sqrt(max(square - mean**2, 1e-6))
     return _Counts(
-        mean, sd, (nodes - mean) / sd, asked[patterns.group], (moment - mean * patterns.total) / sd, marks
+        Curves(curves.slope * sd, curves.intercept + curves.slope * mean, curves.weight),
+        (nodes - mean) / sd,
+        asked[patterns.group],
+        (moment - mean * patterns.total) / sd,
+        marks,
     )
 
 
-def _maximise(
-    patterns: Patterns, curves: Curves, counts: _Counts, priors: Priors | None, trust: FloatArray
-) -> Curves:
-    """One Newton step for every item's slope and intercept, and new weights from the residuals."""
-    nodes, slope, intercept, weight = counts.nodes, curves.slope, curves.intercept, curves.weight
-    # The same curves on the re-standardised grid.
-    slope, intercept = slope * counts.sd, intercept + slope * counts.mean
-    powers = nodes[:, None] ** np.arange(3)
-    expected = logistic(slope[:, None] * nodes + intercept[:, None])
+def _maximise(patterns: Patterns, counts: _Counts, expected: FloatArray, priors: Priors | None) -> Curves:
+    """One Newton step, of limited length, for every item's slope and intercept."""
+    slope, intercept, weight = counts.curves.slope, counts.curves.intercept, counts.curves.weight
+    powers = counts.nodes ** np.arange(3)[:, None]
     right = counts.asked * expected
-    total, moment, _ = (right @ powers).T
-    variance, cross, spread = ((right - right * expected) @ powers).T
+    total, moment = powers[:2] @ right.T
     by_slope, by_intercept = weight * (counts.moment - moment), weight * (patterns.total - total)
-    intercept_info, cross_info, slope_info = weight * variance + 1e-9, weight * cross, weight * spread + 1e-9
+    intercept_info, cross_info, slope_info = weight * (powers @ (right - right * expected).T)
+    intercept_info += 1e-3 if priors is None else priors.intercept_sd**-2
     if priors is not None:
         by_intercept -= intercept / priors.intercept_sd**2
-        intercept_info += priors.intercept_sd**-2
     # With the intercept profiled out, each slope is a problem in one unknown.
-    by_slope -= cross_info / intercept_info * by_intercept
-    slope_info -= cross_info**2 / intercept_info
+    lean = cross_info / intercept_info
+    by_slope -= lean * by_intercept
+    slope_info += 1e-3 - lean * cross_info
     if priors is not None:
         pull, precision = priors.on_slopes(slope, by_slope, slope_info)
         by_slope, slope_info = by_slope + pull, slope_info + precision
-    slope_step = np.clip(by_slope / slope_info, -1, 1)
-    slope_step = np.clip(slope + slope_step, -MOST_SLOPE, MOST_SLOPE) - slope
-    intercept_step = np.clip((by_intercept - cross_info * slope_step) / intercept_info, -2, 2)
-    if len(trust):
-        partial, weight = patterns.partial, weight.copy()
-        squares = patterns.squares[partial] + ((right[partial] - 2 * counts.marks) * expected[partial]).sum(
-            axis=1
-        )
-        noise = trust * squares / (variance[partial] + 1e-9) + (1 - trust) / patterns.assumed_weight[partial]
-        weight[partial] = 1 / np.clip(noise, 1 / MOST_WEIGHT, 1)
-    return Curves(
-        slope + slope_step, np.clip(intercept + intercept_step, -MOST_INTERCEPT, MOST_INTERCEPT), weight
+    new_slope = _within(slope + _within(by_slope / slope_info, 1), MOST_SLOPE)
+    intercept_step = _within(by_intercept / intercept_info - lean * (new_slope - slope), 2)
+    return Curves(new_slope, _within(intercept + intercept_step, MOST_INTERCEPT), weight)
+
+
+def _reweigh(patterns: Patterns, counts: _Counts, expected: FloatArray, items_each: FloatArray) -> FloatArray:
+    """Each item's weight: the variance that right-or-wrong answers would have, over that of its marks."""
+    partial = patterns.partial
+    expected = expected[partial]
+    right = counts.asked[partial] * expected
+    residual = patterns.squares[partial] + ((right - 2 * counts.marks) * expected).sum(axis=1)
+    binary = (right - right * expected).sum(axis=1) + 1e-9
+    measured = binary / np.maximum(residual, 1e-9)
+    weight = np.ones(len(partial))
+    weight[partial] = settled_weight(
+        measured, patterns.assumed_weight[partial], patterns.answered[partial], items_each
     )
+    return weight
+
+
+def _within(values: FloatArray, limit: float) -> FloatArray:
+    return np.minimum(np.maximum(values, -limit), limit)

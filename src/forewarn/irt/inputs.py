@@ -14,7 +14,7 @@ def as_numbers(values: ArrayLike, name: str) -> FloatArray:
     """A list, array or frame as floats, with NaN for whatever it calls missing."""
     try:
         if isinstance(values, np.ma.MaskedArray):
-            values = values.astype(np.float64).filled(np.nan)
+            values = np.ma.filled(values.astype(np.float64), np.nan)
         elif hasattr(values, "iloc") and hasattr(values, "to_numpy"):
             values = values.to_numpy(dtype=np.float64, na_value=np.nan)
         array = np.asarray(values)

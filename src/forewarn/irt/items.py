@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from forewarn.arrays import FloatArray, logistic
+from forewarn.arrays import BoolArray, FloatArray, logistic
 from forewarn.errors import ForewarnError
 from forewarn.irt.inputs import as_numbers, one_each
 
 # The constant of Hirose (2019), eq. 1, which brings the logistic curve close to the normal one.
 D = 1.7
+# An item counts as calibrated once this many students have answered it.
+CALIBRATED_FROM = 30
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -74,6 +76,11 @@ class Items:
     def intercept(self) -> FloatArray:
         """The log odds at ability 0."""
         return -self.slope * self.difficulty
+
+    @property
+    def calibrated(self) -> BoolArray:
+        """Which items have parameters that rest on enough answers to choose questions by."""
+        return (self.answered >= CALIBRATED_FROM) & ~np.isnan(self.intercept)
 
     def expected(self, theta: ArrayLike) -> FloatArray:
         """Abilities x items: the chance of a right answer, or the expected share of the marks."""

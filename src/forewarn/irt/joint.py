@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
 from forewarn.arrays import FloatArray, logistic
 from forewarn.irt.inputs import as_shares
 from forewarn.irt.items import D, Items
 from forewarn.irt.marginal import fit_patterns
-from forewarn.irt.patterns import Patterns
+from forewarn.irt.patterns import Patterns, patterns_of
 from forewarn.irt.priors import DEFAULT_PRIORS
 
 # Eq. 2 has no maximum without bounds: it rises for ever with the ability of a student who is always right.
@@ -38,7 +39,7 @@ class JointFit:
 
 def fit_joint(scores: ArrayLike, *, max_scores: ArrayLike | None = None) -> JointFit:
     """Joint maximum likelihood, for comparison with the paper. `fit` measures better."""
-    return fit_patterns_jointly(Patterns.of(as_shares(scores, max_scores)))
+    return fit_patterns_jointly(patterns_of(as_shares(scores, max_scores)))
 
 
 def fit_patterns_jointly(patterns: Patterns) -> JointFit:
@@ -67,14 +68,9 @@ def fit_patterns_jointly(patterns: Patterns) -> JointFit:
     start = np.clip(np.concatenate([marginal.discrimination, marginal.difficulty, theta]), low, high)
     # In units of its own standard error, roughly, every parameter suits one step length.
     scale = np.sqrt(1 + np.concatenate([patterns.answered, patterns.answered, counted.sum(axis=0)]) / 2)
-    best = minimize(
-        loss,
-        start * scale,
-        jac=True,
-        method="L-BFGS-B",
-        bounds=Bounds(low * scale, high * scale),
-        options={"maxiter": 1000, "ftol": 1e-10},
-    )
+    bounds = Bounds(low * scale, high * scale)
+    with threadpool_limits(1, "blas"):  # SciPy has just loaded a library of its own, unknown to `one_thread`.
+        best = minimize(loss, start * scale, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-10)
     a, b, theta = np.split(np.clip(best.x / scale, low, high), [size, 2 * size])
     items = Items(a, b, answered=patterns.answered)
     se = np.maximum((items.information(theta).T * asked).sum(axis=0), 1e-12) ** -0.5

@@ -10,16 +10,18 @@ from forewarn.arrays import FloatArray
 from forewarn.irt.em import calibrate
 from forewarn.irt.inputs import as_shares
 from forewarn.irt.items import Items
-from forewarn.irt.patterns import Patterns
+from forewarn.irt.patterns import Patterns, patterns_of
 from forewarn.irt.posterior import summarise
 from forewarn.irt.priors import DEFAULT_PRIORS, Priors
-from forewarn.irt.uncertainty import item_errors
+from forewarn.irt.problems import Problem, item_problems
+from forewarn.irt.threads import one_thread
+from forewarn.irt.uncertainty import ItemErrors, item_errors, scale_variance
 from forewarn.words import count
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
-    """Calibrated items, and each student's posterior mean (EAP) and standard deviation.
+    """Calibrated items, and each student's posterior mean (EAP) with its standard error.
 
     A student with no answers has NaN. The items' standard errors are worked out on first use.
     """
@@ -43,14 +45,25 @@ class Fit:
 
     @property
     def discrimination_se(self) -> FloatArray:
-        return self._errors[0]
+        return self._errors.discrimination_se
 
     @property
     def difficulty_se(self) -> FloatArray:
-        return self._errors[1]
+        return self._errors.difficulty_se
+
+    @property
+    def mean_score(self) -> FloatArray:
+        """Per item, the mean share of the marks among those who answered it."""
+        answered = self.items.answered
+        return self._patterns.total / np.where(answered > 0, answered, np.nan)
+
+    @property
+    def problems(self) -> tuple[Problem | None, ...]:
+        """Per item, what the answers show to be wrong with it, if anything."""
+        return item_problems(self.items, self.mean_score, self._errors)
 
     @cached_property
-    def _errors(self) -> tuple[FloatArray, FloatArray]:
+    def _errors(self) -> ItemErrors:
         return item_errors(self._patterns, self.items, self.priors)
 
     def __repr__(self) -> str:
@@ -68,11 +81,18 @@ def fit(
     scores: students x items, as shares from 0 to 1 or as marks out of `max_scores`; NaN for no answer.
     priors: None gives plain marginal maximum likelihood, which needs some hundreds of students.
     """
-    return fit_patterns(Patterns.of(as_shares(scores, max_scores)), priors)
+    return fit_patterns(patterns_of(as_shares(scores, max_scores)), priors)
 
 
+@one_thread()
 def fit_patterns(patterns: Patterns, priors: Priors | None) -> Fit:
     curves, nodes = calibrate(patterns, priors)
-    mean, sd, log_likelihood = summarise(patterns, curves, nodes)
     items = Items.from_logits(curves.slope, curves.intercept, curves.weight, patterns.answered)
-    return Fit(items, patterns.per_student(mean), patterns.per_student(sd), log_likelihood, priors, patterns)
+    mean, sd, log_sum = summarise(patterns, curves, nodes)
+    if priors is not None:
+        sd = np.sqrt(sd**2 + scale_variance(patterns, items, mean))
+    log_marginal = log_sum - np.log(np.exp(-0.5 * nodes**2).sum())
+    log_likelihood = log_marginal @ patterns.students + (curves.weight * curves.intercept) @ patterns.total
+    return Fit(
+        items, patterns.per_student(mean), patterns.per_student(sd), float(log_likelihood), priors, patterns
+    )

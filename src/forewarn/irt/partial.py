@@ -9,10 +9,10 @@ import numpy as np
 from forewarn.arrays import FloatArray
 
 MOST_WEIGHT = 1000.0
-# What is assumed of a mark until other items can check it: each step of its scale is one question,
-# questions correlate as they commonly do, and no fineness of scale proves more than MOST_RELIABLE.
+# What is assumed of a mark until other items can check it. On a coarse scale each step is one question,
+# and questions correlate as they commonly do. A finer scale, such as a percentage, counts no questions.
 QUESTION_CORRELATION = 0.22
-MOST_RELIABLE = 0.72
+MOST_QUESTIONS, MOST_RELIABLE, FINE_SCALE_RELIABILITY = 40, 0.8, 0.7
 # The assumption counts for this many students against the data.
 ASSUMED_STUDENTS = 4
 
@@ -21,16 +21,26 @@ def assumed_weight(marks: FloatArray) -> float:
     """The weight at which one item's sorted marks have the reliability usual for a scale so fine."""
     gaps = np.diff(marks, prepend=0, append=1)
     steps = 1 / gaps[gaps > 1e-6].min(initial=1)
-    reliability = min(steps * QUESTION_CORRELATION / (1 + (steps - 1) * QUESTION_CORRELATION), MOST_RELIABLE)
+    of_questions = steps * QUESTION_CORRELATION / (1 + (steps - 1) * QUESTION_CORRELATION)
+    reliability = (
+        min(of_questions, MOST_RELIABLE) if round(steps) <= MOST_QUESTIONS else FINE_SCALE_RELIABILITY
+    )
     widest = marks.mean() * (1 - marks.mean())
     variance = (len(marks) * marks.var() + widest / 4) / (len(marks) + 1)
     weight = (widest - reliability * variance) / ((1 - reliability) * variance)
     return float(np.clip(weight, 1, MOST_WEIGHT))
 
 
-def trust_in_residuals(answered: FloatArray, items_each: FloatArray) -> FloatArray:
-    """From 0 to 1, how far an item's residuals decide its weight, rather than the assumption.
+def settled_weight(
+    measured: FloatArray, assumed: FloatArray, answered: FloatArray, items_each: FloatArray
+) -> FloatArray:
+    """The weights that the residuals give, drawn towards the assumed ones as far as they are in doubt.
 
-    One mark per student cannot tell noise from ability, however many students there are.
+    However many students there are, one mark each cannot tell noise from ability, and two marks show
+    how noisy they are together but not which is the noisier. `items_each` is how many a student has.
     """
-    return answered / (answered + ASSUMED_STUDENTS) * (1 - np.maximum(items_each, 1) ** -4.0)
+    surprise = np.log(np.clip(measured, 1, MOST_WEIGHT) / assumed)
+    enough = answered / (answered + ASSUMED_STUDENTS)
+    shared = (enough * (1 - items_each**-4.0)) @ surprise / (enough.sum() + ASSUMED_STUDENTS / answered.sum())
+    own = enough * (1 - 0.5 ** np.maximum(items_each - 2, 0))
+    return np.clip(assumed * np.exp(shared + own * (surprise - shared)), 1, MOST_WEIGHT)

@@ -1,6 +1,6 @@
 """Abilities on items that are already calibrated."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,8 +9,12 @@ from forewarn.arrays import FloatArray
 from forewarn.errors import ForewarnError
 from forewarn.irt.inputs import as_numbers, as_shares, one_each
 from forewarn.irt.items import Items
-from forewarn.irt.patterns import Patterns
+from forewarn.irt.patterns import lay_out
 from forewarn.irt.posterior import REACH, Curves, grid, narrowest_sd, summarise
+from forewarn.irt.threads import one_thread
+
+# Grid step, in posterior standard deviations: so fine that who else is scored makes no difference.
+STEP = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,29 +39,33 @@ def score(
     """
     marks = as_numbers(scores, "scores")
     shares = as_shares(np.atleast_2d(marks), max_scores)
+    mean, sd = posterior(shares, items, prior_mean, prior_sd)
+    measured = (~np.isnan(shares) & ~np.isnan(items.intercept)).any(axis=1)
+    # Rounding gives equal answers equal abilities, wherever in a block their rows fell.
+    ability, se = np.where(measured, [mean, sd], np.nan).round(9)
+    return Abilities(ability[0], se[0]) if marks.ndim < 2 else Abilities(ability, se)
+
+
+def posterior(
+    shares: FloatArray, items: Items, prior_mean: ArrayLike, prior_sd: ArrayLike
+) -> tuple[FloatArray, FloatArray]:
+    """Each student's mean and standard deviation, which with no answers are those of the prior."""
     if shares.shape[1] != len(items):
         raise ForewarnError(
             f"`scores` has {shares.shape[1]} columns for {len(items)} items.\n"
             "Give a column per item, with NaN for those not asked, or pass items[columns]."
         )
-    mean = np.nan_to_num(one_each(prior_mean, len(shares), "prior_mean", "student"), nan=0)
-    sd = np.nan_to_num(one_each(prior_sd, len(shares), "prior_sd", "student"), nan=1)
-    if not np.all((sd > 0) & (sd < 100) & (np.abs(mean) < 100)):
-        raise ForewarnError("The prior is off the ability scale.\nGive a mean near 0 and an SD above 0.")
+    mean = one_each(prior_mean, len(shares), "prior_mean", "student")
+    sd = one_each(prior_sd, len(shares), "prior_sd", "student")
+    mean, sd = np.where(np.isnan(mean), 0, mean), np.where(np.isnan(sd), 1, sd)
+    if not np.all((sd > 0) & (sd <= 10) & (np.abs(mean) <= 20)):
+        raise ForewarnError(
+            "The prior is off the ability scale.\nGive a mean from -20 to 20, and an SD above 0 and up to 10."
+        )
     used = ~np.isnan(items.intercept) & ~np.isnan(shares).all(axis=0)
-    patterns = Patterns.of(shares[:, used])
+    answers = lay_out(shares if used.all() else shares[:, used])
     curves = Curves(items.slope[used], items.intercept[used], items.weight[used])
-    nodes = grid(
-        0.7 * narrowest_sd(patterns, curves, sd.min(initial=1)),
-        (np.abs(mean) + REACH * sd).max(initial=REACH),
-    )
-    own = patterns.of_student
-    each = replace(
-        patterns,
-        scores=patterns.scores[:, own],
-        asked=patterns.asked[:, own],
-        students=np.ones(len(own)),
-        of_student=np.arange(len(own)),
-    )
-    ability, se, _ = summarise(each, curves, nodes, (mean, sd))
-    return Abilities(*(each.per_student(values).reshape(marks.shape[:-1]) for values in (ability, se)))
+    with one_thread():
+        step = STEP * narrowest_sd(answers, curves, sd.min(initial=1))
+        nodes = grid(step, (np.abs(mean) + REACH * sd).max(initial=REACH))
+        return summarise(answers, curves, nodes, (mean, sd))[:2]

@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 from forewarn.arrays import FloatArray, IntArray
 from forewarn.errors import ForewarnError
 from forewarn.irt.inputs import as_numbers, as_shares
+from forewarn.irt.items import Items
 from forewarn.irt.joint import fit_patterns_jointly
 from forewarn.irt.marginal import fit_patterns
-from forewarn.irt.patterns import Patterns
+from forewarn.irt.patterns import patterns_of, prefix_patterns
 from forewarn.irt.priors import DEFAULT_PRIORS, Priors
 
 Estimator = Literal["marginal", "joint"]
@@ -20,12 +21,16 @@ Estimator = Literal["marginal", "joint"]
 
 @dataclass(frozen=True, eq=False)
 class Trend:
-    """One fit per week. `ability` and `ability_se` are students x weeks, NaN where there is no answer."""
+    """One fit per week. `ability` and `ability_se` are students x weeks, NaN where there is no answer.
+
+    `items` holds each fit's items, in order of week and then of column.
+    """
 
     weeks: IntArray
     ability: FloatArray
     ability_se: FloatArray
     log_likelihood: FloatArray
+    items: tuple[Items, ...]
 
 
 def trend(
@@ -45,13 +50,14 @@ def trend(
     if estimator not in ("marginal", "joint"):
         raise ForewarnError(f"There is no estimator {estimator!r}.\nChoose 'marginal' or 'joint'.")
     shares, distinct, ends = _in_week_order(as_shares(scores, max_scores), weeks)
-    each_week = Patterns.of_prefixes(shares, ends) if cumulative else map(Patterns.of, _blocks(shares, ends))
+    each_week = prefix_patterns(shares, ends) if cumulative else map(patterns_of, _blocks(shares, ends))
     ability, se = np.empty((2, len(ends), len(shares)))
-    log_likelihood = np.empty(len(ends))
+    log_likelihood, items = np.empty(len(ends)), []
     for week, patterns in enumerate(each_week):
         fit = fit_patterns(patterns, priors) if estimator == "marginal" else fit_patterns_jointly(patterns)
         ability[week], se[week], log_likelihood[week] = fit.ability, fit.ability_se, fit.log_likelihood
-    return Trend(distinct, ability.T, se.T, log_likelihood)
+        items.append(fit.items)
+    return Trend(distinct, ability.T, se.T, log_likelihood, tuple(items))
 
 
 def correct_rate(

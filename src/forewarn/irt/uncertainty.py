@@ -1,60 +1,133 @@
-"""Standard errors of item parameters, from the observed information (Louis 1982)."""
+"""How far to trust a fit: the items' standard errors, and the error of the ability scale itself."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
 from forewarn.arrays import FloatArray
+from forewarn.irt.em import STEP
 from forewarn.irt.items import D, Items
 from forewarn.irt.patterns import Patterns
 from forewarn.irt.posterior import Curves, densities, grid, narrowest_sd
 from forewarn.irt.priors import Priors
+from forewarn.irt.threads import one_thread
 
-# Posteriors are narrow and curves smooth, so a few polynomials in theta carry all of their covariance.
-DEGREE = 4
-
-
-def item_errors(patterns: Patterns, items: Items, priors: Priors | None) -> tuple[FloatArray, FloatArray]:
-    """Of discrimination and of difficulty; infinite where the data and priors do not fix them."""
-    size = len(items)
-    information = _observed_information(patterns, items)
-    added = np.full(2 * size, 1e-9)
-    if priors is not None and size:
-        added[:size] = priors.slope_precision(items.slope - np.median(items.slope))
-        added[size:] = priors.intercept_sd**-2
-    covariance = np.linalg.inv(information + np.diag(added))
-    of_slope, of_intercept = covariance.diagonal().reshape(2, size)
-    between = covariance.diagonal(size)
-    of_difficulty = (
-        of_intercept + 2 * items.difficulty * between + items.difficulty**2 * of_slope
-    ) / items.slope**2
-    known = (of_slope > 0) & (of_slope < 1e8) & (of_difficulty > 0)
-    return np.sqrt(np.where(known, of_slope, np.inf)) / D, np.sqrt(np.where(known, of_difficulty, np.inf))
+# Without priors, the whole information matrix is inverted for up to this many items.
+MOST_COUPLED = 1000
+_LEVELS = (np.arange(50) + 0.5) / 50
+_NORMAL_QUANTILES = np.array([NormalDist().inv_cdf(level) for level in _LEVELS])
 
 
-def _observed_information(patterns: Patterns, items: Items) -> FloatArray:
-    """Slopes, then intercepts: the information if abilities were known, less the gradient's variance."""
-    size = len(items)
-    curves = Curves(items.slope, items.intercept, items.weight)
-    nodes = grid(narrowest_sd(patterns, curves))
+@dataclass(frozen=True, eq=False)
+class ItemErrors:
+    """Standard errors, infinite where nothing fixes the parameter.
+
+    `own` is the discrimination that an item's answers suggest without the priors, and `own_se` its error.
+    """
+
+    discrimination_se: FloatArray
+    difficulty_se: FloatArray
+    own: FloatArray
+    own_se: FloatArray
+
+
+def scale_variance(patterns: Patterns, items: Items, ability: FloatArray) -> FloatArray:
+    """What a posterior leaves out of each pattern's error, by taking the items as known.
+
+    The class's mean and SD fix the scale, and are a sample's. Partial credit need not rise along a
+    logistic curve; where it does not, abilities bend away from a normal distribution by as much.
+    """
+    variance = (1 + ability**2 / 2) / max(patterns.students.sum(), 1)
+    if patterns.partial.any():
+        quantiles = np.quantile(np.sort(np.repeat(ability, patterns.students.astype(int))), _LEVELS)
+        bend = np.var(quantiles - _NORMAL_QUANTILES * quantiles.std() / _NORMAL_QUANTILES.std())
+        evidence = items.weight * items.answered
+        variance += bend * (evidence - items.answered).sum() / evidence.sum()
+    return variance
+
+
+@one_thread()
+def item_errors(patterns: Patterns, items: Items, priors: Priors | None) -> ItemErrors:
+    """From the observed information: that with abilities known, less the gradient's variance (Louis 1982).
+
+    Priors hold the items apart, so with them each item is taken alone, and the scale's error is added.
+    """
+    size, slope, difficulty = len(items), items.slope, items.difficulty
+    coupled = priors is None and size <= MOST_COUPLED
+    gradient, own_blocks, between_items = _information(patterns, items, coupled)
+    on_slope, cross, on_intercept = own_blocks
+    on_intercept = np.maximum(on_intercept, 0) + (1e-9 if priors is None else priors.intercept_sd**-2)
+    lean = cross / on_intercept
+    on_slope = np.maximum(on_slope - lean * cross, 0) + 1e-12
+    own, own_se = (slope + gradient / on_slope) / D, on_slope**-0.5 / D
+
+    if between_items is not None:
+        slopes, both, intercepts = map(np.diag, own_blocks)
+        information = np.block([[slopes, both], [both, intercepts]]) + between_items
+        covariance = np.linalg.inv(information + 1e-9 * np.eye(2 * size))
+        of_slope, of_intercept = covariance.diagonal().reshape(2, size)
+        of_gap = of_intercept + 2 * difficulty * covariance.diagonal(size) + difficulty**2 * of_slope
+    else:
+        if priors is not None and size:
+            on_slope += priors.slope_precision(slope - np.median(slope))
+        students = max(patterns.students.sum(), 1)
+        of_slope = 1 / on_slope + slope**2 / (2 * students)
+        of_gap = (
+            1 / on_intercept
+            + (difficulty - lean) ** 2 / on_slope
+            + slope**2 * (1 + difficulty**2 / 2) / students
+        )
+    known = (of_slope > 0) & (of_slope < 1e8) & (of_gap > 0)
+    slope_se, gap_se = np.sqrt(np.where(known, [of_slope, of_gap], np.inf))
+    return ItemErrors(slope_se / D, gap_se / np.abs(slope), own, own_se)
+
+
+def _information(
+    patterns: Patterns, items: Items, coupled: bool
+) -> tuple[FloatArray, FloatArray, FloatArray | None]:
+    """The slopes' gradient; each item's slope, cross and intercept information; and that between items.
+
+    The last is a matrix of all slopes and then all intercepts, and is made only if `coupled`.
+    """
+    size, weight = len(items), items.weight
+    curves = Curves(items.slope, items.intercept, weight)
+    nodes = grid(STEP * narrowest_sd(patterns, curves))
     expected = items.expected(nodes).T
-    at_nodes = np.zeros((len(patterns.asked), len(nodes)))
-    lost = np.zeros((2 * size, 2 * size))
+    at_nodes, moment = np.zeros((len(patterns.asked), len(nodes))), np.zeros(size)
+    lost, between = np.zeros((3, size)), np.zeros((2 * size, 2 * size)) if coupled else None
     for block, density, _ in densities(patterns, curves, nodes):
-        density = density / density.sum(axis=0, dtype=np.float64)
-        students, scores = patterns.students[block], patterns.scores[:, block]
+        density /= density.sum(axis=0)
+        students, scores = patterns.students[block].astype(np.float64), patterns.scores[:, block]
         at_nodes += (patterns.asked[:, block] * students) @ density.T
-        scale = patterns.asked[patterns.group, block] * items.weight[:, None] * np.sqrt(students)
-        # Stieltjes's recurrence gives polynomials that are orthonormal under each pattern's posterior.
-        before, polynomial = np.zeros_like(density), np.ones_like(density)
-        for _degree in range(DEGREE):
-            following = nodes[:, None] * polynomial
-            for earlier in (polynomial, before):
-                following -= earlier * (following * earlier * density).sum(axis=0)
-            following /= np.sqrt((following**2 * density).sum(axis=0))
-            before, polynomial = polynomial, following
-            weighted = polynomial * density
-            by_slope = scores * (nodes @ weighted) - (expected * nodes) @ weighted
-            gradient = np.vstack([by_slope * scale, -(expected @ weighted) * scale])
-            lost += gradient @ gradient.T
-    variance = at_nodes[patterns.group] * items.weight[:, None] * expected * (1 - expected)
-    intercepts, between, slopes = (np.diag(variance @ nodes**power) for power in range(3))
-    return np.block([[slopes, between], [between, intercepts]]) - lost
+        moment += scores @ (nodes @ density * students)
+        scale = patterns.asked[patterns.group, block] * weight[:, None] * np.sqrt(students)
+        for component in _components(density, nodes, 4 if coupled else 2):
+            by_slope = (scores * (nodes @ component) - (expected * nodes) @ component) * scale
+            by_intercept = -expected @ component * scale
+            pairs = (by_slope, by_slope), (by_slope, by_intercept), (by_intercept, by_intercept)
+            lost += [np.vecdot(*pair) for pair in pairs]
+            if between is not None:
+                both = np.vstack([by_slope, by_intercept])
+                between -= both @ both.T
+    if between is not None:
+        between[np.tile(np.eye(size, dtype=np.bool_), (2, 2))] = 0
+    right = at_nodes[patterns.group] * expected
+    known = weight * (nodes ** np.array([[2], [1], [0]]) @ (right - right * expected).T)
+    return weight * (moment - right @ nodes), known - lost, between
+
+
+def _components(density: FloatArray, nodes: FloatArray, degree: int) -> Iterator[FloatArray]:
+    """Each posterior times its own orthonormal polynomials, from degree 1 (Stieltjes's recurrence).
+
+    A smooth function's products with the first few, squared and summed, give its posterior variance.
+    """
+    before, polynomial = np.zeros_like(density), np.ones_like(density)
+    for _ in range(degree):
+        following = nodes[:, None] * polynomial
+        for earlier in (polynomial, before):
+            following -= earlier * np.einsum("qn,qn,qn->n", following, earlier, density)
+        following /= np.sqrt(np.einsum("qn,qn,qn->n", following, following, density))
+        before, polynomial = polynomial, following
+        yield polynomial * density
