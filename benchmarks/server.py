@@ -39,8 +39,7 @@ class Server:
         while self.process.poll() is None and time.monotonic() < deadline:
             time.sleep(0.05)
             if "Forewarn is at" in self.output:
-                with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
-                    return self
+                return self
         self.kill()
         raise RuntimeError(f"The server did not start:\n{self.output}")
 

@@ -11,6 +11,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from multiprocessing.util import Finalize
 from typing import Any, ParamSpec, TypeVar
 
 import django
@@ -82,12 +83,6 @@ def forget() -> None:
         _results.clear()
 
 
-def stop() -> None:
-    """End the other process. A job that is cut short loses nothing: it writes in one transaction."""
-    for child in multiprocessing.active_children():
-        child.kill()
-
-
 def end_with_parent() -> None:
     """Have this process end when the one that started it does, even if that one is killed."""
 
@@ -120,6 +115,8 @@ def _submit(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]
         except BrokenExecutor:
             logging.getLogger("django").error("The analysis process ended; starting another.")
         _pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_set_up)
+        # A server process waits for its children before it runs the pool's own clean-up.
+        Finalize(None, _pool.shutdown, kwargs={"cancel_futures": True}, exitpriority=100)
         return _pool.submit(_run, job, args, kwargs)
 
 

@@ -38,7 +38,7 @@ def worded(draft: Draft) -> Wording:
     if draft.markup == "html" and re.search(r"<(audio|video|iframe|object|embed|svg|math)\b", whole, re.I):
         raise ForewarnError("It holds sound, video, SVG, MathML or an embedded page, which are not shown.")
     shown, *options = (text.render(part, draft.markup) for part in (draft.text, *draft.options))
-    if not all(text.plain(part, "html") or "<img" in part for part in (shown, *options)):
+    if not all("<math" in part or "<img" in part or text.plain(part, "html") for part in (shown, *options)):
         raise ForewarnError("The question or one of its options is empty.")
     return Wording(
         markup=draft.markup,

@@ -1,13 +1,13 @@
 """A term's class list, and its students' sign-in codes."""
 
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from forewarn.errors import ForewarnError
 from forewarn.web import codes, throttle
-from forewarn.web.database import writing
+from forewarn.web.database import update_rows, writing
 from forewarn.web.models import CourseTerm, Student
 from forewarn.words import count, listing
 
@@ -59,13 +59,11 @@ def enrol(term: CourseTerm, rows: Sequence[Row]) -> RosterChange:
                 setattr(student, field, value)
         _check_size(len(rows) + len(known))
         Student.objects.bulk_create(added)
-        overwrite(changed, [*_TEXTS, *_WEEKS, "other_columns"])
+        fields = [*_TEXTS, *_WEEKS, "other_columns"]
+        Student.objects.bulk_create(
+            changed, update_conflicts=True, unique_fields=["id"], update_fields=fields
+        )
     return RosterChange(len(added), len(changed), [str(student) for student in known.values()])
-
-
-def overwrite(students: Iterable[Student], fields: Sequence[str]) -> None:
-    """Save some fields of many students, many times faster than `bulk_update`."""
-    Student.objects.bulk_create(students, update_conflicts=True, unique_fields=["id"], update_fields=fields)
 
 
 def issue_codes(students: Sequence[Student]) -> list[str]:
@@ -73,8 +71,7 @@ def issue_codes(students: Sequence[Student]) -> list[str]:
     issued = [codes.student_code() for _ in students]
     for student, code in zip(students, issued, strict=True):
         student.code_start, student.code_hash = code[: codes.GROUP], codes.digest(codes.tidy(code))
-    with writing():
-        overwrite(students, ["code_start", "code_hash"])
+    update_rows(Student, ["code_start", "code_hash"], {s.pk: (s.code_start, s.code_hash) for s in students})
     return issued
 
 

@@ -3,10 +3,14 @@
 import os
 import socket
 import sys
+import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import resolve_name
 from urllib.parse import urlsplit
 
 import django
@@ -137,8 +141,18 @@ def run(options: Options, on_start: Callable[[], None]) -> None:
         static_path_route=[f"{settings.STATIC_URL}{path.name}" for path in static],
         static_path_mount=static,
     )
-    server.on_startup(on_start)
-    server.serve()
+    server.on_startup(threading.Thread(target=_when_listening, args=[options, on_start], daemon=True).start)
+    # Granian's own loader would look for the application in the working folder.
+    server.serve(target_loader=resolve_name)
+
+
+def _when_listening(options: Options, announce: Callable[[], None]) -> None:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
+    while True:
+        with suppress(OSError), socket.create_connection((host, options.port), timeout=1):
+            break
+        time.sleep(0.05)
+    announce()
 
 
 def _check_options(options: Options) -> None:

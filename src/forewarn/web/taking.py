@@ -11,9 +11,10 @@ from django.utils import timezone
 from forewarn.errors import ForewarnError
 from forewarn.web import adaptive, codes, throttle
 from forewarn.web.database import writing
-from forewarn.web.models import Answer, Arrangement, Attempt, CheckTest, Sitting, Student
+from forewarn.web.models import Answer, Arrangement, Attempt, CheckTest, Sitting, Student, Wording
 from forewarn.web.sittings import pool
 
+Askable = tuple[int, list[str], bool]
 _random = random.SystemRandom()
 
 
@@ -39,10 +40,8 @@ def start(student: Student, test: CheckTest, room_code: str) -> None:
         if attempts.exists():
             return
         _admit(student, test, room_code)
-    if test.adaptive:
-        wordings = adaptive.choose(test, student, student.ability, student.ability_se, [])
-    else:
-        wordings = list(pool(test).order_by("question").values_list("pk", "options", "shuffle"))
+    attempt = Attempt(test=test, student=student, prior_ability=student.ability, prior_se=student.ability_se)
+    wordings = _to_ask(attempt)
     if not wordings:
         raise Refused("This test has no questions at the moment. Tell your teacher.")
     with writing():
@@ -55,14 +54,8 @@ def start(student: Student, test: CheckTest, room_code: str) -> None:
             if reopened:
                 attempts.update(submitted=False, deadline=deadline)
         if not attempts.exists():
-            attempt = Attempt.objects.create(
-                test=test,
-                student=student,
-                started=now,
-                deadline=deadline,
-                prior_ability=student.ability,
-                prior_se=student.ability_se,
-            )
+            attempt.started, attempt.deadline = now, deadline
+            attempt.save()
             _ask(attempt.pk, wordings, first_position=1)
 
 
@@ -100,15 +93,13 @@ def move_on(student: Student, test: CheckTest, position: int) -> None:
     """In an adaptive test, settle the answer at `position` and ask the next question, or end the test."""
     with writing():
         attempt = _attempt(Attempt.objects.filter(test=test, student=student))
-        so_far = list(attempt.answers.order_by("position").values_list(*adaptive.ANSWER_FIELDS))
-        if not attempt.is_running(timezone.now()) or len(so_far) != position:
+        attempt.test = test
+        choices = list(attempt.answers.order_by("position").values_list("choice", flat=True))
+        if not attempt.is_running(timezone.now()) or len(choices) != position:
             return
-        if so_far[-1][0] is None:
+        if choices[-1] is None:
             raise Refused("Choose an answer first. If you are not sure, give your best guess.")
-        more = position < test.length
-        if more and (
-            chosen := adaptive.choose(test, student, attempt.prior_ability, attempt.prior_se, so_far)
-        ):
+        if position < test.length and (chosen := _to_ask(attempt)):
             _ask(attempt.pk, chosen, first_position=position + 1)
         else:
             Attempt.objects.filter(pk=attempt.pk).update(submitted=True)
@@ -132,7 +123,14 @@ def _admit(student: Student, test: CheckTest, room_code: str) -> None:
         raise Refused("That is not the room code. Your teacher shows it in class.")
 
 
-def _ask(attempt_id: int, wordings: list[adaptive.Askable], first_position: int) -> None:
+def _to_ask(attempt: Attempt) -> list[Askable]:
+    """All of a fixed test's questions, or an adaptive test's next."""
+    test = attempt.test
+    wordings = Wording.objects.filter(pk__in=adaptive.next_wording(attempt)) if test.adaptive else pool(test)
+    return list(wordings.order_by("question").values_list("pk", "options", "shuffle"))
+
+
+def _ask(attempt_id: int, wordings: list[Askable], first_position: int) -> None:
     answers = []
     for position, (wording_id, options, shuffle) in enumerate(wordings, start=first_position):
         order = list(range(len(options)))

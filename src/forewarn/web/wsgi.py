@@ -9,6 +9,7 @@ from forewarn.web import background
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "forewarn.web.settings")
 application = get_wsgi_application()
-# Load every view now, not under the first student's request.
+# Load these now, not under the first student's request.
 import_module("forewarn.web.urls")
+import_module("forewarn.irt")
 background.end_with_parent()

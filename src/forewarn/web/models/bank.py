@@ -76,7 +76,9 @@ class Wording(models.Model):
 
     @property
     def is_calibrated(self) -> bool:
-        return self.difficulty is not None
+        from forewarn.irt.items import CALIBRATED_FROM
+
+        return self.answered >= CALIBRATED_FROM
 
     def keyed_options(self) -> list[tuple[str, bool]]:
         """Each option's HTML, and whether it earns the full mark."""
