@@ -1,0 +1,34 @@
+"""Files to a Term: tidy tables, platform exports and hand-made sheets."""
+
+from forewarn.readers.assemble import read_files, read_roster
+from forewarn.readers.config import parse_settings
+from forewarn.readers.findings import (
+    FileFindings,
+    LeftOut,
+    OpenQuestionError,
+    OutcomeCounts,
+    Question,
+    Reading,
+)
+from forewarn.readers.folder import TermLike, as_term, check, read_term, term_from_frames
+from forewarn.readers.writing import term_files, term_settings, write_term
+
+__all__ = [
+    "FileFindings",
+    "LeftOut",
+    "OpenQuestionError",
+    "OutcomeCounts",
+    "Question",
+    "Reading",
+    "TermLike",
+    "as_term",
+    "check",
+    "parse_settings",
+    "read_files",
+    "read_roster",
+    "read_term",
+    "term_files",
+    "term_from_frames",
+    "term_settings",
+    "write_term",
+]

@@ -1,0 +1,255 @@
+"""term.toml: what the files cannot say."""
+
+# `_setting` returns a dataclass field.
+# ruff: noqa: RUF009
+import codecs
+import re
+import tomllib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any, Literal, TypeVar, get_args
+
+from forewarn.errors import InputError
+from forewarn.readers.headings import fold, squash
+from forewarn.readers.limits import MAX_WEEK
+from forewarn.readers.loading import to_utf8
+from forewarn.readers.marks import number
+from forewarn.term import Attempt, Kind, Outcome
+
+T = TypeVar("T")
+SETTINGS_FILE = "term.toml"
+
+
+class _WrongValueError(Exception):
+    """Says what a setting must be."""
+
+
+def _setting(read: Callable[[Any], object], default: object = None) -> Any:
+    return field(default=default, metadata={"read": read})
+
+
+def _number(value: object) -> float:
+    result = number(str(value))
+    if result != result:
+        raise _WrongValueError("a number")
+    return result
+
+
+def _positive(value: object) -> float:
+    if not number(str(value)) > 0:
+        raise _WrongValueError("a number above 0")
+    return _number(value)
+
+
+def _pass_mark(value: object) -> float | str:
+    if isinstance(value, str) and value.endswith("%"):
+        return f"{_number(value[:-1].strip()):g}%"
+    return _number(value)
+
+
+def _week(value: object) -> int:
+    week = number(str(value))
+    if not (1 <= week <= MAX_WEEK and week.is_integer()):
+        raise _WrongValueError(f"a whole number from 1 to {MAX_WEEK}")
+    return int(week)
+
+
+def _flag(value: object) -> bool:
+    if (word := fold(str(value))) not in ("true", "false", "yes", "no"):
+        raise _WrongValueError("true or false")
+    return word in ("true", "yes")
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise _WrongValueError("text in quotes")
+    return str(value)
+
+
+def _day(value: object) -> date:
+    try:
+        return datetime.fromisoformat(str(value)).date()
+    except ValueError:
+        raise _WrongValueError("a date such as 2026-09-14") from None
+
+
+def _encoding(value: object) -> str:
+    try:
+        "".encode(str(value))
+        return codecs.lookup(str(value)).name
+    except (LookupError, ValueError):
+        raise _WrongValueError('an encoding such as "utf-8", "cp1252" or "cp932"') from None
+
+
+def _one_of(*words: str) -> Callable[[object], str]:
+    def read(value: object) -> str:
+        for word in words:
+            if squash(word) == squash(str(value)):
+                return word
+        raise _WrongValueError(" or ".join(f'"{word}"' for word in words))
+
+    return read
+
+
+def _several(read: Callable[[object], T]) -> Callable[[object], tuple[T, ...]]:
+    return lambda value: tuple(map(read, value if isinstance(value, list | tuple) else [value]))
+
+
+@dataclass(frozen=True)
+class QuizRule:
+    """A `[quiz."name or pattern"]` table."""
+
+    week: int | None = _setting(_week)
+    weeks: tuple[int, ...] = _setting(_several(_week), ())
+    topic: str | None = _setting(_text)
+    kind: Kind | None = _setting(_one_of(*get_args(Kind)))
+    open: bool | None = _setting(_flag)
+    attempt: Attempt | None = _setting(_one_of(*get_args(Attempt)))
+    versions: tuple[str, ...] = _setting(_several(_text), ())
+    max_score: tuple[float, ...] = _setting(_several(_positive), ())
+    planned: bool = _setting(_flag, False)
+
+
+@dataclass(frozen=True)
+class FileRule:
+    """A `[file."name or pattern"]` table."""
+
+    id: str | None = _setting(_text)
+    sheet: str | None = _setting(_text)
+    encoding: str | None = _setting(_encoding)
+    columns: Literal["quizzes", "questions"] | None = _setting(_one_of("quizzes", "questions"))
+
+
+@dataclass(frozen=True)
+class Config:
+    """The checked contents of term.toml. `source` is the name under which messages refer to it."""
+
+    weeks: int | None = _setting(_week)
+    pass_mark: float | str | None = _setting(_pass_mark)
+    pass_grade: str | None = _setting(_text)
+    outcome: Outcome | None = _setting(_one_of(*get_args(Outcome)))
+    exam: tuple[str, ...] | None = _setting(_several(_text))
+    sitting: Attempt | None = _setting(_one_of(*get_args(Attempt)))
+    withdrawn: Literal["fail", "unknown"] = _setting(_one_of("fail", "unknown"), "fail")
+    fail_rate_checked: bool = _setting(_flag, False)
+    same_questions: bool | None = _setting(_flag)
+    simulated: bool = _setting(_flag, False)
+    attempt: Attempt | None = _setting(_one_of(*get_args(Attempt)))
+    start: date | None = _setting(_day)
+    end: date | None = _setting(_day)
+    dates: Literal["day first", "month first"] | None = _setting(_one_of("day first", "month first"))
+    order: Literal["columns"] | None = _setting(_one_of("columns"))
+    include: tuple[str, ...] = _setting(_several(_text), ())
+    exclude: tuple[str, ...] = _setting(_several(_text), ())
+    not_students: tuple[str, ...] = _setting(_several(_text), ())
+    encoding: str | None = _setting(_encoding)
+    same_student: Mapping[str, str] = field(default_factory=dict, metadata={"each": _text})
+    quiz: Mapping[str, QuizRule] = field(default_factory=dict, metadata={"each": QuizRule})
+    file: Mapping[str, FileRule] = field(default_factory=dict, metadata={"each": FileRule})
+    source: str = SETTINGS_FILE
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any], source: str = SETTINGS_FILE) -> "Config":
+        return cls(**_checked(cls, settings, source, ""), source=source)
+
+    def quiz_keys(self, *names: str) -> list[str]:
+        """The `[quiz]` tables about a quiz that goes by these names: its own, or else all that match."""
+        own = [name for name in names if name in self.quiz][:1]
+        found = own or [key for key, rule in self.quiz.items() if matches([key], names) and not rule.planned]
+        return sorted(found, key=lambda key: "*" in key)
+
+    def quiz_rule(self, *names: str) -> QuizRule:
+        return _combined(QuizRule(), [self.quiz[key] for key in self.quiz_keys(*names)])
+
+    def file_rule(self, path: str) -> FileRule:
+        names = (path, path.rpartition("/")[2])
+        rules = [rule for key, rule in self.file.items() if matches([key], names)]
+        return _combined(FileRule(), [*rules, FileRule(encoding=self.encoding)])
+
+
+def matches(patterns: Iterable[str], names: Iterable[str]) -> bool:
+    """Whether any name fits any pattern, in which * stands for any text and case does not matter."""
+    folded = [fold(name) for name in names]
+    return any(_fits(fold(pattern).split("*"), name) for pattern in patterns for name in folded)
+
+
+def _fits(pieces: list[str], name: str) -> bool:
+    if len(pieces) == 1:
+        return name == pieces[0]
+    at = len(pieces[0])
+    for piece in pieces[1:-1]:
+        if (found := name.find(piece, at)) < 0:
+            return False
+        at = found + len(piece)
+    return name.startswith(pieces[0]) and name[at:].endswith(pieces[-1])
+
+
+def parse_settings(data: bytes, source: str = SETTINGS_FILE) -> dict[str, Any]:
+    """The bytes of a term.toml as the mapping that `read_files` takes."""
+    text = to_utf8(source, data)[0].decode()
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        lines = text.split("\n")
+        place = re.search(r"line (\d+)", str(error))
+        row = int(place[1]) if place else len(text.rstrip().split("\n"))
+        line = lines[row - 1].strip()[:80]
+        cause = str(error).partition(" (at")[0].lower()
+        if odd := re.search("[“”„‘’\u00a0\u3000＝]", line):
+            cause = f"it holds the typographic character U+{ord(odd[0]):04X}"
+        raise InputError(
+            source,
+            f"line {row} ({line}) cannot be read: {cause}.",
+            'Write each setting once, as in weeks = 14 or exam = "Final exam", with plain spaces and quotes.',
+        ) from error
+
+
+def _combined(blank: T, rules: list[T]) -> T:
+    """One rule from several, of which the earlier wins."""
+    given = [(key, value) for rule in rules for key, value in vars(rule).items() if value != vars(blank)[key]]
+    return type(blank)(**dict(reversed(given)))
+
+
+def _checked(shape: Any, settings: object, source: str, within: str) -> dict[str, Any]:
+    fields = {name: spec.metadata for name, spec in shape.__dataclass_fields__.items() if spec.metadata}
+    checked: dict[str, Any] = {}
+    for written, value in _table(settings, source, within).items():
+        key = re.sub(r"[- ]", "_", fold(written))
+        if key not in fields:
+            raise _unknown(written, list(fields), source, within)
+        if value is None:
+            continue
+        try:
+            if each := fields[key].get("each"):
+                checked[key] = {
+                    name: each(**_checked(each, entry, source, f'[{key}."{name}"]'))
+                    if isinstance(each, type)
+                    else each(entry)
+                    for name, entry in _table(value, source, f"[{key}]").items()
+                }
+            else:
+                checked[key] = fields[key]["read"](value)
+        except _WrongValueError as error:
+            place = f"{key} under {within}" if within else key
+            raise InputError(source, f"{place} cannot be {value!r}.", f"Make it {error}.") from None
+    return checked
+
+
+def _table(value: object, source: str, within: str) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        example = 'Write it as a heading with settings below, such as [quiz."Midterm"] and then week = 7.'
+        raise InputError(source, f"{within} must be a table of settings.", example)
+    return value
+
+
+def _unknown(key: str, known: list[str], source: str, within: str) -> InputError:
+    from difflib import get_close_matches
+
+    if within and key in Config.__dataclass_fields__:
+        remedy = "Move that line to the top of the file, above every [heading]."
+    elif nearest := get_close_matches(fold(key), known, n=1, cutoff=0.5):
+        remedy = f'Did you mean "{nearest[0]}"?'
+    else:
+        remedy = f"The settings are {', '.join(known)}."
+    return InputError(source, f'"{key}" is not a setting{" under " + within if within else ""}.', remedy)

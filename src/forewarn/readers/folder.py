@@ -1,0 +1,126 @@
+"""Terms from a path or from data frames."""
+
+import os
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias
+
+import polars as pl
+
+from forewarn.errors import ForewarnError, InputError
+from forewarn.readers.assemble import Inputs, assemble, read_files, role_of
+from forewarn.readers.config import SETTINGS_FILE, Config, parse_settings
+from forewarn.readers.findings import Log, Reading
+from forewarn.readers.limits import MAX_BYTES, MAX_FILES, check_limit
+from forewarn.readers.loading import frame_table, is_table_name
+from forewarn.term import Term
+
+
+class PandasFrame(Protocol):
+    """What is used of a pandas frame, so that pandas need not be installed."""
+
+    @property
+    def index(self) -> Any: ...
+    def reset_index(self) -> Any: ...
+    def items(self) -> Any: ...
+
+
+Frame: TypeAlias = pl.DataFrame | pl.LazyFrame | PandasFrame
+TermLike: TypeAlias = Term | str | os.PathLike[str] | Frame
+
+
+def check(path: str | os.PathLike[str]) -> Reading:
+    """Read a term folder or one file, and say what each file was taken for. No file is changed."""
+    path = Path(path).expanduser()
+    if not path.exists():
+        raise InputError(str(path), "there is no such file or folder.", "Check the path.")
+    if path.is_dir():
+        paths, name = _folder_files(path), path.resolve().name
+        settings = next(
+            (p for p in path.iterdir() if p.name.casefold() == SETTINGS_FILE), path / SETTINGS_FILE
+        )
+    else:
+        paths, name = {path.name: path}, path.stem
+        shared, own = path.with_name(SETTINGS_FILE), path.with_suffix(".toml")
+        settings = shared if shared.is_file() and not own.is_file() else own
+    for file, place in paths.items():
+        check_limit(file, place.stat().st_size, MAX_BYTES, "bytes")
+    reading = read_files(
+        {file: place.read_bytes() for file, place in paths.items()},
+        parse_settings(settings.read_bytes(), str(settings)) if settings.is_file() else {},
+        name,
+        settings_file=str(settings),
+    )
+    if reading.term is not None and not reading.term.quizzes:
+        raise InputError(
+            str(path),
+            "there are no quiz results here.",
+            "A term is a folder with responses.csv or with downloads in quizzes/, or one gradebook file.",
+        )
+    return reading
+
+
+def read_term(path: str | os.PathLike[str], *, finished: bool = False) -> Term:
+    """Read a term folder, or one gradebook, export or table of answers.
+
+    With `finished`, an open question about the exam or its pass mark is an error and not just a note.
+    """
+    return check(path).require(finished=finished)
+
+
+def term_from_frames(
+    responses: Frame,
+    roster: Frame | None = None,
+    outcomes: Frame | None = None,
+    placement: Frame | None = None,
+    *,
+    name: str = "term",
+    **settings: Any,
+) -> Term:
+    """A term from pandas or Polars frames, checked as files are. Keywords are the keys of term.toml."""
+    log, inputs = Log(Config.of(settings, "the keyword arguments")), Inputs()
+    frames = {"responses": responses, "roster": roster, "outcomes": outcomes, "placement": placement}
+    for role, frame in frames.items():
+        if frame is not None:
+            table = frame_table(role, _polars(frame))
+            if len(table):
+                inputs.add(role, table, log)
+            elif role == "responses":
+                raise table.error("the frame is empty.", "Give it a row for each answer.")
+    return assemble(inputs, log, name).require()
+
+
+def as_term(term: TermLike, *, finished: bool = False) -> Term:
+    """A Term from a Term, a path or a frame of answers. `finished` is as in `read_term`."""
+    if isinstance(term, Term):
+        return term
+    if isinstance(term, str | os.PathLike):
+        return read_term(term, finished=finished)
+    return term_from_frames(term)
+
+
+def _folder_files(folder: Path) -> dict[str, Path]:
+    top = sorted(folder.iterdir())
+    paths = [path for path in top if path.is_file() and path.suffix]
+    downloads = [path for path in top if path.is_dir() and path.name.casefold() == "quizzes"]
+    paths += sorted(path for inner in downloads for path in inner.rglob("*") if path.is_file())
+    check_limit(str(folder), len(paths), MAX_FILES, "files")
+    named = {path.relative_to(folder).as_posix(): path for path in paths}
+    return {name: path for name, path in named.items() if is_table_name(name) and role_of(name)}
+
+
+def _polars(frame: Frame) -> pl.DataFrame:
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        return frame.lazy().collect()
+    if not hasattr(frame, "reset_index"):
+        raise ForewarnError(
+            f"A {type(frame).__name__} is not a term.\nPass a Term, a path, or a pandas or Polars frame."
+        )
+    # Column by column, since converting a whole pandas frame needs pyarrow.
+    columns = {}
+    for heading, values in (frame.reset_index() if any(frame.index.names) else frame).items():
+        codes, distinct = values.factorize()
+        text = [
+            str(value).removesuffix(".0") if isinstance(value, float) else str(value) for value in distinct
+        ]
+        columns[str(heading)] = pl.Series([*text, None], dtype=pl.String).gather(codes)
+    return pl.DataFrame(columns)

@@ -1,0 +1,282 @@
+"""One student is one student across files, and nobody is merged on a guess."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from forewarn.arrays import IntArray
+from forewarn.readers.column import Column, groups
+from forewarn.readers.findings import FileFindings, Log
+from forewarn.readers.headings import fold
+from forewarn.readers.people import People
+from forewarn.words import count, listing
+
+Role = Literal["roster", "gradebook", "answers", "results"]
+NOBODY = -1
+_LOCAL = "\0"
+
+
+def loose(identifier: str) -> str:
+    """An id without what files add or lose: letter case, leading zeros, a # before it, a .0 after it."""
+    if not identifier.isascii():
+        identifier = "".join(fold(c) if "！" <= c <= "～" else c for c in identifier)
+    key = identifier.lower().lstrip("#'")
+    digits = key.removesuffix(".0")
+    return (digits.lstrip("0") or "0") if digits.isdigit() else key
+
+
+@dataclass(eq=False)
+class Source:
+    """The people of one table. `Register.enter` sets each row's `student`.
+
+    Where `each_once`, two spellings in the table are two students; elsewhere only those in `apart` are.
+    """
+
+    people: People
+    findings: FileFindings
+    role: Role
+    each_once: bool = False
+    apart: frozenset[str] = frozenset()
+    student: IntArray = field(default_factory=lambda: np.arange(0))
+
+
+class Register:
+    """Everyone whom the files name, by number. `ids` is the id under which each is shown."""
+
+    def __init__(self, sources: list[Source], log: Log) -> None:
+        self.ids: list[str] = []
+        self._log = log
+        self._exact: dict[str, int] = {}
+        self._loose: dict[str, int] = {}
+        self._same = {loose(alias): student for alias, student in log.config.same_student.items()}
+        self._names: list[tuple[Column, IntArray]] = []
+        # A file with several kinds of id goes early, since it joins the files that have only one.
+        self.sources = sorted(
+            sources, key=lambda s: (s.role != "roster", -len(s.people.ids), s.role == "results")
+        )
+        for source in self.sources:
+            self._enter(source)
+        barred = [self.find(identifier) for identifier in log.config.not_students]
+        for source in self.sources if barred else ():
+            source.student = np.where(np.isin(source.student, barred), NOBODY, source.student)
+
+    def find(self, identifier: str) -> int:
+        """The student with this id, as spelt or else loosely, or NOBODY."""
+        if (student := self._exact.get(identifier)) is not None:
+            return student
+        return self._loose.get(loose(identifier), NOBODY)
+
+    def _enter(self, source: Source) -> None:
+        people = source.people
+        source.findings.id_column = next(iter(people.ids), "the name")
+        columns = self._key_columns(people) or [self._by_name(source)]
+        if len(columns) == 1:
+            used = columns[0].used()
+            records = [[columns[0].values[code] for code in used.tolist()]]
+            students = np.full(len(columns[0].values), NOBODY, dtype=np.int32)
+            students[used] = self._students(records, source)
+            source.student = students[columns[0].codes]
+        else:
+            first, group = groups(*(column.codes for column in columns))
+            records = [column.take(first).to_list() for column in columns]
+            source.student = np.array(self._students(records, source), dtype=np.int32)[group]
+        self._names.append((people.name, source.student))
+
+    def _key_columns(self, people: People) -> list[Column]:
+        columns = [
+            column.edit(lambda value: value and _LOCAL + value) if heading in people.local else column
+            for heading, column in people.ids.items()
+            if column is not people.name or len(people.ids) > 1
+        ]
+        if self._same:
+            return [column.edit(lambda value: self._same.get(loose(value), value)) for column in columns]
+        return columns
+
+    def _by_name(self, source: Source) -> Column:
+        """Names stand in for ids, and mean a known student only where just one has that very name."""
+        owners: dict[frozenset[str], set[int]] = {}
+        for names, students in self._names:
+            for name, student in set(zip(names.to_list(), students.tolist(), strict=True)):
+                owners.setdefault(_name_key(name), set()).add(student)
+
+        def identifier(name: str) -> str:
+            found = owners.get(_name_key(name), set()) if name and name not in self._exact else set()
+            return self.ids[min(found)] if len(found) == 1 else self._same.get(loose(name), name)
+
+        return source.people.name.edit(identifier)
+
+    def _students(self, columns: list[list[str]], source: Source) -> list[int]:
+        """The student for each distinct combination of ids, entering those who are new."""
+        if source.people.typed:
+            columns = self._trusted(columns)
+        columns = [columns[0], *(_unshared(column, columns[0], source) for column in columns[1:])]
+        found = [self._exact.get(identifier, NOBODY) for identifier in columns[0]]
+        if NOBODY not in found and all(self._exact.keys() >= set(column) - {""} for column in columns[1:]):
+            return found
+        keys = [[loose(value) for value in column] for column in columns]
+        apart = source.apart
+        if source.each_once and len(set(keys[0])) < len(set(columns[0])):
+            spelt = Counter(key for key, _ in set(zip(keys[0], columns[0], strict=True)))
+            apart = frozenset(key for key, times in spelt.items() if times > 1 and "@" not in key)
+        if not self.ids and not apart and (fresh := self._all_new(columns, keys)):
+            return fresh
+        return [
+            self._student(record, record_keys, apart)
+            for record, record_keys in zip(zip(*columns, strict=True), zip(*keys, strict=True), strict=True)
+        ]
+
+    def _all_new(self, columns: list[list[str]], keys: list[list[str]]) -> list[int] | None:
+        """Enter the first file in bulk, if each of its rows has an id of its own."""
+        students = list(range(len(columns[0])))
+        if "" in columns[0] or len(set(keys[0])) < len(students):
+            return None
+        self.ids += [identifier.removeprefix(_LOCAL) for identifier in columns[0]]
+        for index, lists in ((self._exact, columns), (self._loose, keys)):
+            for values in reversed(lists):
+                index.update(zip(values, students, strict=True))
+            index.pop("", None)
+        return students
+
+    def _student(self, record: tuple[str, ...], keys: tuple[str, ...], apart: frozenset[str]) -> int:
+        student = NOBODY
+        for identifier, key in zip(record, keys, strict=True):
+            student = self._exact.get(identifier, NOBODY if key in apart else self._loose.get(key, NOBODY))
+            if student != NOBODY:
+                break
+        if student == NOBODY:
+            if not any(record):
+                return NOBODY
+            student = len(self.ids)
+            self.ids.append(next(filter(None, record)).removeprefix(_LOCAL))
+        for identifier, key in zip(record, keys, strict=True):
+            if not identifier or identifier in self._exact:
+                continue
+            if key in apart:
+                self._exact[identifier], self._loose[key] = student, NOBODY
+            elif self._loose.setdefault(key, student) in (student, NOBODY):
+                self._exact[identifier] = student
+                if key == loose(self.ids[student]) and _fullness(identifier) > _fullness(self.ids[student]):
+                    self.ids[student] = identifier
+        return student
+
+    def _trusted(self, columns: list[list[str]]) -> list[list[str]]:
+        """Typed ids give way to a collected email that is already known, or that others typed too."""
+        if len(columns) < 2:
+            return columns
+        typed, emails = columns[:2]
+        claims = Counter(key for key, _ in {(loose(a), loose(b)) for a, b in zip(typed, emails, strict=True)})
+        doubtful = (
+            email and (self.find(email) != NOBODY or claims[loose(identifier)] > 1)
+            for identifier, email in zip(typed, emails, strict=True)
+        )
+        return [
+            [b if doubt else a for a, b, doubt in zip(typed, emails, doubtful, strict=True)],
+            *columns[1:],
+        ]
+
+    @cached_property
+    def aliases(self) -> Mapping[str, tuple[str, ...]]:
+        found: dict[str, tuple[str, ...]] = {}
+        for spelling, student in self._exact.items():
+            if spelling != (shown := self.ids[student]) and not spelling.startswith(_LOCAL):
+                found[shown] = (*found.get(shown, ()), spelling)
+        for alias, identifier in self._log.config.same_student.items():
+            if (student := self.find(identifier)) != NOBODY:
+                found[self.ids[student]] = (*found.get(self.ids[student], ()), alias)
+        return found
+
+
+class Aliases(Mapping[str, tuple[str, ...]]):
+    """A register's aliases, which few callers need, worked out on first use."""
+
+    def __init__(self, register: Register) -> None:
+        self._register = register
+
+    def __getitem__(self, student: str) -> tuple[str, ...]:
+        return self._register.aliases[student]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._register.aliases)
+
+    def __len__(self) -> int:
+        return len(self._register.aliases)
+
+
+def report_matches(register: Register, log: Log) -> None:
+    """Count who is matched in each file, and stop where a file's ids are of a kind that nothing joins."""
+    sources, size = register.sources, len(register.ids) + 1
+    present = [np.bincount(source.student + 1, minlength=size)[1:] > 0 for source in sources]
+    rosters = [seen for source, seen in zip(sources, present, strict=True) if source.role == "roster"]
+    enrolling = [seen for source, seen in zip(sources, present, strict=True) if source.role != "results"]
+    times = np.sum(enrolling, axis=0)
+    strangers: set[str] = set()
+    for source, seen in zip(sources, present, strict=True):
+        findings = source.findings
+        others = times - seen > 0 if source.role != "results" else times > 0
+        known = np.any(rosters, axis=0) if rosters and source.role in ("gradebook", "answers") else others
+        findings.students, findings.matched = int(seen.sum()), int((seen & known).sum())
+        if not known.any():
+            continue
+        findings.unmatched = tuple(sorted(register.ids[student] for student in np.flatnonzero(seen & ~known)))
+        if findings.unmatched and not findings.matched and source.role != "roster":
+            _ask_for_a_join(source, register.ids[int(known.argmax())], bool(rosters), int(known.sum()), log)
+        if findings.unmatched and source.role == "results":
+            who = count(len(findings.unmatched), "id")
+            log.notes.append(
+                f"Left out {who} in {findings.name} that no student has: {_some(findings.unmatched)}."
+            )
+        elif rosters and source.role != "roster":
+            strangers.update(findings.unmatched)
+    if strangers:
+        who = count(len(strangers), "student")
+        log.notes.append(f"Counted {who} with answers who are not in the roster: {_some(sorted(strangers))}.")
+
+
+def _ask_for_a_join(source: Source, other: str, has_roster: bool, others: int, log: Log) -> None:
+    findings = source.findings
+    mine = findings.unmatched[0]
+    should_match = (has_roster or source.role == "results") and min(others, findings.students) >= 5
+    if should_match or _kind(mine) != _kind(other):
+        log.ask(
+            findings.name,
+            f'none of its ids, such as "{mine}", matches one elsewhere, such as "{other}". Check that it is '
+            "from this term, and add a roster with both kinds of id. Or is the id in another column?",
+            ("file", findings.file, "id"),
+            findings.id_column,
+            candidates=tuple(source.people.ids),
+            blocks=source.role != "results",
+            blocks_outcomes=findings.kind == "outcomes",
+        )
+
+
+def _kind(identifier: str) -> str:
+    return "email" if "@" in identifier else "number" if loose(identifier).isdigit() else "text"
+
+
+def _some(ids: tuple[str, ...] | list[str]) -> str:
+    return listing(ids, 4)
+
+
+def _unshared(column: list[str], best: list[str], source: Source) -> list[str]:
+    """A further id column without the values, such as a placeholder email, that several students have."""
+    if source.people.typed or len(set(column)) == len(column):
+        return column
+    owners = Counter(
+        value for value, _ in {(a, loose(b)) for a, b in zip(column, best, strict=True) if a and b}
+    )
+    return [value if owners[value] < 2 else "" for value in column]
+
+
+def _fullness(identifier: str) -> tuple[bool, int]:
+    """Higher for the spelling nearer the original: undecorated, and with its leading zeros."""
+    plain = not re.search(r"^[#']|\.0$|[！-～]", identifier)
+    return plain, len(identifier) if plain else 0
+
+
+def _name_key(name: str) -> frozenset[str]:
+    return frozenset(fold(name).replace(",", " ").split())

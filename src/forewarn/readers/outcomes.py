@@ -1,0 +1,221 @@
+"""How a term ended, from a file of results: marks, pass or fail in any usual spelling, or letter grades."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from forewarn.readers.findings import Log, OutcomeCounts
+from forewarn.readers.headings import fold, spellings, squash
+from forewarn.readers.marks import STATE_OF, Marks, State, mark, number, read_marks
+from forewarn.readers.roster import StudentTable, listed_students
+from forewarn.readers.table import Table
+from forewarn.term import OUTCOME_NAMES, Outcome, Term
+from forewarn.words import count
+
+_PASSED = spellings(
+    """passed, pass, pass/fail, p/f, passed exam, exam passed, passed course, outcome, result, exam result,
+    final result, course result, bestanden, Ergebnis, résultat, resultado, aprobado, 合否, status"""
+)
+_FAILED = spellings("failed, fail")
+_SCORE = spellings(
+    """score, exam score, exam mark, final exam score, final exam mark, final exam, exam, exam grade, mark,
+    marks, points, final mark, final score, final, grade, final grade, letter grade, course grade, Punkte,
+    Klausur, Note, nota, 点数, 得点, 期末試験, 成績, 評価"""
+)
+_OF_THE_COURSE = spellings("passed course, course result, final grade, letter grade, course grade")
+PASS, FAIL, AWAY, WITHDREW, UNKNOWN, UNREADABLE = range(6)
+_VERDICTS = {
+    PASS: """1, true, t, yes, y, pass, passed, p, s, satisfactory, credit, cr, distinction, merit, ja, j,
+        bestanden, be, wahr, oui, vrai, admis, réussi, sí, aprobado, apto, 合, 合格, 可, 良, 優, 秀""",
+    FAIL: """0, false, no, n, fail, failed, f, u, unsatisfactory, no credit, nc, np, no pass, not passed, wf,
+        nein, nicht bestanden, nb, durchgefallen, falsch, non, faux, ajourné, échec, suspenso, reprobado,
+        no apto, 否, 不合格, 不可""",
+    WITHDREW: "w, wd, wp, wdn, withdrawn, withdrew, withdrawal, dropped, drop, abgemeldet, abandon, 放棄",
+    UNKNOWN: "i, inc, incomplete, ip, au, audit, deferred, unknown",
+}
+_VERDICT_OF = {word: verdict for verdict, words in _VERDICTS.items() for word in spellings(words)}
+_LETTERS = [letter + sign for letter in "sabcdef" for sign in ("+", "", "-")]
+IMPLAUSIBLE_FAIL_RATE = 0.7
+
+
+def read_outcomes(table: Table, log: Log) -> tuple[StudentTable, Outcome]:
+    """Each row's `passed`, `score` and whether the student `withdrew`, and what was passed or failed."""
+    table, source = listed_students(table, "outcomes", log)
+    places = _columns(table, [p for p in range(len(table.headings)) if p not in source.people.places], log)
+    score = np.full(len(table), np.nan)
+    verdict = np.full(len(table), UNKNOWN)
+    outcome: Outcome = "exam"
+    for place in places:
+        if _holds_marks(table, place):
+            said = table[place].map(_aside, np.int8)
+            column = table[place].edit(lambda cell: cell if _aside(cell) == UNREADABLE else "")
+            only = replace(table, columns=[column], headings=[table.headings[place]])
+            score = read_marks(only, 0).score
+            said[said == UNREADABLE] = UNKNOWN
+        else:
+            said = _verdicts(table, place, log)
+        verdict = np.where(verdict == UNKNOWN, said, verdict)
+        if table.keys[place] in _OF_THE_COURSE or (
+            _holds_letters(table, place) and "exam" not in table.keys[place]
+        ):
+            outcome = "course"
+    for place, heading in enumerate(table.headings):
+        if place not in places and place not in source.people.places:
+            source.findings.skip_column(heading, "not the result")
+    unknown = (verdict == UNKNOWN) | ((verdict == WITHDREW) & (log.config.withdrawn == "unknown"))
+    values = pl.DataFrame({"passed": verdict == PASS, "score": score, "withdrew": verdict == WITHDREW})
+    values = values.with_columns(pl.when(pl.Series(~unknown)).then("passed"), pl.col("score").fill_nan(None))
+    return StudentTable(table, source, values), outcome
+
+
+def pass_mark_for(
+    results: pl.DataFrame, file: str, what: str, log: Log, *, maximum: float = np.nan, blocks: bool
+) -> float | None:
+    """The pass mark in points. It is never assumed: without one, marks that need it raise a question."""
+    pass_mark = log.config.pass_mark
+    if isinstance(pass_mark, str):
+        # Marks with no stated maximum are percentages only if the teacher says so, as this does.
+        return number(pass_mark[:-1]) * (maximum if maximum > 0 else 100) / 100
+    marks = results["score"].drop_nulls().to_numpy()
+    if pass_mark is None and (results["passed"].is_null() & results["score"].is_not_null()).any():
+        scale = f" out of {maximum:g}" if maximum > 0 else ""
+        log.ask(
+            file,
+            f"what is the pass mark? {what} run from {marks.min():g} to {marks.max():g}{scale}.",
+            ("pass_mark",),
+            round((maximum if maximum > 0 else marks.max()) / 2),
+            blocks=blocks,
+            blocks_outcomes=True,
+        )
+    return pass_mark
+
+
+def count_outcomes(term: Term, results: pl.DataFrame, file: str, log: Log) -> OutcomeCounts | None:
+    """Count how the enrolled ended, and stop where a pass mark gives a rate that is hard to believe."""
+    if not term.has_outcomes:
+        return None
+    ended = term.outcomes.join(term.roster.select("student"), on="student", how="semi")
+    ended = ended.join(results.select("student", "withdrew", given="passed"), on="student")
+    has_marks = ended["score"].is_not_null().any()
+    failed, left = ~pl.col("passed"), pl.col("withdrew")
+    away = failed & ~left & pl.col("score").is_null() & has_marks
+    passes, fails, no_shows, withdrawals = ended.select(
+        a=pl.col("passed").sum(), b=(failed & ~left & ~away).sum(), c=away.sum(), d=(failed & left).sum()
+    ).row(0)
+    known = passes + fails + no_shows + withdrawals
+    counts = OutcomeCounts(
+        term.settings.outcome, passes, fails, no_shows, withdrawals, term.roster.height - known
+    )
+    if counts.unknown:
+        who = count(counts.unknown, "student")
+        log.notes.append(f"The outcome is unknown for {who} of {term.name}, who are left out of learning.")
+    by_mark = ended.filter(pl.col("given").is_null())["score"].drop_nulls().to_numpy()
+    if len(by_mark) and term.settings.pass_mark is not None and not log.config.fail_rate_checked:
+        too_many = 1 - passes / known > IMPLAUSIBLE_FAIL_RATE and (known >= 10 or (known >= 5 and not passes))
+        too_few = not fails and known >= 10 and term.settings.pass_mark < by_mark.max() / 10
+        if too_many or too_few:
+            log.ask(
+                file,
+                f"a fail rate of {1 - passes / known:.0%} in {OUTCOME_NAMES[counts.outcome]} is implausible "
+                f"({counts}). The pass mark is {term.settings.pass_mark:g}, and marks run from "
+                f"{by_mark.min():g} to {by_mark.max():g}. Correct pass_mark, or name every version of the "
+                "exam under exam. Or is this rate right?",
+                ("fail_rate_checked",),
+                True,
+                candidates=(True,),
+                blocks=True,
+            )
+    return counts
+
+
+def _columns(table: Table, free: list[int], log: Log) -> list[int]:
+    """The column of verdicts and the column of marks or grades, whichever there are."""
+    verdicts = table.find(*_PASSED, *_FAILED, among=free)
+    named = table.find(*map(squash, log.config.exam or ()), among=free)
+    marks = table.find(*_SCORE, among=free) if named is None else named
+    if verdicts is not None and table.keys[verdicts] == "status" and marks is not None:
+        verdicts = None
+    if found := [place for place in (verdicts, marks) if place is not None]:
+        return found
+    possible = [
+        place
+        for place in free
+        if table[place].distinct() and (_holds_marks(table, place) or _holds_verdicts(table, place))
+    ]
+    if not possible:
+        table.need("passed", (), "A table of outcomes needs a student column, and passed, score or both.")
+    if len(possible) == 1 and re.search("exam|final|mark|score|grade|result|pass", table.keys[possible[0]]):
+        return possible
+    headings = tuple(table.headings[place] for place in possible)
+    wording = 'there is no "passed" or "score" column. Which column holds the result?'
+    log.ask(table.name, wording, ("exam",), headings[-1], candidates=headings, blocks=True)
+    return []
+
+
+def _holds_marks(table: Table, place: int) -> bool:
+    if table.keys[place] in ("passed", "pass", "passfail", *_FAILED):
+        return False
+    marks = Marks.of(table[place])
+    binary = np.isin(marks.score[marks.answered], (0, 1)).all() and table.keys[place] in _PASSED
+    return not binary and marks.answered.sum() >= marks.are(State.WORDS).sum() - _asides(table, place)
+
+
+def _asides(table: Table, place: int) -> int:
+    return int(table[place].where(lambda cell: _VERDICT_OF.get(squash(cell)) in (WITHDREW, UNKNOWN)).sum())
+
+
+def _holds_verdicts(table: Table, place: int) -> bool:
+    return _holds_letters(table, place) or all(
+        _verdict(cell) != UNREADABLE for cell in table[place].distinct()
+    )
+
+
+def _holds_letters(table: Table, place: int) -> bool:
+    return any(re.fullmatch(r"[a-d][+-]?", _letter(cell)) for cell in table[place].distinct())
+
+
+def _letter(cell: str) -> str:
+    return fold(cell).replace("−", "-").replace("–", "-").replace(" ", "")
+
+
+def _aside(cell: str) -> int:
+    """What a cell among marks says in place of one."""
+    verdict = UNREADABLE if mark(cell)[2] == State.ANSWERED else _verdict(cell)
+    return AWAY if fold(cell) == "np" else verdict
+
+
+def _verdict(cell: str) -> int:
+    if (value := number(cell)) == value:
+        return PASS if value == 1 else FAIL if value == 0 else UNREADABLE
+    if squash(cell) in _VERDICT_OF:
+        return _VERDICT_OF[squash(cell)]
+    state = STATE_OF.get(fold(cell).rstrip("."))
+    return UNREADABLE if state is None else AWAY if state == State.ABSENT else UNKNOWN
+
+
+def _verdicts(table: Table, place: int, log: Log) -> np.typing.NDArray[np.int8]:
+    column, lowest = table[place], _letter(log.config.pass_grade or "")
+    letters = _holds_letters(table, place)
+    if letters and lowest not in _LETTERS:
+        if table.find(*_PASSED[:3]) in (None, place):
+            seen = {_letter(cell) for cell in column.distinct()}
+            grades = tuple(grade.upper() for grade in _LETTERS if grade in seen and grade != "f")
+            wording = f'"{table.headings[place]}" holds letter grades. Which is the lowest that passes?'
+            log.ask(table.name, wording, ("pass_grade",), grades[-1], candidates=grades, blocks=True)
+        return np.full(len(table), UNKNOWN, dtype=np.int8)
+
+    def read(cell: str) -> int:
+        if letters and _letter(cell) in _LETTERS:
+            return PASS if _LETTERS.index(_letter(cell)) <= _LETTERS.index(lowest) else FAIL
+        verdict = _verdict(cell)
+        return {PASS: FAIL, FAIL: PASS}.get(verdict, verdict) if table.keys[place] in _FAILED else verdict
+
+    said = column.map(read, np.int8)
+    table.refuse(
+        said == UNREADABLE,
+        lambda at: f'"{column[at][:40]}" under "{table.headings[place]}" is neither a pass nor a fail.',
+        "Write pass or fail, yes or no, 1 or 0, or W for withdrawn. Marks go in a column headed score.",
+    )
+    return said

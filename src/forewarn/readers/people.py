@@ -1,0 +1,171 @@
+"""Who each row of a table is about."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from forewarn.arrays import BoolArray, IntArray
+from forewarn.readers import headings as words
+from forewarn.readers.column import Column, Rows
+from forewarn.readers.findings import FileFindings, Log
+from forewarn.readers.headings import fold, squash
+from forewarn.readers.table import Table
+
+_SUMMARY = re.compile(
+    r"(?:(?:class|overall|group|grand|section|column) )?"
+    r"(?:averages?|avg|mean|median|totals?|sum|count|min|minimum|max|maximum|highest|lowest|std ?dev|stdev|sd"
+    r"|standard deviation|weights?|due dates?|dates?|points possible|possible points|out of|points|marks"
+    r"|(?:gesamt)?durchschnitt|mittelwert|summe|gesamt|moyenne|promedio|media|平均点?|合計|満点|配点)"
+    r"(?: (?:scores?|marks?|points|grade|possible))?:?"
+)
+_TEST_STUDENT = re.compile(r"test ?student|student,? test|demo ?student|student,? demo|.*_previewuser\b.*")
+_STAFF = re.compile(
+    r"staff|teach|instructor|lecturer|tutor|professor|assistant|\bta\b|grader|admin|manager|observer|designer"
+    r"|dozent|trainer|enseignant|profesor|教員|教師"
+)
+_NO_ID = {"-", "anonymous", "anonym", "anonyme", "n/a", "N/A", "#", "#N/A"}
+
+
+@dataclass(frozen=True, eq=False)
+class People:
+    """`ids` holds the identifying columns by heading, the best first; `places` all that were used.
+
+    A `local` id, such as Canvas's own number, means nothing in a file from elsewhere. Where ids were
+    `typed` by the students, a collected email is trusted first.
+    """
+
+    ids: dict[str, Column]
+    name: Column
+    email: Column
+    section: Column
+    places: frozenset[int] = frozenset()
+    local: frozenset[str] = field(default_factory=frozenset)
+    typed: bool = False
+
+    def __len__(self) -> int:
+        return len(self.name)
+
+    def take(self, rows: Rows) -> "People":
+        ids = {heading: column.take(rows) for heading, column in self.ids.items()}
+        name, email, section = (column.take(rows) for column in (self.name, self.email, self.section))
+        return replace(self, ids=ids, name=name, email=email, section=section)
+
+    @property
+    def identified(self) -> BoolArray:
+        found: BoolArray = np.any([column.filled for column in self.ids.values() or [self.name]], axis=0)
+        return found
+
+    def undecorated(self) -> "People":
+        """Without the # that Brightspace puts before an id, or the .0 that a spreadsheet puts after."""
+        return replace(self, ids={heading: _undecorated(column) for heading, column in self.ids.items()})
+
+
+def find_people(
+    table: Table,
+    log: Log,
+    *,
+    among: Iterable[int] | None = None,
+    first: int | None = None,
+    local: int | None = None,
+) -> People:
+    """The identity columns among some of a table's. `first` is the best id where a platform has its own."""
+    places = list(range(len(table.headings)) if among is None else among)
+
+    def find(names: tuple[str, ...]) -> int | None:
+        return table.find(*names, among=places)
+
+    name, given, family = find(words.NAME), find(words.GIVEN), find(words.FAMILY)
+    student, plain, email = find(words.STUDENT), find(words.PLAIN_ID), find(words.EMAIL)
+    if email is None:
+        email = next((place for place in places if holds_emails(table[place])), None)
+    others = [find(words.NUMBER), plain if plain != local else None, email, find(words.LOGIN), local]
+    if student is not None and name is None and first != student and _holds_names(table[student]):
+        student, name = (None, student) if any(p is not None for p in others) else (student, student)
+    ranked = [_chosen(table, log), first, student, *others]
+    used = [place for place in dict.fromkeys(ranked) if place is not None]
+    if name is not None and family is None and given is not None and table.keys[given] == "vorname":
+        name, family = None, name
+    parts = [name] if name is not None else [place for place in (given, family) if place is not None]
+    section = find(words.SECTION)
+    ids = {table.headings[place] or f"column {place + 1}": _ids(table[place]) for place in used}
+    return People(
+        {heading: column for heading, column in ids.items() if column.filled.any()},
+        joined([table[place] for place in parts]) if parts else table[None],
+        _ids(table[email]),
+        table[section],
+        frozenset(place for place in (*used, *parts, section) if place is not None),
+        frozenset([] if local is None else [table.headings[local]]),
+    )
+
+
+def student_rows(table: Table, people: People, findings: FileFindings) -> IntArray:
+    """The rows that are about a student, and not an average, a test student or a member of staff."""
+    labels = [*people.ids.values(), people.name]
+    lone = np.sum([column.filled for column in people.ids.values()], axis=0) <= 1
+    summary = _any(labels, _SUMMARY) & lone
+    reasons = {
+        "an average, a total or another summary": summary,
+        "a test student": _any(labels, _TEST_STUDENT),
+        "staff": table[table.find(*words.ROLE)].where(lambda role: _STAFF.search(fold(role))),
+        "names no student": ~people.identified,
+    }
+    keep = np.ones(len(table), dtype=np.bool_)
+    for reason, rows in reasons.items():
+        findings.skip_rows(table.rows[rows & keep], reason)
+        keep &= ~rows
+    return np.flatnonzero(keep)
+
+
+def is_summary(label: str) -> bool:
+    return bool(_SUMMARY.fullmatch(fold(label)))
+
+
+def joined(columns: list[Column]) -> Column:
+    if len(columns) == 1:
+        return columns[0]
+    first, second = (column.to_list() for column in columns)
+    return Column.of([f"{a} {b}".strip() for a, b in zip(first, second, strict=True)])
+
+
+def holds_emails(column: Column) -> bool:
+    if not any("@" in value for value in column.values[:50]):
+        return False
+    cells = column.take(slice(50)).distinct()
+    return 2 * sum(bool(re.fullmatch(r"[^@\s]+@[^@\s]+\.\w+", cell)) for cell in cells) > len(cells)
+
+
+def _holds_names(column: Column) -> bool:
+    cells = column.take(slice(50)).distinct()
+    return 2 * sum(" " in cell and not re.search(r"\d", cell) for cell in cells) > len(cells)
+
+
+def _chosen(table: Table, log: Log) -> int | None:
+    heading = log.config.file_rule(table.file).id
+    if heading is None:
+        return None
+    return table.need(heading, [squash(heading)], f"Correct this file's id in {log.config.source}.")
+
+
+def _ids(column: Column) -> Column:
+    if _NO_ID.isdisjoint(column.values):
+        return column
+    return column.edit(lambda value: "" if value in _NO_ID else value)
+
+
+def _undecorated(column: Column) -> Column:
+    everything = "\n".join(column.values) + "\n"
+    if not any(sign in everything for sign in ("#", ".0\n", "'", '="')):
+        return column
+    return column.edit(lambda value: re.sub(r"""^[#']|^="|"$|(?<=\d)\.0$""", "", value))
+
+
+def _any(columns: list[Column], pattern: re.Pattern[str]) -> BoolArray:
+    """The rows in which one of these columns holds just that. One search of all their text is quickest."""
+    text = "\n".join(["", *(value for column in columns for value in column.values), ""]).lower()
+    hits = set(re.findall(f"\n({pattern.pattern})(?=\n)", text))
+    rows = np.zeros(len(columns[0]), dtype=np.bool_)
+    for column in columns if hits else ():
+        rows |= column.where(lambda value: value.lower() in hits)
+    return rows

@@ -1,0 +1,246 @@
+"""The tidy table of answers: a row for each, meaning just what it says."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from forewarn.arrays import BoolArray, IntArray
+from forewarn.readers import headings as words
+from forewarn.readers.column import Column, Rows
+from forewarn.readers.findings import FileFindings, Log
+from forewarn.readers.headings import fold, spellings
+from forewarn.readers.identity import NOBODY, Source, loose
+from forewarn.readers.limits import MAX_WEEK
+from forewarn.readers.marks import (
+    STATE_OF,
+    Marks,
+    State,
+    far_above,
+    number,
+    read_marks,
+    read_numbers,
+    status_series,
+)
+from forewarn.readers.people import People, is_summary
+from forewarn.readers.table import Table
+from forewarn.term import Quiz, default_quiz_name
+
+_COLUMNS = {
+    "student": (*words.STUDENT, *words.NUMBER, *words.PLAIN_ID, *words.LOGIN, *words.EMAIL),
+    "week": spellings("week, week number, week no, wk, Woche, semaine, semana, 週"),
+    "item": spellings("item, item id, item number, question, question id, question number"),
+    "score": spellings("score, points, mark, marks, correct, Punkte"),
+    "max_score": spellings("max score, max points, max mark, max, maximum, out of, points possible"),
+    "quiz": ("quiz", "quizname"),
+    "question": ("question",),
+    "status": ("status",),
+}
+_NEEDED = ("student", "week", "item", "score")
+_SHAPE = "A table of answers needs the columns student, week, item and score, with a row for each answer."
+
+
+@dataclass(frozen=True, eq=False)
+class Responses:
+    table: Table
+    source: Source
+    quiz: Column
+    weeks: dict[str, int]
+    item: Column
+    question: Column
+    marks: Marks
+
+    def quizzes(self, log: Log) -> list[Quiz]:
+        rules = {name: log.config.quiz_rule(name) for name in self.weeks}
+        return [
+            Quiz(
+                name,
+                rule.week or self.weeks[name],
+                rule.topic,
+                rule.kind or "check",
+                bool(rule.open),
+                rule.attempt or log.config.attempt or "first",
+            )
+            for name, rule in rules.items()
+        ]
+
+    def answers(self, ids: pl.Series) -> pl.DataFrame:
+        """The rows, once the register has said whose they are, and without exact repeats."""
+        student, findings = self.source.student, self.source.findings
+        findings.skip_rows(self.table.rows[student == NOBODY], "not a student, by the settings")
+        keep = (student != NOBODY) & ~self._repeats()
+        rows: Rows = slice(None) if keep.all() else keep
+        marks = self.marks.take(rows)
+        return pl.DataFrame(
+            {
+                "student": ids.gather(student[rows]),
+                "quiz": self.quiz.take(rows).to_series(),
+                "item": self.item.take(rows).to_series(),
+                "question": self.question.take(rows).to_series(),
+                "score": marks.score,
+                "max_score": marks.maximum,
+                "status": status_series(marks.state),
+            }
+        )
+
+    def _repeats(self) -> BoolArray:
+        key = _answer_key(self.source.student, self.quiz, self.item)
+        repeats = np.zeros(len(key), dtype=np.bool_)
+        ordered = np.sort(key)
+        if (ordered[1:] != ordered[:-1]).all():
+            return repeats
+        order = np.argsort(key, kind="stable")
+        again = np.flatnonzero((ordered[1:] == ordered[:-1]) & (ordered[1:] >= 0))
+        earlier, later = order[again], order[again + 1]
+        a, b = self.marks.take(earlier), self.marks.take(later)
+        differ = (a.state != b.state) | (a.answered & ((a.score != b.score) | (a.maximum != b.maximum)))
+        differ |= self.question.codes[earlier] != self.question.codes[later]
+        if differ.any():
+            at, before = min(zip(later[differ].tolist(), earlier[differ].tolist(), strict=True))
+            student = next(iter(self.source.people.ids.values()))[at]
+            raise self.table.error(
+                f'student {student} has a conflicting duplicate answer to item "{self.item[at]}" of '
+                f"{self.quiz[at]}: row {self.table.rows[before]} says something else.",
+                "Keep the row that counts. If they are different quizzes, name them in a quiz column.",
+                at,
+            )
+        repeats[later] = True
+        self.source.findings.skip_rows(self.table.rows[repeats], "repeats an earlier row")
+        return repeats
+
+
+def is_responses(table: Table) -> bool:
+    """Whether a table has a row for each answer, even if it lacks one of the columns for that."""
+    found = {name for name in _NEEDED if table.find(*_COLUMNS[name]) is not None}
+    return len(found) >= 3 and (table.has("item") or "week" in found)
+
+
+def read_responses(table: Table, log: Log) -> Responses:
+    findings = log.add(FileFindings(table.file, "table of answers", table.part, table.encoding))
+    places: dict[str, int | None] = {name: table.need(name, _COLUMNS[name], _SHAPE) for name in _NEEDED}
+    places |= {name: table.find(*_COLUMNS[name]) for name in _COLUMNS if name not in _NEEDED}
+    if places["question"] == places["item"]:
+        places["question"] = None
+    _check_columns(table, places, findings)
+    table = _without_summaries(table, table[places["student"]], table[places["week"]], findings)
+    student, item = table[places["student"]], table[places["item"]]
+    table.refuse(~student.filled, lambda _: "the student is missing.", "Fill in the id, or delete the row.")
+    quiz, weeks = _quizzes(table[places["quiz"]], read_weeks(table, places["week"], needed=True))
+    marks = _marks(table, places)
+    table.refuse(
+        marks.answered & ~item.filled,
+        lambda _: "this score has no item.",
+        'Name the question, or write "total" for a whole quiz.',
+    )
+    blank = table[None]
+    people = People({table.headings[places["student"] or 0]: student}, blank, blank, blank)
+    source = Source(people, findings, "answers", apart=_look_alikes(student, quiz, item))
+    return Responses(table, source, quiz, weeks, item, table[places["question"]], marks)
+
+
+def read_weeks(table: Table, place: int | None, *, needed: bool = False, least: int = 1) -> IntArray:
+    """A column of week numbers, with -1 for a blank."""
+
+    def week(cell: str) -> int:
+        value = number(re.sub(r"^(week|wk|w) ?", "", fold(cell)))
+        if least <= value <= MAX_WEEK and value.is_integer():
+            return int(value)
+        return -1 if STATE_OF.get(fold(cell)) in (State.BLANK, State.NOT_ASKED) and not needed else -2
+
+    column = table[place]
+    weeks = column.map(week, np.int16)
+    table.refuse(
+        weeks == -2,
+        lambda at: f'"{column[at][:40]}" under "{table.headings[place or 0]}" is not a week.',
+        f"Write the week of term as a whole number from {least} to {MAX_WEEK}.",
+    )
+    return weeks
+
+
+def _check_columns(table: Table, places: dict[str, int | None], findings: FileFindings) -> None:
+    for place, heading in enumerate(table.headings):
+        if place in places.values():
+            continue
+        if table.find(table.keys[place]) in places.values() and heading:
+            raise table.error(f'two columns are headed "{heading}".', "Remove or rename one of them.")
+        if not heading and place > max(filter(None, places.values())):
+            table.refuse(
+                table[place].filled,
+                lambda _: "this row has more cells than there are headings.",
+                'Put quotes round any cell that holds the separator, as in "7,5".',
+            )
+        findings.skip_column(heading, "not a column of a table of answers")
+
+
+def _without_summaries(table: Table, student: Column, week: Column, findings: FileFindings) -> Table:
+    if not any(is_summary(value) for value in (*student.values[-50:], student[-1], *week.values)):
+        return table
+    summary = student.where(is_summary) & ~week.where(lambda cell: number(cell) <= MAX_WEEK)
+    findings.skip_rows(table.rows[summary], "an average, a total or another summary")
+    return table.take(~summary)
+
+
+def _quizzes(named: Column, week: IntArray) -> tuple[Column, dict[str, int]]:
+    """Each row's quiz, and each quiz's week. A name that recurs in several weeks is a quiz in each."""
+    pairs = named.codes * np.int32(MAX_WEEK + 1) + week
+    found = np.sort(pl.Series(pairs).unique().to_numpy())
+    held = [(named.values[pair // (MAX_WEEK + 1)], pair % (MAX_WEEK + 1)) for pair in found.tolist()]
+    times = Counter(name for name, _ in held)
+    names = [
+        default_quiz_name(week) if not name else name if times[name] == 1 else f"{name} (week {week})"
+        for name, week in held
+    ]
+    codes = np.searchsorted(found, pairs).astype(np.int32)
+    return Column([], codes).relabelled(names), {
+        name: week for name, (_, week) in zip(names, held, strict=True)
+    }
+
+
+def _marks(table: Table, places: dict[str, int | None]) -> Marks:
+    marks = read_marks(table, places["score"] or 0, read_numbers(table, places["max_score"]))
+    state = np.where(marks.are(State.BLANK), np.int8(State.ABSENT), marks.state)
+    if places["status"] is not None:
+        status = table[places["status"]]
+        known = STATE_OF | {"answered": State.ANSWERED}
+        stated = status.map(lambda cell: known.get(fold(cell).replace("_", " "), State.WORDS), np.int8)
+        table.refuse(
+            stated == State.WORDS,
+            lambda at: f'"{status[at][:40]}" is not a status.',
+            "Write answered, absent, excused, unmarked or not asked, or leave the cell empty.",
+        )
+        table.refuse(
+            (stated == State.ANSWERED.value) & ~marks.answered,
+            lambda _: "the status is answered, but there is no score.",
+            "Fill in the score, or make the status unmarked or absent.",
+        )
+        state = np.where(stated == State.BLANK.value, state, stated)
+    marks = replace(marks, state=state, maximum=np.nan_to_num(marks.maximum, nan=1.0))
+    table.refuse(marks.maximum < 0, lambda _: "the maximum is below 0.", "Correct the cell.")
+    table.refuse(
+        marks.answered & (marks.score > 2 * marks.maximum) & (marks.maximum > 0),
+        lambda at: far_above(marks.score[at], marks.maximum[at], table[places["item"]][at]),
+        "Correct the score, or give that item's maximum in a max_score column.",
+    )
+    return marks
+
+
+def _answer_key(student: IntArray, quiz: Column, item: Column) -> IntArray:
+    key = student.astype(np.int64)
+    for column in (quiz, item):
+        key *= len(column.values)
+        key += column.codes
+    return key
+
+
+def _look_alikes(student: Column, quiz: Column, item: Column) -> frozenset[str]:
+    """Ids such as 7 and 007 are two students where both answered the same item."""
+    alike = Column.of(map(loose, student.values))
+    if len(alike.values) == len(student.values):
+        return frozenset()
+    rows = pl.DataFrame(
+        {"key": _answer_key(alike.codes[student.codes], quiz, item), "spelling": student.codes}
+    )
+    clashing = rows.unique().filter(pl.col("key").is_duplicated())["spelling"].unique()
+    return frozenset(key for code in clashing if "@" not in (key := alike[code]))

@@ -1,0 +1,138 @@
+"""The class list and the placement tests, as a registrar or a teacher sends them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from forewarn.arrays import BoolArray, IntArray
+from forewarn.readers.column import Column
+from forewarn.readers.findings import FileFindings, Log
+from forewarn.readers.headings import fold, spellings
+from forewarn.readers.identity import NOBODY, Register, Role, Source
+from forewarn.readers.marks import Marks, State, read_marks
+from forewarn.readers.people import find_people, student_rows
+from forewarn.readers.responses import read_weeks
+from forewarn.readers.table import Table
+from forewarn.term import ROSTER_SCHEMA
+
+_JOINED = spellings("joined week, week joined, start week, first week")
+_LEFT = spellings("left week, week left, withdrawal week, drop week")
+_DETAILS = ("name", "email", "section")
+
+
+@dataclass(frozen=True, eq=False)
+class StudentTable:
+    """A table with a row for each student, and the values read from those rows."""
+
+    table: Table
+    source: Source
+    values: pl.DataFrame
+
+    def by_student(self, ids: list[str]) -> pl.DataFrame:
+        """The values with each student's `number` in the register. Rows for one student must agree."""
+        rows = self.values.with_columns(pl.Series(NUMBER, self.source.student))
+        if not rows[NUMBER].is_duplicated().any():
+            return rows.filter(pl.col(NUMBER) != NOBODY)
+        rows = rows.with_row_index(_ROW).filter(pl.col(NUMBER) != NOBODY)
+        free = _DETAILS if self.source.role == "roster" else ()
+        for name in self.values.columns:
+            cell = pl.nth(rows.columns.index(name))
+            clash = rows.filter(cell != cell.drop_nulls().first().over(NUMBER))
+            if clash.height and (name not in free or name == "name"):
+                raise self.table.error(
+                    f'student {ids[clash[NUMBER][0]]} is listed twice, with conflicting values for "{name}".',
+                    "Keep the row that is right, or correct the id.",
+                    clash[_ROW][0],
+                )
+        again = rows.filter(~pl.col(NUMBER).is_first_distinct())[_ROW]
+        self.source.findings.skip_rows(self.table.rows[again.to_numpy()], "lists a student again")
+        return rows.drop(_ROW).group_by(NUMBER, maintain_order=True).agg(pl.all().drop_nulls().first())
+
+
+# Names that no heading can have, since cells are read without padding.
+NUMBER, _ROW = " number", " row"
+
+
+def listed_students(table: Table, kind: str, log: Log) -> tuple[Table, Source]:
+    """The rows of a table that are about students, and who those are."""
+    findings = log.add(FileFindings(table.file, kind, table.part, table.encoding))
+    own = table.headings.index("student") if "student" in table.headings else None
+    people = find_people(table, log, first=own if table.find("studentid", "id") is None else None)
+    if not people.identified.any():
+        table.need("student", (), 'Head the column of ids "student".')
+    rows = student_rows(table, people, findings)
+    role: Role = "roster" if kind == "roster" else "results"
+    return table.take(rows), Source(people.take(rows), findings, role, each_once=True)
+
+
+def read_class_list(table: Table, log: Log) -> StudentTable:
+    table, source = listed_students(table, "roster", log)
+    people = source.people
+    joined, left, listed = table.find(*_JOINED), table.find(*_LEFT), table.find("listed")
+    values = {name: text_series(getattr(people, name)) for name in _DETAILS}
+    for name, place in (("joined_week", joined), ("left_week", left)):
+        weeks = read_weeks(table, place, least=0)
+        values[name] = pl.Series(weeks, dtype=pl.Int32).replace(-1, None)
+    values["listed"] = pl.Series(table[listed].where(lambda cell: fold(cell) not in ("false", "no", "0")))
+    # Further ids join files together, and are kept only where write_term wrote them as audit columns.
+    used = _standard(table) if listed is not None else {*people.places, joined, left}
+    for place, heading in enumerate(table.headings):
+        if place not in used and heading and heading not in values and heading != "student":
+            values[heading] = text_series(table[place])
+    return StudentTable(table, source, pl.DataFrame(values))
+
+
+def read_placement(table: Table, log: Log) -> StudentTable:
+    table, source = listed_students(table, "placement tests", log)
+    values: dict[str, pl.Series] = {}
+    for place, heading in enumerate(table.headings):
+        if place in source.people.places:
+            continue
+        marks = Marks.of(table[place])
+        if not heading or heading in values or (marks.state >= State.WORDS).sum() > marks.answered.sum():
+            source.findings.skip_column(heading, "holds no marks")
+        else:
+            values[heading] = pl.Series(read_marks(table, place).score, nan_to_null=True)
+    return StudentTable(table, source, pl.DataFrame(values))
+
+
+def class_list(register: Register, lists: list[StudentTable], enrolled: BoolArray) -> pl.DataFrame:
+    """The term's roster: the class list, filled in with the names, emails and sections of the exports."""
+    roster = pl.DataFrame({NUMBER: np.arange(len(register.ids), dtype=np.int32), "student": register.ids})
+    given = [pl.DataFrame(schema={NUMBER: pl.Int32, **ROSTER_SCHEMA}).drop("student")]
+    given += [each.by_student(register.ids) for each in lists]
+    rows = pl.concat(given, how="diagonal").unique(NUMBER, keep="first")
+    roster = roster.cast({"student": pl.String}).join(rows, on=NUMBER, how="left", maintain_order="left")
+    for name in _DETAILS:
+        roster = roster.with_columns(pl.col(name).fill_null(detail(register, name, skip="roster")))
+    in_gradebook = np.zeros(len(register.ids), dtype=np.bool_)
+    for source in register.sources:
+        if source.role == "gradebook":
+            in_gradebook[source.student[source.student != NOBODY]] = True
+    keep = pl.col("listed").is_not_null() | pl.Series(enrolled | in_gradebook)
+    listed = pl.col("listed").fill_null(False) | pl.Series(in_gradebook)
+    return roster.with_columns(listed.alias("listed"), keep.alias(_ROW)).filter(_ROW).drop(NUMBER, _ROW)
+
+
+def detail(register: Register, name: str, skip: str = "") -> pl.Series:
+    """Each student's name, email or section, from the first file that gives it."""
+    found = np.full(len(register.ids), None, dtype=object)
+    missing = np.ones(len(register.ids), dtype=np.bool_)
+    for source in register.sources:
+        column: Column = getattr(source.people, name)
+        if source.role != skip and any(column.values):
+            rows: IntArray = np.flatnonzero(
+                (source.student != NOBODY) & column.filled & missing[source.student]
+            )
+            found[source.student[rows]] = column.take(rows).to_list()
+            missing[source.student[rows]] = False
+    return pl.Series(found.tolist(), dtype=pl.String)
+
+
+def text_series(column: Column) -> pl.Series:
+    return pl.Series([value or None for value in column.values], dtype=pl.String).gather(column.codes)
+
+
+def _standard(table: Table) -> set[int | None]:
+    return {place for place, heading in enumerate(table.headings) if heading in ROSTER_SCHEMA}

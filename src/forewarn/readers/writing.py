@@ -1,0 +1,93 @@
+"""A term as the files that `read_term` turns back into the same term."""
+
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import polars.selectors as cs
+
+from forewarn.errors import ForewarnError
+from forewarn.output import table_bytes, write_file
+from forewarn.readers.assemble import role_of
+from forewarn.readers.column import GUARDED
+from forewarn.readers.config import SETTINGS_FILE
+from forewarn.term import ANSWERED, ROSTER_SCHEMA, Quiz, Settings, Term, default_quiz_name
+
+
+def write_term(term: Term, folder: str | os.PathLike[str]) -> None:
+    """Save a term as a folder of CSV files and a term.toml. A folder that holds a term is refused."""
+    folder = Path(folder)
+    names = sorted(path.name for path in folder.iterdir()) if folder.is_dir() else []
+    taken = [name for name in names if role_of(name) or name.casefold() in (SETTINGS_FILE, "quizzes")]
+    if taken or folder.is_file():
+        raise ForewarnError(
+            f"{folder.joinpath(*taken[:1])} already exists, and is never overwritten.\n"
+            "Choose a new or empty folder."
+        )
+    for name, content in term_files(term).items():
+        write_file(folder / name, content)
+
+
+def term_files(term: Term) -> dict[str, bytes]:
+    """The files of `write_term`, by name. A table with no rows has no file."""
+    import tomli_w
+
+    tables = {
+        "responses.csv": _responses(term),
+        "roster.csv": _roster(term.roster),
+        "outcomes.csv": term.outcomes.with_columns(pl.col("passed").cast(pl.Int8)),
+        "placement.csv": term.placement,
+    }
+    files = {name: _csv(table) for name, table in tables.items() if table.height}
+    return files | {SETTINGS_FILE: tomli_w.dumps(term_settings(term)).encode()}
+
+
+def term_settings(term: Term) -> dict[str, Any]:
+    """What a term's tables cannot say, as the contents of its term.toml."""
+    settings = _changed(term.settings, Settings())
+    with_rows = set(term.answers["quiz"].unique())
+    quizzes = {
+        quiz.name: _changed(quiz, Quiz(quiz.name, quiz.week))
+        | ({} if quiz.name in with_rows else {"week": quiz.week, "planned": True})
+        for quiz in term.quizzes
+    }
+    # Once there is a table, every quiz gets its own, so that none takes another's name for a pattern.
+    if any(quizzes.values()):
+        settings["quiz"] = {quiz.name: {"week": quiz.week} | quizzes[quiz.name] for quiz in term.quizzes}
+    return settings
+
+
+def _changed(value: Quiz | Settings, default: Quiz | Settings) -> dict[str, Any]:
+    return {key: item for key, item in asdict(value).items() if item != getattr(default, key)}
+
+
+def _responses(term: Term) -> pl.DataFrame:
+    answers = term.answers
+    needless = {
+        "quiz": all(quiz.name == default_quiz_name(quiz.week) for quiz in term.quizzes),
+        "question": answers["question"].is_null().all(),
+        "max_score": (answers["max_score"] == 1).all(),
+        "status": (answers["status"] == ANSWERED).all(),
+    }
+    return answers.drop(name for name, drop in needless.items() if drop)
+
+
+def _roster(roster: pl.DataFrame) -> pl.DataFrame:
+    if roster.width > len(ROSTER_SCHEMA):
+        return roster
+    empty = [name for name in roster.columns[1:] if roster[name].is_null().all()]
+    return roster.drop(*empty, *(["listed"] if roster["listed"].all() else []))
+
+
+def _csv(table: pl.DataFrame) -> bytes:
+    def guarded(cell: pl.Expr) -> pl.Expr:
+        """Reading takes one apostrophe off text that looks guarded, so such text gets one more."""
+        return pl.when(cell.str.contains(GUARDED)).then("'" + cell).otherwise(cell).name.keep()
+
+    whole = [s.name for s in table.select(cs.float()) if ((s == s.round()) & (s.abs() < 1e15)).all()]
+    text = table.with_columns(
+        guarded((cs.string() | cs.enum()).as_expr().cast(pl.String)), cs.by_name(whole).cast(pl.Int64)
+    )
+    return table_bytes(text, "csv")
