@@ -14,6 +14,7 @@ from forewarn.errors import ForewarnError
 from forewarn.term import ABSENT, ANSWERED, EXCUSED, NOT_ASKED, UNMARKED, Quiz, Term
 
 MAX_CELLS = 400_000_000
+NO_ROW = -1
 # A quiz counts as drawn at random where its takers got, on average, under this share of its items.
 DRAWN_BELOW = 0.8
 
@@ -46,7 +47,7 @@ class Matrix:
     items: a row per column of `scores`: `week, quiz, item, question, max_score, quiz_index`. Where
         answers name their `question`, that makes the column, whichever position it was asked in.
     scores: students x items, the share of the marks from 0 to 1, and NaN where there is none.
-    skipped: students x items, True where one item is marked absent.
+    cells: students x items, the `Presence` that an item's own row states, or `NO_ROW`.
     presence: students x quizzes, as `Presence`.
     known_from: per student, the first week in which anything showed that they are in the class.
     """
@@ -55,7 +56,7 @@ class Matrix:
     quizzes: tuple[Quiz, ...]
     items: pl.DataFrame
     scores: FloatArray
-    skipped: BoolArray
+    cells: NDArray[np.int8]
     presence: NDArray[np.int8]
     known_from: IntArray
 
@@ -72,17 +73,17 @@ class Matrix:
         levels = np.array([_PRESENCE[status] for status in _labels(answers["status"])], dtype=np.int8)
         level = levels[_codes(answers["status"])]
 
-        stated = np.full((term.roster.height, len(quizzes)), -1, dtype=np.int8)
+        stated = np.full((term.roster.height, len(quizzes)), NO_ROW, dtype=np.int8)
         np.maximum.at(stated.reshape(-1), row.astype(np.int64) * len(quizzes) + quiz, level)
         weeks = np.array([quiz.week for quiz in quizzes], dtype=np.int32)
         never = np.iinfo(np.int32).max
         joined = term.roster["joined_week"].fill_null(0).to_numpy()
         left = term.roster["left_week"].fill_null(never).to_numpy()
         blank = np.where([quiz.open for quiz in quizzes], Presence.NOT_ASKED, Presence.ABSENT)
-        presence = np.where(stated < 0, blank, stated).astype(np.int8)
+        presence = np.where(stated == NO_ROW, blank, stated).astype(np.int8)
         away = (weeks < joined[:, None]) | (weeks >= left[:, None])
         presence[away & (presence < Presence.UNMARKED)] = Presence.NOT_ENROLLED
-        first_row = np.where(stated >= 0, weeks, never).min(axis=1, initial=never)
+        first_row = np.where(stated != NO_ROW, weeks, never).min(axis=1, initial=never)
         known_from = np.where(term.roster["listed"].to_numpy(), joined, np.maximum(joined, first_row))
 
         items, column = _columns(answers, quiz)
@@ -94,12 +95,11 @@ class Matrix:
             )
         # Rows that belong to no column are written to a spare one, which is then cut off.
         shape = (term.roster.height, items.height + 1)
-        scores, skipped = np.full(shape, np.nan, dtype=np.float32), np.zeros(shape, dtype=np.bool_)
+        scores, cells = np.full(shape, np.nan, dtype=np.float32), np.full(shape, NO_ROW, dtype=np.int8)
         share = pl.when(pl.col("max_score") > 0).then(pl.col("score") / pl.col("max_score")).clip(0, 1)
         scores[row, column] = answers.select(share.cast(pl.Float32)).to_series().to_numpy()
-        absent = np.flatnonzero(level == Presence.ABSENT)
-        skipped[row[absent], column[absent]] = True
-        return cls(term.roster, quizzes, items, scores[:, :-1], skipped[:, :-1], presence, known_from)
+        cells[row, column] = level
+        return cls(term.roster, quizzes, items, scores[:, :-1], cells[:, :-1], presence, known_from)
 
     def at(self, week: int) -> "Matrix":
         """The students enrolled in that week, and the quizzes up to it."""
@@ -115,7 +115,7 @@ class Matrix:
             quizzes=quizzes,
             items=self.items.head(width),
             scores=self.scores[:, :width],
-            skipped=self.skipped[:, :width],
+            cells=self.cells[:, :width],
             presence=self.presence[:, : len(quizzes)],
         )
 
@@ -127,7 +127,7 @@ class Matrix:
             self,
             students=self.students.filter(keep),
             scores=self.scores[keep],
-            skipped=self.skipped[keep],
+            cells=self.cells[keep],
             presence=self.presence[keep],
             known_from=self.known_from[keep],
         )
@@ -142,6 +142,11 @@ class Matrix:
         """Each column's week."""
         return self.items["week"].to_numpy()
 
+    @property
+    def skipped(self) -> BoolArray:
+        """Students x items, True where one item is marked absent."""
+        return np.asarray(self.cells == Presence.ABSENT)
+
     def columns(self, quiz: int) -> slice:
         """The columns of the quiz at that position."""
         start, stop = np.searchsorted(self.item_quiz, [quiz, quiz + 1])
@@ -152,11 +157,8 @@ class Matrix:
         """Per quiz, whether students got different questions, so that their marks do not compare."""
         drawn = np.zeros(len(self.quizzes), dtype=np.bool_)
         for quiz in range(len(self.quizzes)):
-            columns = self.columns(quiz)
-            asked = ~np.isnan(self.scores[:, columns]) | self.skipped[:, columns]
-            takers = np.count_nonzero(self.presence[:, quiz] == Presence.TAKEN)
-            asked &= (self.presence[:, quiz] == Presence.TAKEN)[:, None]
-            drawn[quiz] = np.count_nonzero(asked) < DRAWN_BELOW * takers * asked.shape[1]
+            taken = self.cells[self.presence[:, quiz] == Presence.TAKEN, self.columns(quiz)]
+            drawn[quiz] = np.count_nonzero(taken > Presence.NOT_ASKED) < DRAWN_BELOW * taken.size
         return drawn
 
     def absent_as_wrong(self) -> FloatArray:

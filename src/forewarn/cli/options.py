@@ -1,11 +1,14 @@
 """Arguments that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
 from forewarn.errors import ForewarnError
 
+F = TypeVar("F", bound=Callable[..., object])
 TERM_PATH = click.Path(exists=True, path_type=Path)
 TERM_TABLES = ("responses", "roster", "outcomes", "placement")
 
@@ -58,3 +61,28 @@ output = click.option(
     metavar="FILE",
     help="Save the whole table as .csv, .xlsx, .json or .parquet.",
 )
+
+_FORECASTING = (
+    past,
+    week,
+    click.option(
+        "--expect-fail-rate",
+        type=float,
+        metavar="R",
+        help="The share of those still enrolled that you expect to fail, such as 0.2. Past terms outweigh it.",
+    ),
+    click.option(
+        "--top", type=int, metavar="N", help="Flag the N highest risks: as many as your tutors can see."
+    ),
+    click.option(
+        "--catch", type=float, metavar="S", help="Flag enough to reach this share of failures, such as 0.8."
+    ),
+    click.option("--threshold", type=float, metavar="P", help="Flag every risk of P or more, such as 0.4."),
+)
+
+
+def forecasting(command: F) -> F:
+    """The options of a command that makes a forecast, named as `forewarn.forecast` takes them."""
+    for option in reversed(_FORECASTING):
+        command = option(command)
+    return command

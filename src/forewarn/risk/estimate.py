@@ -3,16 +3,26 @@
 from dataclasses import dataclass, field
 
 from forewarn.arrays import BoolArray, FloatArray
+from forewarn.risk.builtin import Weights
 from forewarn.risk.neighbours import NEIGHBOURS
+
+USUAL_FAIL_RATE = 0.2
 
 
 @dataclass(frozen=True)
 class Options:
-    """`wanted` marks the students whose risk will be read, so that a slow method may skip the rest."""
+    """The choices that a method may have.
+
+    wanted: the students whose risk will be read, so that a slow method may skip the rest.
+    explain: whether causes and notes are needed, or risks alone.
+    weights: in place of the built-in ones, to measure accuracy on data that those were fitted on.
+    """
 
     expect_fail_rate: float | None = None
     neighbours: int = NEIGHBOURS
     wanted: BoolArray | None = None
+    explain: bool = False
+    weights: Weights | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,12 +30,13 @@ class Estimate:
     """A risk per student of the cohort.
 
     causes: for each kind of evidence, how far it moved each student's log odds of failing.
-    notes: what was assumed or decided on the way, in a teacher's words.
+    warnings: what a teacher must know before reading the risks.
+    notes: what else was assumed or decided on the way.
     class_shift: how much abler this class is than the past ones, in SD; None where that is unknown.
     """
 
     risk: FloatArray
     causes: dict[str, FloatArray] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     class_shift: float | None = None
-    quiz_pull: FloatArray | None = None

@@ -12,13 +12,14 @@ from forewarn.risk.neighbours import votes
 
 def past_trends(now: Cohort, past: Sequence[Cohort]) -> tuple[FloatArray, BoolArray]:
     """The trends of past students with a known outcome, read at `now`'s weeks, and who failed."""
-    trends = []
+    trends, failed = [np.empty((0, len(now.trends.weeks)))], [np.empty(0, dtype=np.bool_)]
     for cohort in past:
         theirs = cohort.trends
         weeks = [cohort.replay.week_like(int(week), now.term) for week in now.trends.weeks]
         columns = np.searchsorted(theirs.weeks, weeks, side="right") - 1
         trends.append(theirs.ability[cohort.known][:, columns])
-    return np.concatenate(trends), np.concatenate([cohort.failed[cohort.known] == 1 for cohort in past])
+        failed.append(cohort.failed[cohort.known] == 1)
+    return np.concatenate(trends), np.concatenate(failed)
 
 
 def estimate(now: Cohort, past: Sequence[Cohort], options: Options) -> Estimate:

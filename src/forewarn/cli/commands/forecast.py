@@ -1,0 +1,66 @@
+"""`forewarn forecast`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from forewarn.cli import options, show
+
+if TYPE_CHECKING:
+    from forewarn.risk import Forecast
+
+
+@click.command()
+@options.term
+@options.forecasting
+@click.option(
+    "--method",
+    type=click.Choice(["default", "neighbours", "percent"], case_sensitive=False),
+    default="default",
+    help="neighbours is the paper's vote, flagged at 0.4; percent is a baseline. Both need --past.",
+)
+@click.option(
+    "--neighbours", type=int, default=10, show_default=True, metavar="N", help="How many past students vote."
+)
+@options.output
+def command(term: Path, output: Path | None, **choices: Any) -> None:
+    """List the students most at risk of failing, and why.
+
+    Unless told otherwise, it flags as many students as are expected to fail.
+    """
+    from forewarn.risk import forecast
+
+    with show.progress() as progress:
+        result = forecast(term, progress=progress, **choices)
+    if output:
+        show.notes([*result.warnings, *result.notes, result.summary])
+        show.save(result.table, output)
+    else:
+        print_list(result)
+
+
+def print_list(result: "Forecast", most: int = show.SHORT) -> None:
+    """The top of the list, for a person. Those with no work at all are named after it."""
+    import polars as pl
+
+    from forewarn.words import listing
+
+    show.notes([*result.warnings, *result.notes, ""])
+    working = result.table.filter(~pl.col("check_enrolment"))
+    flagged = working.filter("flagged")
+    points = (pl.col("change") * 100).round().cast(pl.Int32)
+    shown = (working.head(5) if flagged.is_empty() else flagged).select(
+        "student",
+        "name",
+        risk=pl.format("{}%", (pl.col("risk") * 100).round().cast(pl.Int32)),
+        change=pl.when(points > 0).then(pl.format("+{}", points)).otherwise(points.cast(pl.String)),
+        reason="reason",
+        similar_who_failed=pl.when(pl.col("evidence") != pl.col("reason")).then(
+            pl.col("evidence").str.replace(r"the (\d+) most.*", "$1")
+        ),
+    )
+    show.table(shown.select(column for column in shown if column.null_count() < len(column)), most)
+    show.say("", result.summary)
+    if absent := result.table.filter("check_enrolment")["student"].to_list():
+        show.say(f"Check enrolment: {listing(absent, most=8)}.")

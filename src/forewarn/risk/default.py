@@ -1,0 +1,170 @@
+"""The default method: built-in weights on level and missed work, moved by whatever past terms show."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from forewarn.arrays import FloatArray, logistic, logit
+from forewarn.metrics import Ranking
+from forewarn.risk.builtin import built_in
+from forewarn.risk.carry_over import Comparison, compare
+from forewarn.risk.cohort import Cohort
+from forewarn.risk.estimate import USUAL_FAIL_RATE, Estimate, Options
+from forewarn.risk.features import CORE, GAPS, MIDTERM, MISSED, PLACEMENT, SCORES, Features, features
+from forewarn.risk.model import Belief, Lesson, either, learn
+from forewarn.term import OUTCOME_NAMES
+from forewarn.words import count
+
+CLASS = "class"
+# In log odds: how far a course may be from the expected fail rate, and one term from its course.
+_COURSE_SPREAD, _TERM_SPREAD = 1.0, 0.3
+# How far a course may scale all the built-in weights on scores, or all those on missed work.
+_SCALE_SPREAD = 0.4
+# Below this AUC a list is hardly better than chance.
+_USEFUL_AUC = 0.65
+
+
+def estimate(now: Cohort, past: Sequence[Cohort], options: Options) -> Estimate:
+    """Each student's chance of failing, with what moved it."""
+    inputs = features(now, past)
+    rate = options.expect_fail_rate or USUAL_FAIL_RATE
+    lessons = [_lesson(cohort, place, inputs) for place, cohort in enumerate(past)]
+    # After the inputs comes an offset for each past term, and last this term's, of which nothing is known.
+    rows = _with_offsets(inputs.now, len(past), len(past))
+    parts = learn(*_priors(inputs, rows, rate, options), lessons)
+    comparisons = [compare(now, cohort) for cohort in past]
+    shift = _with_offsets(_class_shift(inputs, comparisons)[None], len(past), None)[0]
+    dampings = [part.damping(rows) for part in parts]
+    log_odds = [
+        (rows @ part.mean + shift @ part.mean) * damping
+        for part, damping in zip(parts, dampings, strict=True)
+    ]
+    risk = either(*log_odds)
+    if not options.explain:
+        return Estimate(_tidy(risk))
+
+    def moved(effects: Sequence[FloatArray]) -> FloatArray:
+        without = either(
+            *(odds - effect * d for odds, effect, d in zip(log_odds, effects, dampings, strict=True))
+        )
+        return logit(_tidy(risk)) - logit(_tidy(without))
+
+    slopes = [part.mean[1 : 1 + len(inputs.columns)] for part in parts]
+    causes = {
+        cause: moved([inputs.now @ (weights * inputs.of(cause)) for weights in slopes])
+        for cause in (SCORES, MISSED, GAPS, PLACEMENT, MIDTERM)
+    }
+    causes[CLASS] = moved([np.full(now.size, shift @ part.mean) for part in parts])
+    shifts = [comparison.shift for comparison in comparisons if comparison.shift is not None]
+    return Estimate(
+        _tidy(risk),
+        causes,
+        warnings=_doubts(past, lessons, parts, inputs) if past else (_assumption(rate, options),),
+        notes=tuple(found.note(cohort.term.name) for found, cohort in zip(comparisons, past, strict=True)),
+        class_shift=float(np.mean(shifts)) if shifts else None,
+    )
+
+
+def _tidy(risk: FloatArray) -> FloatArray:
+    """Never certain, and rounded so that students with the same evidence tie exactly."""
+    return np.clip(risk, 1e-6, 1 - 1e-6).round(6)
+
+
+def _with_offsets(inputs: FloatArray, terms: int, term: int | None) -> FloatArray:
+    rows = np.zeros((len(inputs), inputs.shape[1] + terms + 2), order="F")
+    rows[:, 1 : 1 + inputs.shape[1]] = inputs
+    if term is not None:
+        rows[:, [0, 1 + inputs.shape[1] + term]] = 1
+    return rows
+
+
+def _lesson(cohort: Cohort, place: int, inputs: Features) -> Lesson:
+    known = cohort.known
+    marks = cohort.marks[known]
+    rows = _with_offsets(inputs.past[place][known], len(inputs.past), place)
+    return Lesson(
+        rows, cohort.failed[known], None if np.isnan(marks).all() else marks, cohort.term.settings.pass_mark
+    )
+
+
+def _priors(inputs: Features, rows: FloatArray, rate: float, options: Options) -> tuple[Belief, Belief]:
+    """The built-in weights, with the intercepts that give this class the expected fail rate."""
+    weights = options.weights or built_in()
+    sitting, no_show = (_prior(core, inputs) for core in (weights.sitting, weights.no_show))
+    (sits, sits_damping), (away, away_damping) = (
+        (rows @ p.mean, p.damping(rows)) for p in (sitting, no_show)
+    )
+    # Half of the failures are expected to be no-shows.
+    never = np.full(len(rows), -np.inf)
+    no_show.mean[0] = _intercept(away, away_damping, never, rate / 2)
+    sitting.mean[0] = _intercept(sits, sits_damping, (away + no_show.mean[0]) * away_damping, rate)
+    return sitting, no_show
+
+
+def _prior(core: Sequence[float], inputs: Features) -> Belief:
+    level = core[0] + core[1]
+    mean = np.array([*core, *(column.share_of_level * level for column in inputs.columns[len(CORE) :])])
+    offsets = [_TERM_SPREAD] * (len(inputs.past) + 1)
+    covariance = np.diag(np.square([_COURSE_SPREAD, *(column.spread for column in inputs.columns), *offsets]))
+    for cause in (SCORES, MISSED):
+        together = np.pad(mean * inputs.of(cause), (1, len(offsets)))
+        covariance += _SCALE_SPREAD**2 * np.outer(together, together)
+    return Belief(np.pad(mean, (1, len(offsets))), covariance)
+
+
+def _intercept(log_odds: FloatArray, damping: FloatArray, other: FloatArray, rate: float) -> float:
+    """What to add to one part's log odds so that the mean risk is `rate`, by Newton's method."""
+    intercept, spared = 0.0, logistic(-other)
+    for _ in range(100):
+        chance = logistic((log_odds + intercept) * damping)
+        step = (rate - np.mean(1 - spared * (1 - chance))) / np.mean(spared * chance * (1 - chance) * damping)
+        intercept += float(np.clip(step, -1, 1))
+        if abs(step) < 1e-8:
+            break
+    return intercept
+
+
+def _class_shift(inputs: Features, comparisons: Sequence[Comparison]) -> FloatArray:
+    """What a difference in ability adds to each input that ranking within the class has centred."""
+    shift = np.zeros(len(inputs.columns))
+    for rows, comparison in zip(inputs.past, comparisons, strict=True):
+        if comparison.shift is not None and comparison.past_ability is not None:
+            ability = comparison.past_ability - comparison.past_ability.mean()
+            shift += (
+                comparison.shift * (ability @ rows) / max(float(ability @ ability), 1e-9) / len(comparisons)
+            )
+    return shift * inputs.of(SCORES, PLACEMENT, MIDTERM)
+
+
+def _assumption(rate: float, options: Options) -> str:
+    source = "" if options.expect_fail_rate else " (set your own with --expect-fail-rate)"
+    return (
+        f"There is no past term to learn from, so the risks rest on an assumption: that {rate:.0%} of those "
+        f"still enrolled will fail{source}. The order of the list comes from built-in weights."
+    )
+
+
+def _doubts(
+    past: Sequence[Cohort], lessons: Sequence[Lesson], parts: Sequence[Belief], inputs: Features
+) -> tuple[str, ...]:
+    """Warn where the quizzes alone do not sort even the past students that the weights were fitted on."""
+    quizzes = np.pad(inputs.of(SCORES, MISSED, GAPS, MIDTERM), (1, len(past) + 1))
+    quizzes[0] = 1
+    risk = np.concatenate(
+        [either(*(lesson.rows @ (part.mean * quizzes) for part in parts)) for lesson in lessons]
+    )
+    failed = np.concatenate([lesson.failed == 1 for lesson in lessons])
+    if 0 < failed.sum() < len(failed):
+        auc = Ranking.of(risk, failed).auc
+        if auc.high < _USEFUL_AUC:
+            outcome = past[0].term.settings.outcome
+            return (
+                f"These quizzes do not predict this {outcome}: in past terms they hardly told who would fail "
+                f"{OUTCOME_NAMES[outcome]}. Do not act on quiz results alone.",
+            )
+        if auc.low > 0.5:
+            return ()
+    return (
+        f"With {count(int(failed.sum()), 'failure')} among {count(len(failed), 'past student')}, nothing shows yet "
+        "that these quizzes predict the result here. The order of the list leans on built-in weights.",
+    )

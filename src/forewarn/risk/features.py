@@ -1,0 +1,116 @@
+"""The default method's inputs, as the same columns for this class and the past ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from forewarn.arrays import FloatArray
+from forewarn.risk.cohort import Cohort
+from forewarn.risk.evidence import Evidence, evidence
+
+SCORES, MISSED, GAPS, PLACEMENT, MIDTERM = "scores", "missed", "gaps", "placement", "midterm"
+CORE = ("level", "recent level", "missed", "recently missed")
+# In a recent average, each quiz counts this much of the one after it.
+_SCORE_DECAY, _MISSED_DECAY = 0.6, 0.4
+# A level is an average that also counts this many average quizzes, so that few marks say little.
+_DOUBT = 1.0
+# Until a class shows otherwise: how far missing one quiz goes with missing another, and on how many pairs.
+_HABIT, _HABIT_PAIRS = 0.3, 5.0
+
+
+@dataclass(frozen=True)
+class Column:
+    """One input: the cause that it belongs to, and what is believed of its weight before any past term.
+
+    That weight is `share_of_level` of the two level weights together, give or take `spread`. The
+    columns of `CORE` come first and have built-in weights.
+    """
+
+    cause: str
+    spread: float
+    share_of_level: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """`now` and each of `past` are students x `columns`."""
+
+    columns: tuple[Column, ...]
+    now: FloatArray
+    past: tuple[FloatArray, ...]
+
+    def of(self, *causes: str) -> FloatArray:
+        """1 for the columns of those causes, and 0 for the rest."""
+        return np.array([float(column.cause in causes) for column in self.columns])
+
+
+def features(now: Cohort, past: Sequence[Cohort]) -> Features:
+    """Lay out the evidence. A past term has zeros for any quiz or test that it does not share with `now`."""
+    own = now.derived(evidence)
+    quizzes = len(now.matrix.quizzes)
+    one_more_quiz = 1 / (quizzes + _DOUBT + 1)
+    columns = (
+        *[Column(SCORES, 0.15)] * 2,
+        *[Column(MISSED, 0.45)] * 2,
+        Column(GAPS, 2.0),
+        Column(MIDTERM, 0.4, one_more_quiz),
+        *[Column(PLACEMENT, 0.3, one_more_quiz / 2 / max(len(own.placement), 1))] * len(own.placement),
+        *[Column(SCORES, 0.28 / np.sqrt(quizzes))] * quizzes,
+        *[Column(MISSED, 1.0 / np.sqrt(quizzes))] * quizzes,
+    )
+    habit = _habit([cohort.derived(evidence) for cohort in (now, *past)])
+    rows = [_rows(cohort, now, habit) for cohort in (now, *past)]
+    return Features(columns, rows[0], tuple(rows[1:]))
+
+
+def same_quizzes(now: Cohort, past: Cohort) -> list[tuple[int, int]]:
+    """Pairs of positions of the quizzes that play the same part in both terms."""
+    ours, theirs = now.matrix.quizzes, past.matrix.quizzes
+    if (now.term.settings.weeks or past.replay.length) != past.replay.length:
+        return []
+    places = {quiz.name: place for place, quiz in enumerate(theirs)}
+    named = [(place, places[quiz.name]) for place, quiz in enumerate(ours) if quiz.name in places]
+    if len(named) < len(ours) and [quiz.kind for quiz in ours] == [quiz.kind for quiz in theirs]:
+        return [(place, place) for place in range(len(ours))]
+    return named
+
+
+def _rows(cohort: Cohort, now: Cohort, habit: float) -> FloatArray:
+    seen = cohort.derived(evidence)
+    width = seen.taken.shape[1]
+    age, even = np.arange(width)[::-1], np.ones(width)
+    scored = seen.standing * seen.taken
+    level, recent = (scored @ w / (seen.taken @ w + _DOUBT) for w in (even, _SCORE_DECAY**age))
+    # The posterior chance of missing a quiz: one absence says little where absences are scattered.
+    doubt, lately = (1 - habit) / habit, _MISSED_DECAY**age
+    missed, recently_missed = (
+        seen.missed @ w / (seen.due @ w + doubt * (w @ w) / w.sum()) for w in (even, lately)
+    )
+    midterms = np.array([float(quiz.kind == "midterm") for quiz in cohort.matrix.quizzes])
+    common = [level, recent, missed, recently_missed, seen.gaps @ lately / lately.sum()]
+    common.append(scored @ midterms / max(midterms.sum(), 1))
+    common += [seen.placement.get(test, np.zeros(cohort.size)) for test in now.derived(evidence).placement]
+
+    quizzes = len(now.matrix.quizzes)
+    rows = np.zeros((cohort.size, len(common) + 2 * quizzes), order="F")
+    rows[:, : len(common)] = np.transpose(common)
+    usually_missed = seen.missed.sum(axis=1) / np.maximum(seen.due.sum(axis=1), 1)
+    pairs = [(place, place) for place in range(quizzes)] if cohort is now else same_quizzes(now, cohort)
+    for ours, theirs in pairs:
+        rows[:, len(common) + ours] = (seen.standing[:, theirs] - level) * seen.taken[:, theirs]
+        rows[:, len(common) + quizzes + ours] = (seen.missed[:, theirs] - usually_missed) * seen.due[
+            :, theirs
+        ]
+    return rows
+
+
+def _habit(classes: Sequence[Evidence]) -> float:
+    """The mean correlation between missing one quiz and missing another."""
+    shared, possible = _HABIT * _HABIT_PAIRS, _HABIT_PAIRS
+    for seen in classes:
+        centred = (seen.missed - seen.missed.sum(axis=0) / np.maximum(seen.due.sum(axis=0), 1)) * seen.due
+        products = centred.T @ centred
+        shared += products.sum() - products.trace()
+        possible += np.sqrt(products.diagonal()).sum() ** 2 - products.trace()
+    return float(np.clip(shared / possible, 0.02, 0.95))

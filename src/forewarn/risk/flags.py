@@ -1,0 +1,57 @@
+"""From risks to a list: who is flagged."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from forewarn.arrays import BoolArray, FloatArray
+from forewarn.errors import ForewarnError
+from forewarn.risk.neighbours import at_least
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How long the list is. With nothing set, it holds as many students as are expected to fail."""
+
+    top: int | None = None
+    catch: float | None = None
+    threshold: float | None = None
+
+    def __post_init__(self) -> None:
+        if sum(value is not None for value in (self.top, self.catch, self.threshold)) > 1:
+            raise ForewarnError(
+                "top, catch and threshold each set the length of the list.\nGive only one of them."
+            )
+        if self.top is not None and self.top < 1:
+            raise ForewarnError(f"A list of {self.top} students holds nobody.\nGive top as 1 or more.")
+        for name, value in (("catch", self.catch), ("threshold", self.threshold)):
+            if value is not None and not 0 <= value <= 1:
+                raise ForewarnError(
+                    f"{name} is {value:g}, but it is a share from 0 to 1.\nFor 80%, write 0.8."
+                )
+
+    def flag(self, risk: FloatArray, no_work: BoolArray) -> BoolArray:
+        """Students with the same risk are flagged together, unless `top` has too few places for them."""
+        if self.threshold is not None:
+            return at_least(risk, self.threshold)
+        if self.top is not None:
+            order = np.argsort(-risk, kind="stable")
+            flagged = np.zeros(len(risk), dtype=np.bool_)
+            flagged[order[~no_work[order]][: self.top]] = True
+            return flagged
+        levels, students = np.unique(-risk, return_counts=True)
+        if self.catch is not None:
+            reached = np.concatenate([[0], np.cumsum(-levels * students)])
+            groups = int(np.searchsorted(reached, self.catch * reached[-1]))
+        else:
+            groups = int(np.abs(np.concatenate([[0], students.cumsum()]) - risk.sum()).argmin())
+        return np.isin(-risk, levels[:groups])
+
+    def __str__(self) -> str:
+        if self.top is not None:
+            return f"the {self.top:,} highest risks"
+        if self.catch is not None:
+            return f"enough to reach {self.catch:.0%} of the expected failures"
+        if self.threshold is not None:
+            return f"a risk of {self.threshold:.0%} or more"
+        return "about as many as are expected to fail"

@@ -1,0 +1,159 @@
+"""`forecast`: from terms to a ranked list."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from forewarn.arrays import BoolArray, FloatArray
+from forewarn.errors import ForewarnError
+from forewarn.readers import TermLike, as_term
+from forewarn.risk import history, reasons, vote
+from forewarn.risk.cohort import Cohort, Replay
+from forewarn.risk.estimate import Estimate, Options
+from forewarn.risk.flags import Rule
+from forewarn.risk.methods import METHODS
+from forewarn.risk.neighbours import NEIGHBOURS, THRESHOLD
+from forewarn.risk.result import Forecast
+from forewarn.term import Term
+from forewarn.words import count, listing
+
+
+def forecast(
+    term: TermLike,
+    past: TermLike | Sequence[TermLike] = (),
+    *,
+    week: int | None = None,
+    method: str = "default",
+    expect_fail_rate: float | None = None,
+    top: int | None = None,
+    catch: float | None = None,
+    threshold: float | None = None,
+    neighbours: int = NEIGHBOURS,
+    progress: Callable[[str], None] = lambda _step: None,
+) -> Forecast:
+    """Each enrolled student's risk of failing, from the quizzes up to `week` and any finished terms.
+
+    `method` is "default", "neighbours" (the paper's) or "percent" (a baseline). Without a past term
+    the default rests on `expect_fail_rate`, 0.2 if not given. One of `top` (places), `catch` (share
+    of the failures) or `threshold` (risk) sets the length of the list.
+
+    >>> import forewarn
+    >>> last, now = forewarn.simulate_term(200, seed=1), forewarn.simulate_term(200, seed=2)
+    >>> forewarn.forecast(now, past=[last], week=7, top=20).table["flagged"].sum()
+    20
+    """
+    sources = list(past) if isinstance(past, Sequence) and not isinstance(past, str) else [past]
+    _check(method, expect_fail_rate, neighbours, has_past=bool(sources))
+    rule = Rule(top, catch, threshold)
+    if method == "neighbours" and rule == Rule():
+        rule = Rule(threshold=THRESHOLD)
+    progress("Reading the terms")
+    current, earlier = as_term(term), [as_term(source) for source in sources]
+    progress("Forecasting")
+    replay = Replay(current)
+    now = replay.at(current.resolve_week(week))
+    if not now.size or not now.matrix.items.height:
+        raise ForewarnError(
+            f"In week {now.week}, {current.name} has no marks of enrolled students.\n"
+            "Choose a later week, or check `joined_week` and `left_week` in the roster."
+        )
+    replays = history.learnable(now, earlier)
+    lessons = [finished.matching(now) for finished in replays]
+    options = Options(expect_fail_rate, neighbours)
+    found = METHODS[method](now, lessons, replace(options, explain=True))
+    no_work = reasons.no_work(now)
+    flagged = rule.flag(found.risk, no_work)
+
+    progress("Finding similar past students")
+    shares = found.risk if method == "neighbours" else _votes(now, lessons, replace(options, wanted=flagged))
+    evidence = reasons.vote_reasons(
+        shares, min(neighbours, sum(int(cohort.known.sum()) for cohort in lessons))
+    )
+    table = now.matrix.students.select("student", "name", "section").with_columns(
+        risk=found.risk,
+        flagged=flagged,
+        reason=reasons.with_standing(now, _reason(method, now, found, evidence)),
+        check_enrolment=no_work,
+        evidence=evidence,
+    )
+    progress("Comparing with last week")
+    table = table.join(_week_before(now, replays, method, options, rule), on="student", how="left")
+    table = table.sort("risk", "student", descending=[True, False]).select(
+        *("student", "name", "section", "risk", "flagged", "reason"),
+        (pl.col("risk") - pl.col("risk_before")).round(6).alias("change"),
+        *("was_flagged", "check_enrolment", "evidence"),
+    )
+    notes = (
+        history.describe(now, past=False),
+        *(history.describe(cohort, past=True) for cohort in lessons),
+        *found.notes,
+        *_reading_notes(current, earlier),
+        *_tie_note(found.risk[~no_work], flagged[~no_work]),
+    )
+    outcome = (earlier or [current])[0].settings.outcome
+    return Forecast(
+        table, method, rule, outcome, found.warnings, notes, found.class_shift, now, tuple(lessons)
+    )
+
+
+def _check(method: str, expect_fail_rate: float | None, neighbours: int, *, has_past: bool) -> None:
+    if method not in METHODS:
+        raise ForewarnError(
+            f"There is no method called {method!r}.\nThe methods are {listing(list(METHODS))}."
+        )
+    if method != "default" and not has_past:
+        raise ForewarnError(
+            f"The method {method} learns everything from past students.\n"
+            "Add a finished term with --past, or use the default method, which needs none."
+        )
+    if expect_fail_rate is not None and not 0 < expect_fail_rate < 1:
+        raise ForewarnError(
+            f"The expected fail rate is {expect_fail_rate:g}, but it is a share between 0 and 1.\nFor 20%, write 0.2."
+        )
+    if not 1 <= neighbours <= 1000:
+        raise ForewarnError(
+            f"{neighbours} neighbours cannot vote.\nGive from 1 to 1,000; the paper has {NEIGHBOURS}."
+        )
+
+
+def _votes(now: Cohort, past: Sequence[Cohort], options: Options) -> FloatArray:
+    return vote.estimate(now, past, options).risk if past else np.full(now.size, np.nan)
+
+
+def _reason(method: str, now: Cohort, found: Estimate, evidence: pl.Series) -> pl.Series:
+    if method == "neighbours":
+        return evidence
+    return reasons.percent_reasons(now) if method == "percent" else reasons.reasons(now, found.causes)
+
+
+def _week_before(
+    now: Cohort, replays: Sequence[Replay], method: str, options: Options, rule: Rule
+) -> pl.DataFrame:
+    """The same forecast at the previous week that has marks, or no rows in the first."""
+    earlier = [week for week in now.replay.weeks if week < now.week]
+    if earlier and (before := now.replay.at(earlier[-1])).size:
+        lessons = [cohort for replay in replays if (cohort := replay.matching(before)).known.any()]
+        if len(lessons) == len(replays):
+            risk = METHODS[method](before, lessons, options).risk
+            flagged = rule.flag(risk, reasons.no_work(before))
+            return before.matrix.students.select("student").with_columns(
+                risk_before=risk, was_flagged=flagged
+            )
+    return pl.DataFrame(schema={"student": pl.String, "risk_before": pl.Float64, "was_flagged": pl.Boolean})
+
+
+def _reading_notes(current: Term, earlier: Sequence[Term]) -> list[str]:
+    terms = (current, *earlier)
+    notes = [f"{term.name}: {note}" for term in terms for note in term.notes]
+    if simulated := [term.name for term in terms if term.settings.simulated]:
+        notes.append(f"The data in {listing(simulated)} is simulated.")
+    return notes
+
+
+def _tie_note(risk: FloatArray, flagged: BoolArray) -> list[str]:
+    tied = int(np.count_nonzero(risk[~flagged] == risk[flagged].min())) if flagged.any() else 0
+    if not tied:
+        return []
+    return [f"The list ends in a tie, broken by id: left off with the same risk, {count(tied, 'student')}."]

@@ -1,0 +1,155 @@
+"""The two-part model: a student fails by staying away from the exam, or by sitting and failing it.
+
+Each part is a logistic regression with a Gaussian belief about its weights, which past terms update.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from forewarn.arrays import FloatArray, logistic
+
+# The SD of the normal distribution that is closest to the logistic one.
+_LOGISTIC_SD = 1.75
+# Marks speak of failing only roughly: this much doubt is added to the overall scale, and to the intercept.
+_SCALE_SLACK, _INTERCEPT_SLACK = 0.2, 0.3
+_MOST_STEPS, _SETTLED = 60, 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    """Weights, and how far they may be off. Column 0 is the intercept."""
+
+    mean: FloatArray
+    covariance: FloatArray
+
+    def damping(self, rows: FloatArray) -> FloatArray:
+        """What doubt about the weights multiplies each row's log odds by (MacKay 1992)."""
+        result: FloatArray = 1 / np.sqrt(1 + np.pi / 8 * np.einsum("ij,ij->i", rows @ self.covariance, rows))
+        return result
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """One past term's students with a known outcome.
+
+    `marks` is NaN for a no-show. It is None for a term without exam marks, which cannot tell the two
+    ways of failing apart.
+    """
+
+    rows: FloatArray
+    failed: FloatArray
+    marks: FloatArray | None
+    pass_mark: float | None
+
+
+def either(sitting: FloatArray, no_show: FloatArray) -> FloatArray:
+    """The risk of failing in one way or the other, from the log odds of each."""
+    return 1 - logistic(-sitting) * logistic(-no_show)
+
+
+def learn(sitting: Belief, no_show: Belief, lessons: Sequence[Lesson]) -> tuple[Belief, Belief]:
+    """Update both parts: first on exam marks, which say more, then on who failed."""
+    if not lessons:
+        return sitting, no_show
+    return _learn_outcomes(_learn_marks(sitting, lessons), no_show, lessons)
+
+
+def regress(rows: FloatArray, failed: FloatArray, prior: Belief) -> Belief:
+    """Plain logistic regression under a Gaussian prior."""
+    weights, precision = prior.mean, np.linalg.inv(prior.covariance)
+    for _ in range(_MOST_STEPS):
+        risk = logistic(rows @ weights)
+        curvature = _gram(rows, risk * (1 - risk)) + precision
+        step = np.linalg.solve(curvature, rows.T @ (failed - risk) - precision @ (weights - prior.mean))
+        weights = weights + _short(step)
+        if np.abs(step).max() < _SETTLED:
+            break
+    return Belief(weights, np.linalg.inv(curvature))
+
+
+def _learn_marks(prior: Belief, lessons: Sequence[Lesson]) -> Belief:
+    """Linear regression of the marks short of a pass, in units that make them log odds of failing."""
+    terms = [term for lesson in lessons if (term := _shortfalls(lesson))]
+    if not terms:
+        return prior
+    precision = np.linalg.inv(prior.covariance)
+    covariance = np.linalg.inv(precision + sum(rows.T @ rows for rows, _ in terms) / _LOGISTIC_SD**2)
+    noise = [0.8 * short.std() for _, short in terms]
+    for _ in range(4):
+        pull = sum(rows.T @ short / sd for (rows, short), sd in zip(terms, noise, strict=True)) / _LOGISTIC_SD
+        weights = covariance @ (pull + precision @ prior.mean)
+        noise = [
+            max((short - rows @ weights * sd / _LOGISTIC_SD).std(), 0.1 * short.std())
+            for (rows, short), sd in zip(terms, noise, strict=True)
+        ]
+    slopes = np.concatenate([[0], weights[1:]])
+    covariance += _SCALE_SLACK**2 * np.outer(slopes, slopes)
+    covariance[0, 0] += _INTERCEPT_SLACK**2
+    return Belief(weights, covariance)
+
+
+def _shortfalls(lesson: Lesson) -> tuple[FloatArray, FloatArray] | None:
+    """The rows of those with a mark, and how far each mark is on the failing side of the pass mark."""
+    if lesson.marks is None:
+        return None
+    sat = ~np.isnan(lesson.marks)
+    marks, failed = lesson.marks[sat], lesson.failed[sat]
+    if len(marks) < 5 or np.ptp(marks) == 0:
+        return None
+    # On some scales the best grade is 1 and a fail is 5.
+    sign = -1 if 0 < failed.mean() < 1 and marks[failed == 1].mean() > marks[failed == 0].mean() else 1
+    cut = np.quantile(sign * marks, failed.mean()) if lesson.pass_mark is None else sign * lesson.pass_mark
+    short = cut - sign * marks
+    return lesson.rows[sat], np.clip(short, short.mean() - 3 * short.std(), short.mean() + 3 * short.std())
+
+
+def _learn_outcomes(sitting: Belief, no_show: Belief, lessons: Sequence[Lesson]) -> tuple[Belief, Belief]:
+    """Fisher scoring on both parts at once, since a term without marks sees only their union."""
+    size = len(sitting.mean)
+    first, second = slice(size), slice(size, None)
+    start = np.concatenate([sitting.mean, no_show.mean])
+    precision = np.zeros((2 * size, 2 * size))
+    precision[first, first], precision[second, second] = map(
+        np.linalg.inv, (sitting.covariance, no_show.covariance)
+    )
+    weights = start
+    for _ in range(_MOST_STEPS):
+        curvature, slope = precision.copy(), precision @ (start - weights)
+        for lesson in lessons:
+            rows, failed = lesson.rows, lesson.failed
+            fails, stays_away = logistic(rows @ weights[first]), logistic(rows @ weights[second])
+            if lesson.marks is None:
+                risk = np.maximum(1 - (1 - fails) * (1 - stays_away), 1e-12)
+                errors = fails * (failed / risk - 1), stays_away * (failed / risk - 1)
+                odds = 1 / risk - 1
+                variances = odds * fails**2, odds * stays_away**2
+                across = _gram(rows, odds * fails * stays_away)
+                curvature[first, second] += across
+                curvature[second, first] += across
+            else:
+                away = failed * np.isnan(lesson.marks)
+                errors = (1 - away) * (failed - fails), away - stays_away
+                variances = (1 - away) * fails * (1 - fails), stays_away * (1 - stays_away)
+            for part, error, variance in zip((first, second), errors, variances, strict=True):
+                slope[part] += rows.T @ error
+                curvature[part, part] += _gram(rows, variance)
+        step = np.linalg.solve(curvature, slope)
+        weights = weights + _short(step)
+        if np.abs(step).max() < _SETTLED:
+            break
+    covariance = np.linalg.inv(curvature)
+    return Belief(weights[first], covariance[first, first]), Belief(
+        weights[second], covariance[second, second]
+    )
+
+
+def _gram(rows: FloatArray, weights: FloatArray) -> FloatArray:
+    scaled = rows * np.sqrt(weights)[:, None]
+    return scaled.T @ scaled
+
+
+def _short(step: FloatArray) -> FloatArray:
+    """A step that cannot overshoot into a region where the curvature means nothing."""
+    return step / max(1.0, float(np.abs(step).max()))

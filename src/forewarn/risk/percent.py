@@ -1,0 +1,31 @@
+"""`--method percent`: the baseline, a logistic regression on the share of the marks earned so far."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from forewarn.arrays import FloatArray, logistic
+from forewarn.risk.cohort import Cohort
+from forewarn.risk.estimate import Estimate, Options
+from forewarn.risk.model import Belief, regress
+
+# Wide enough to leave the fit alone, but finite where nobody failed.
+_VAGUE = Belief(np.zeros(2), np.diag([10.0**2, 30.0**2]))
+
+
+def percent_correct(cohort: Cohort) -> FloatArray:
+    """The mean score over the items asked, with missed work as zero; NaN where nothing was due."""
+    scores = cohort.matrix.absent_as_wrong()
+    asked = np.count_nonzero(~np.isnan(scores), axis=1)
+    total = np.nansum(scores, axis=1, dtype=np.float64)
+    return np.divide(total, asked, out=np.full(cohort.size, np.nan), where=asked > 0).round(6)
+
+
+def estimate(now: Cohort, past: Sequence[Cohort], _options: Options) -> Estimate:
+    """A student with nothing due yet gets the past fail rate."""
+    share = np.concatenate([cohort.derived(percent_correct)[cohort.known] for cohort in past])
+    failed = np.concatenate([cohort.failed[cohort.known] for cohort in past])
+    asked = ~np.isnan(share)
+    fit = regress(np.column_stack([np.ones(asked.sum()), share[asked] - 0.5]), failed[asked], _VAGUE)
+    risk = logistic(fit.mean[0] + fit.mean[1] * (now.derived(percent_correct) - 0.5))
+    return Estimate(np.where(np.isnan(risk), failed.mean(), risk).round(9))
