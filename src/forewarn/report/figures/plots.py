@@ -9,6 +9,7 @@ from forewarn.arrays import BoolArray, FloatArray, IntArray
 from forewarn.report.figures.style import (
     DASHES,
     FAILED,
+    GRID,
     INK,
     MARKERS,
     MUTED,
@@ -23,27 +24,29 @@ from forewarn.report.figures.style import (
 
 ABILITY = "Ability (SD from the class mean)"
 Curves = Mapping[str, tuple[FloatArray, FloatArray]]
+# A name, and the points (across, up) to draw a ring around.
+Ringed = tuple[str, FloatArray]
 
 
-def plot_roc(curves: Curves, alt: str) -> Chart:
+def plot_roc(curves: Curves, alt: str, ringed: Ringed | None = None) -> Chart:
     """ROC curves, each given by name as (false alarm rate, share of failures caught)."""
     with chart(alt, 5.4, 5.0) as (figure, axes):
-        _draw_curves(axes, curves)
+        _draw_curves(axes, curves, ringed)
         axes.plot([0, 1], [0, 1], color=MUTED, linestyle=":", linewidth=1, label="Chance")
         share_axes(axes, "Share of passing students flagged", "Share of failing students flagged")
         axes.legend(loc="lower right")
     return figure
 
 
-def plot_recall_precision(curves: Curves, fail_rate: float, alt: str) -> Chart:
+def plot_recall_precision(curves: Curves, fail_rate: float, alt: str, ringed: Ringed | None = None) -> Chart:
     """Recall-precision curves, each given by name as (recall, precision)."""
     with chart(alt, 5.4, 5.0) as (figure, axes):
-        _draw_curves(axes, curves)
+        _draw_curves(axes, curves, ringed)
         axes.axhline(fail_rate, color=MUTED, linestyle=":", linewidth=1, label="Chance")
         share_axes(
             axes, "Recall: share of failing students flagged", "Precision: share of flagged who failed"
         )
-        legend_below(figure, 2)
+        legend_below(figure)
     return figure
 
 
@@ -54,9 +57,17 @@ def plot_similar_trends(
     failed: BoolArray,
     alt: str,
     error: FloatArray | None = None,
+    usual: FloatArray | None = None,
 ) -> Chart:
-    """One student's trend, with a 95% band if its standard `error` is given, over similar students'."""
+    """One student's trend, over those of similar students.
+
+    Its standard `error` adds a 95% band. `usual` adds the class's quartiles, as two rows.
+    """
     with chart(alt) as (figure, axes):
+        if usual is not None:
+            axes.fill_between(
+                weeks, usual[0], usual[1], color=GRID, alpha=0.7, label="Middle half of the class"
+            )
         if error is not None:
             low, high = trend - 1.96 * error, trend + 1.96 * error
             axes.fill_between(weeks, low, high, color=INK, alpha=0.08, linewidth=0, label="Likely range")
@@ -72,11 +83,11 @@ def plot_similar_trends(
         axes.plot(weeks, trend, "-o", color=INK, linewidth=2.6, markersize=5, label="This student")
         week_axis(axes)
         axes.set_ylabel(ABILITY)
-        legend_below(figure, 3 if error is None else 2)
+        legend_below(figure, 2)
     return figure
 
 
-def _draw_curves(axes: Axes, curves: Curves) -> None:
+def _draw_curves(axes: Axes, curves: Curves, ringed: Ringed | None) -> None:
     for place, (name, (across, up)) in enumerate(curves.items()):
         look = place % len(SERIES)
         axes.plot(
@@ -89,3 +100,5 @@ def _draw_curves(axes: Axes, curves: Curves) -> None:
             markersize=4,
             markevery=int(np.ceil(len(across) / 12)) or 1,
         )
+    if ringed is not None and len(ringed[1]):
+        axes.plot(*ringed[1].T, "o", color=INK, fillstyle="none", markersize=10, label=ringed[0])

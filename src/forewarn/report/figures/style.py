@@ -16,6 +16,8 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from forewarn.errors import ForewarnError
+
 # From Okabe and Ito's palette. Colour is never the only sign: pair it with a marker, a dash or a label.
 PASSED, FAILED, BORDERLINE = "#0072b2", "#d55e00", "#e69f00"
 INK, MUTED, GRID = "#1f2933", "#667280", "#e4e7eb"
@@ -64,6 +66,10 @@ _NO_DATES = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _SETTINGS_LOCK = threading.RLock()
 
 
+class NothingToDraw(ForewarnError):
+    """The term lacks what a figure would show. The message says what."""
+
+
 class Chart(Figure):
     """A Matplotlib figure with a text alternative, `alt`. It shows in a notebook and saves in the style."""
 
@@ -93,8 +99,14 @@ def legend_below(figure: Figure, columns: int = 3) -> None:
 
 def week_axis(axes: Axes) -> None:
     """Whole weeks along the bottom."""
-    axes.xaxis.set_major_locator(MaxNLocator(nbins=16, integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_locator(MaxNLocator(nbins=16, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     axes.set_xlabel("Week")
+
+
+def count_axis(axes: Axes) -> None:
+    """Round whole numbers up the side."""
+    axes.yaxis.set_major_locator(MaxNLocator(nbins=7, integer=True, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter("{x:,.0f}")
 
 
 def share_axes(axes: Axes, across: str, up: str) -> None:

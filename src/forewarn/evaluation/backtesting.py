@@ -1,0 +1,236 @@
+"""`backtest`: replay finished terms week by week, to learn how far the forecast can be trusted."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from forewarn.errors import ForewarnError
+from forewarn.evaluation import scoring
+from forewarn.evaluation.trials import COMPARED, DEFAULT, FOLDS, Trial, run_trial
+from forewarn.evaluation.verdict import trusted_from, verdict
+from forewarn.readers import TermLike, as_term
+from forewarn.risk import history
+from forewarn.risk.cohort import Replay
+from forewarn.term import Outcome, Term
+from forewarn.words import count, listing
+
+POOLED = "pooled"
+MOST_GROUPS = 2000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Backtest:
+    """How each method would have done. Print it for the verdict.
+
+    table: a row per `term`, `week` and `method`: `students, failed, flagged, caught, mean_risk`, and
+        `auc, average_precision, brier_skill, calibration_slope, precision, recall, fail_rate`, each with
+        its 95% interval in `_low` and `_high`. Two or more forecast terms add the term `pooled`.
+    overall: the pooled rows, or the only term's. The frames below are of these too.
+    calibration: `week, method, students, mean_risk, fail_rate` (with its interval), in groups by risk.
+    list_sizes: `week, method, share, flagged, caught, false_alarms, missed, precision, recall,
+        false_alarm_rate`, from an empty list to the whole class. These are also the ROC curves.
+    audit: `week, group, students, failed, flagged, miss_rate, false_alarm_rate` (with intervals) and
+        `note`, for the default list. A rate is null where there are too few to tell. None if not asked for.
+    """
+
+    table: pl.DataFrame
+    overall: pl.DataFrame
+    calibration: pl.DataFrame
+    list_sizes: pl.DataFrame
+    audit: pl.DataFrame | None
+    outcome: Outcome
+    notes: tuple[str, ...]
+
+    @property
+    def trusted_from(self) -> int | None:
+        """The week from which the list is worth acting on, if there is one."""
+        return trusted_from(self.overall)
+
+    @property
+    def verdict(self) -> str:
+        """What to do with the list, in a teacher's words."""
+        return verdict(self.overall, self.outcome)
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.notes, self.verdict])
+
+
+def backtest(
+    terms: TermLike | Sequence[TermLike],
+    audit: str | None = None,
+    progress: Callable[[str], None] | None = None,
+    *,
+    methods: Iterable[str] | None = None,
+    weeks: Iterable[int] | None = None,
+) -> Backtest:
+    """Forecast each finished term, oldest first, from those before it; cross-validate a single one.
+
+    `audit` names a roster column by which to count the list's errors. `methods` picks among
+    "neighbours", "percent" and "ability cut" to set beside "default". `weeks` are those of the last
+    term, and other terms are matched to them by the share of the term gone.
+
+    >>> import forewarn
+    >>> forewarn.backtest(forewarn.simulate_term(300), weeks=[7]).table["method"].to_list()
+    ['default', 'neighbours', 'percent', 'ability cut']
+    """
+    step, compared = progress or (lambda _: None), _methods(methods)
+    step("Reading the terms")
+    sources = terms if isinstance(terms, Sequence) and not isinstance(terms, str) else [terms]
+    replays = _replays([as_term(source) for source in sources])
+    names = _names(replays)
+    tested = range(1, len(replays)) if len(replays) > 1 else range(1)
+    columns = {place: _audit_column(replays[place].term, audit) for place in tested} if audit else {}
+
+    last = replays[-1]
+    chosen = last.weeks if weeks is None else sorted({_held(last, last.term.resolve_week(k)) for k in weeks})
+    matched = {
+        week: [(place, _held(replays[place], replays[place].week_like(week, last.term))) for place in tested]
+        for week in chosen
+    }
+    wanted = {key for keys in matched.values() for key in keys}
+    if weeks is None:
+        wanted |= {(place, week) for place in tested for week in replays[place].weeks}
+    trials: dict[tuple[int, int], Trial] = {}
+    # Latest first, because a later week's ability trends hold the earlier ones.
+    for done, (place, week) in enumerate(sorted(wanted, reverse=True), start=1):
+        step(f"Replaying {names[place]}, week {week} ({done} of {len(wanted)})")
+        now = replays[place].at(week)
+        past = [cohort for replay in replays[:place] if (cohort := replay.matching(now)).known.any()]
+        if now.known.sum() >= 2 and (past or len(replays) == 1):
+            trials[place, week] = run_trial(now, past, compared)
+    pools = {week: pool for week, keys in matched.items() if (pool := [key for key in keys if key in trials])}
+    if not pools:
+        raise ForewarnError(
+            f"There is no week to replay: {last.term.name} needs at least two enrolled students whose "
+            "outcome is known.\nRun `forewarn check` on it to see what was read."
+        )
+    step("Scoring")
+    return _summarise(trials, pools, names, columns, compared, [replay.term for replay in replays])
+
+
+def _summarise(
+    trials: dict[tuple[int, int], Trial],
+    pools: dict[int, list[tuple[int, int]]],
+    names: Sequence[str],
+    audit_columns: dict[int, str],
+    methods: Sequence[str],
+    terms: Sequence[Term],
+) -> Backtest:
+    """`trials` are keyed by a term's place and its week, and `pools` lists the keys for each week."""
+    rows = [
+        {"term": names[place], "week": week, "method": method, **scoring.metrics_row([trial], method)}
+        for (place, week), trial in sorted(trials.items())
+        for method in methods
+    ]
+    pooled, calibration, sizes, audit = [], [], [], []
+    for week, keys in pools.items():
+        pool = [trials[key] for key in keys]
+        for method in methods:
+            where = {"week": week, "method": method}
+            if len(terms) > 2:
+                pooled.append({"term": POOLED, **where, **scoring.metrics_row(pool, method)})
+            calibration += [where | row for row in scoring.calibration_rows(pool, method)]
+            sizes.append(
+                scoring.list_sizes(pool, method).select(
+                    pl.lit(week, pl.Int64).alias("week"), pl.lit(method).alias("method"), pl.all()
+                )
+            )
+        if audit_columns:
+            groups = [trials[key].students[audit_columns[key[0]]] for key in keys]
+            audit += [{"week": week, **row} for row in scoring.audit_rows(pool, groups)]
+    return Backtest(
+        table=_frame(rows + pooled),
+        overall=_frame(pooled or rows),
+        calibration=_frame(calibration),
+        list_sizes=pl.concat(sizes).fill_nan(None),
+        audit=_frame(audit) if audit_columns else None,
+        outcome=terms[0].settings.outcome,
+        notes=_notes(terms, names),
+    )
+
+
+def _frame(rows: Sequence[scoring.Row]) -> pl.DataFrame:
+    return pl.DataFrame(rows).fill_nan(None).with_columns(pl.col(pl.Float64).round(6))
+
+
+def _methods(asked: Iterable[str] | None) -> list[str]:
+    wanted = {DEFAULT, *(COMPARED if asked is None else [asked] if isinstance(asked, str) else asked)}
+    if unknown := sorted(wanted - COMPARED.keys()):
+        raise ForewarnError(
+            f"There is no method called {unknown[0]!r}.\nThe methods are {listing(list(COMPARED))}."
+        )
+    return [name for name in COMPARED if name in wanted]
+
+
+def _replays(terms: Sequence[Term]) -> list[Replay]:
+    if not terms:
+        raise ForewarnError("A backtest needs a finished term.\nGive one or more, oldest first.")
+    for place, term in enumerate(terms):
+        term.resolve_week()
+        if not term.has_outcomes:
+            raise ForewarnError(
+                f"{term.name} has no outcomes, and a backtest needs to know who passed.\n"
+                "Add outcomes.csv to the term, or give finished terms only."
+            )
+        if term in terms[:place]:
+            raise ForewarnError(
+                f"{term.name} is given twice.\nGive each term once; a single term is cross-validated."
+            )
+        if term.settings.outcome != terms[0].settings.outcome:
+            raise ForewarnError(
+                f"{terms[0].name} and {term.name} record different outcomes, the exam and the course.\n"
+                "Give terms of one kind, or correct `outcome` in term.toml."
+            )
+    last = Replay(terms[-1])
+    if not last.weeks:
+        raise ForewarnError(
+            f"{last.term.name} has no marks.\nRun `forewarn check` on it to see what was read."
+        )
+    return [*history.learnable(last.at(last.weeks[-1]), terms[:-1]), last]
+
+
+def _held(replay: Replay, week: int) -> int:
+    """The latest week with marks up to that one, or else the first."""
+    return max((held for held in replay.weeks if held <= week), default=replay.weeks[0])
+
+
+def _names(replays: Sequence[Replay]) -> list[str]:
+    """The terms' names, numbered where they would be mistaken for each other."""
+    names = [replay.term.name for replay in replays]
+    return [
+        f"{name} ({place})" if [*names, POOLED].count(name) > 1 else name
+        for place, name in enumerate(names, start=1)
+    ]
+
+
+def _audit_column(term: Term, asked: str) -> str:
+    roster = term.roster.drop("student", "name", "email", "listed")
+    filled = [name for name in roster.columns if roster[name].is_not_null().any()]
+    for name in filled:
+        if name.casefold() == asked.strip().casefold():
+            if roster[name].n_unique() > MOST_GROUPS:
+                raise ForewarnError(
+                    f"{name} has more than {MOST_GROUPS:,} different values in {term.name}.\n"
+                    "Audit by a column that puts students into a few groups."
+                )
+            return name
+    remedy = f"It can be audited by {listing(filled, 12)}." if filled else "Add that column to roster.csv."
+    raise ForewarnError(f"The roster of {term.name} has no groups in a column called {asked}.\n{remedy}")
+
+
+def _notes(terms: Sequence[Term], names: Sequence[str]) -> tuple[str, ...]:
+    if len(terms) == 1:
+        notes = [
+            f"With one term, {names[0]} was split in {FOLDS} and each part forecast from the others. "
+            "A new term usually turns out a little harder to forecast."
+        ]
+    else:
+        notes = [f"Each term was forecast from those before it, in this order: {', '.join(names)}."]
+    for term, name in zip(terms, names, strict=True):
+        known = term.outcomes.drop_nulls("passed")
+        if unknown := term.roster.join(known, on="student", how="anti").height:
+            notes.append(f"Left out of {name}, with no known outcome: {count(unknown, 'student')}.")
+    if simulated := [name for term, name in zip(terms, names, strict=True) if term.settings.simulated]:
+        notes.append(f"The data in {listing(simulated)} is simulated.")
+    return tuple(notes)

@@ -1,0 +1,91 @@
+"""One week of a finished term, forecast by each method as if the outcomes were still unknown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from forewarn.arrays import BoolArray, FloatArray
+from forewarn.metrics import Ranking
+from forewarn.risk.cohort import Cohort
+from forewarn.risk.estimate import Estimate, Options
+from forewarn.risk.flags import Rule
+from forewarn.risk.methods import METHODS, Method
+
+DEFAULT, PERCENT, ABILITY_CUT = "default", "percent", "ability cut"
+FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """The enrolled students whose outcome is known, and what each method said of them.
+
+    base_rate: the fail rate of the students learned from.
+    flagged: the default method's own list. Every method is judged on a list of that size.
+    order: what each method ranks students by, which for all but the ability cut is their risk.
+    """
+
+    students: pl.DataFrame
+    failed: BoolArray
+    base_rate: float
+    flagged: BoolArray
+    risk: dict[str, FloatArray]
+    order: dict[str, FloatArray]
+
+
+def ability_cut(now: Cohort, past: Sequence[Cohort], _options: Options) -> Estimate:
+    """The paper's baseline: the past fail rate on the student's side of one Gini split on ability."""
+    weakness = np.concatenate([_weakness(cohort)[cohort.known] for cohort in past])
+    failed = _failed(past)
+    cut = Ranking.of(weakness, failed).gini_cut()
+    below = weakness > cut
+    rate_below = failed[below].mean() if below.any() else np.nan
+    return Estimate(np.where(_weakness(now) > cut, rate_below, failed[~below].mean()))
+
+
+COMPARED: dict[str, Method] = {**METHODS, ABILITY_CUT: ability_cut}
+
+
+def run_trial(now: Cohort, past: Sequence[Cohort], methods: Sequence[str]) -> Trial:
+    """Forecast from the past cohorts, or with none, each fifth of the class from the other four."""
+    if past:
+        risk = {name: COMPARED[name](now, past, Options()).risk for name in methods}
+    else:
+        folds = [(fold, now.hiding(fold)) for fold in _folds(now)]
+        risk = {name: _cross_validated(COMPARED[name], now, folds) for name in methods}
+    known = now.known
+    flagged = Rule().flag(risk[DEFAULT], no_work=np.zeros(now.size, dtype=np.bool_))
+    return Trial(
+        students=now.matrix.students.filter(known),
+        failed=_failed([now]),
+        base_rate=float(_failed(past or [now]).mean()),
+        flagged=flagged[known],
+        risk={name: risk[name][known] for name in methods},
+        order={name: (_weakness(now) if name == ABILITY_CUT else risk[name])[known] for name in methods},
+    )
+
+
+def _cross_validated(method: Method, now: Cohort, folds: Sequence[tuple[BoolArray, Cohort]]) -> FloatArray:
+    risk = np.empty(now.size)
+    for fold, others in folds:
+        risk[fold] = method(now, [others], Options(wanted=fold)).risk[fold]
+    return risk
+
+
+def _folds(now: Cohort) -> list[BoolArray]:
+    """Folds with equal shares of each outcome, dealt by a scramble of the marks and not by row or id."""
+    marks = np.nan_to_num(now.matrix.scores, nan=-1)
+    scramble = np.sin(1000 * (marks @ np.sqrt(np.arange(2, marks.shape[1] + 2))).round(6))
+    fold = np.empty(now.size, dtype=np.int64)
+    fold[np.lexsort([now.marks, scramble, now.failed])] = np.arange(now.size) % FOLDS
+    return [fold == number for number in range(min(FOLDS, now.size))]
+
+
+def _failed(cohorts: Sequence[Cohort]) -> BoolArray:
+    return np.concatenate([cohort.failed[cohort.known] == 1 for cohort in cohorts])
+
+
+def _weakness(cohort: Cohort) -> FloatArray:
+    """Ability with its sign turned, so that higher means riskier. A student with none counts as average."""
+    return -np.nan_to_num(cohort.trends.ability[:, -1])

@@ -1,0 +1,85 @@
+"""From a backtest's figures to what a teacher should do with the list."""
+
+from typing import Any
+
+import polars as pl
+
+from forewarn.evaluation.scoring import FEWEST
+from forewarn.evaluation.trials import DEFAULT, PERCENT
+from forewarn.term import OUTCOME_NAMES, Outcome
+from forewarn.words import count, listing
+
+# The usual bar for a screening test: it orders seven pairs of a failing and a passing student in ten.
+USEFUL_AUC = 0.7
+
+
+def trusted_from(overall: pl.DataFrame) -> int | None:
+    """The first week that reaches the bar, clearly beats chance, and is not undone by the weeks after it."""
+    auc = pl.col("auc")
+    from_here_on = auc.cum_sum(reverse=True) / auc.cum_count(reverse=True)
+    good = _judged(overall).filter(auc >= USEFUL_AUC, pl.col("auc_low") > 0.5, from_here_on >= USEFUL_AUC)
+    return int(good["week"][0]) if good.height else None
+
+
+def verdict(overall: pl.DataFrame, outcome: Outcome) -> str:
+    """A paragraph on whether, and from which week, the default list is worth acting on."""
+    failing, judged = f"who will fail {OUTCOME_NAMES[outcome]}", _judged(overall)
+    if judged.is_empty():
+        most = overall.sort("students").row(-1, named=True)
+        return (
+            f"There are too few students to tell whether the list finds {failing}: {most['failed']:,} of "
+            f"{most['students']:,} failed, and it takes {FEWEST} who failed and {FEWEST} who passed. "
+            "Treat the list as a hint, and run this again with another finished term."
+        )
+    week = trusted_from(overall)
+    if week is not None:
+        first, last = judged.filter(week=week).row(0, named=True), judged.row(-1, named=True)
+        sentences = [
+            f"From week {week}, the list of {failing} is worth acting on.",
+            f"In that week {_record(first)}",
+            _against_percent(overall, first),
+        ]
+        if last["week"] > week:
+            sentences.append(f"In week {last['week']}, {_shares(last)}.")
+        if (weak := judged.filter(pl.col("week") > week, pl.col("auc_high") < USEFUL_AUC)).height:
+            sentences.append(f"It fell short again in week {listing([str(late) for late in weak['week']])}.")
+        return " ".join(filter(None, sentences))
+    best = judged.sort("auc", "week").row(-1, named=True)
+    at_best = f"At its best, in week {best['week']}, {_record(best)}"
+    if (judged["auc_high"] < USEFUL_AUC).all():
+        return (
+            f"In no week is the list worth acting on: these quizzes say too little about {failing}. {at_best}"
+        )
+    return (
+        f"It is not yet shown that the list of {failing} is worth acting on: with this many students, "
+        f"the results could be useful or weak. {at_best} Another finished term would tell more."
+    )
+
+
+def _judged(overall: pl.DataFrame) -> pl.DataFrame:
+    """The default method's weeks that have enough of both outcomes."""
+    enough = pl.min_horizontal("failed", pl.col("students") - pl.col("failed")) >= FEWEST
+    return overall.filter(enough, pl.col("auc").is_not_null(), method=DEFAULT).sort("week")
+
+
+def _record(row: dict[str, Any]) -> str:
+    if not row["flagged"]:
+        return "it named nobody."
+    return (
+        f"it named {row['flagged']:,} of {count(row['students'], 'student')}, and {row['caught']:,.0f} "
+        f"of them failed: {row['precision']:.0%}, against {row['fail_rate']:.0%} of the class. "
+        f"It missed {row['failed'] - row['caught']:,.0f} who failed."
+    )
+
+
+def _shares(row: dict[str, Any]) -> str:
+    if not row["flagged"]:
+        return "it named nobody"
+    return f"{row['precision']:.0%} of the list failed, and it held {row['recall']:.0%} of the failures"
+
+
+def _against_percent(overall: pl.DataFrame, row: dict[str, Any]) -> str:
+    baseline = overall.filter(week=row["week"], method=PERCENT)
+    if baseline.is_empty() or not row["flagged"]:
+        return ""
+    return f"A list as long by percent correct would have caught {baseline['caught'][0]:,.0f}."
