@@ -239,8 +239,8 @@ def _group(students: pl.DataFrame) -> pl.Expr:
     """The paper's three bands of exam marks. Marks on another scale, or none, give passed and failed."""
     if not students.select(pl.col("score").max().is_between(50, 110, closed="right")).item():
         return _outcome()
-    band = pl.col("score").cut([40, 60], labels=MARK_GROUPS, left_closed=True)
-    return band.cast(pl.String).fill_null(NO_MARK)
+    band = pl.col("score").ge(40).cast(pl.Int8) + pl.col("score").ge(60)
+    return band.replace_strict(dict(enumerate(MARK_GROUPS)), default=NO_MARK)
 
 
 def _ability_by_outcome(rated: pl.DataFrame) -> pl.DataFrame:

@@ -8,6 +8,7 @@ import polars as pl
 
 from forewarn.arrays import BoolArray, FloatArray, IntArray
 from forewarn.simulate import questions
+from forewarn.simulate.adaptive import sit_adaptively
 from forewarn.simulate.design import Design
 from forewarn.simulate.questions import Bank
 from forewarn.simulate.students import PASS_MARK, Students, draw_students, exam_marks, written_test
@@ -56,9 +57,11 @@ def simulation(students: int = 1127, seed: int = 0, **options: Any) -> Simulatio
     quizzes = [
         Quiz(default_quiz_name(week), week, questions.topic(week)) for week in range(1, design.weeks + 1)
     ]
-    asked, marks = _sit_quizzes(
-        questions.with_copying(group.ability, design, copying), bank, design, quizzing
-    )
+    shown = questions.with_copying(group.ability, design, copying)
+    if design.adaptive:
+        asked, marks = sit_adaptively(shown, group.present, bank, design, quizzing)
+    else:
+        asked, marks = _sit_quizzes(shown, bank, design, quizzing)
     answers = _answers(ids, group.present, asked, marks, design)
     if design.midterm_week is not None:
         quizzes.append(Quiz(MIDTERM, design.midterm_week, kind="midterm"))

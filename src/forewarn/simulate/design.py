@@ -1,11 +1,14 @@
 """The choices that make one simulated course differ from another."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from forewarn.errors import ForewarnError
+from forewarn.matrix import MAX_CELLS
+from forewarn.term import Term
 
 MAX_ANSWERS = 50_000_000
+MAX_BANK = 20_000
 DEFAULT_POOL = 50
 
 
@@ -19,6 +22,8 @@ class Design:
         difficulty_shift: added to every question's difficulty, in SD of ability.
         pool: draw each student's questions at random from that many per week.
         adaptive: choose them from the pool (50 if not given) by each student's earlier answers.
+        past: earlier terms on the same bank, which calibrate it for `adaptive`. Without them, each
+            week's first sections get random questions and calibrate it for the rest.
         partial_credit: each question is worth four marks.
 
     The class
@@ -39,6 +44,7 @@ class Design:
     difficulty_shift: float = 0.0
     pool: int | None = None
     adaptive: bool = False
+    past: Sequence[Term] = ()
     partial_credit: bool = False
 
     ability_shift: float = 0.0
@@ -75,6 +81,9 @@ class Design:
             ),
             f"at most {MAX_ANSWERS:,} answers (students x weeks x questions)": (
                 students * self.weeks * self.questions <= MAX_ANSWERS
+            ),
+            f"at most {MAX_BANK:,} questions in its bank, and {MAX_CELLS:,} for students x bank": (
+                self.weeks * self.unit_size <= min(MAX_BANK, MAX_CELLS / max(students, 1))
             ),
         }
         for need, met in rules.items():

@@ -1,0 +1,129 @@
+"""What adaptive check tests gain, on simulated courses with 50 questions a unit.
+
+Questions are chosen and scored on parameters estimated from earlier terms, never on the true ones.
+"""
+
+import argparse
+
+import numpy as np
+import polars as pl
+
+from benchmarks.timing import print_row
+from forewarn import backtest, irt
+from forewarn.matrix import Matrix
+from forewarn.simulate import Simulation, simulate_term, simulation
+from forewarn.simulate.adaptive import bank_scores, prior
+
+POOL, STUDENTS = 50, 1127
+RANDOM_COUNTS = (5, 7, 9, 11, 13, 15, 18, 22)
+# Drift is measured on questions that every term answered this often.
+WELL_USED = 50
+
+
+def three_terms(bank: int) -> list[Simulation]:
+    """Adaptive terms on one bank, which is new in the first. Each learns from those before it."""
+    terms: list[Simulation] = []
+    for year in range(3):
+        past = [earlier.term for earlier in terms]
+        terms.append(simulation(STUDENTS, 3 * bank + year, bank_seed=bank, adaptive=True, past=past))
+    return terms
+
+
+def squared_errors(bank: int, terms: list[Simulation]) -> np.ndarray:
+    """(adaptive, then each random count) x weeks: the second term's mean squared error of ability.
+
+    Both sides have the same students, item estimates and prior. In week 1 that prior is the standard
+    normal, and later it comes from the student's earlier weeks.
+    """
+    names, truth = terms[0].items["question"].to_list(), terms[1].ability
+    items = irt.fit(bank_scores(terms[0].term, names)).items
+    at_random = [
+        simulate_term(STUDENTS, 3 * bank + 1, bank_seed=bank, pool=POOL, questions=n) for n in RANDOM_COUNTS
+    ]
+    sides = [bank_scores(term, names) for term in (terms[1].term, *at_random)]
+    errors = np.empty((len(sides), truth.shape[1]))
+    for week in range(truth.shape[1]):
+        unit = slice(week * POOL, (week + 1) * POOL)
+        mean, sd = prior(sides[0][:, : unit.start], items[: unit.start])
+        for side, scores in enumerate(sides):
+            measured = irt.score(scores[:, unit], items[unit], prior_mean=mean, prior_sd=sd).ability
+            errors[side, week] = np.nanmean((measured - truth[:, week]) ** 2)
+    return errors
+
+
+def weekly_aucs(bank: int, terms: list[Simulation]) -> np.ndarray:
+    """(fixed, adaptive) x weeks 1 to 7: the default forecast of the third class, learned from the second."""
+    fixed = [simulate_term(STUDENTS, 3 * bank + year, bank_seed=bank) for year in (1, 2)]
+    pairs = (fixed, [later.term for later in terms[1:]])
+    return np.array([backtest(pair, methods=[], weeks=range(1, 8)).table["auc"] for pair in pairs])
+
+
+def item_errors(terms: list[Simulation]) -> pl.DataFrame:
+    """Each well-used question's estimate against its truth, from each term's answers alone."""
+    frames = []
+    for year, simulated in enumerate(terms, start=1):
+        matrix = Matrix.of(simulated.term)
+        items = irt.fit(matrix.scores).items
+        fitted = matrix.items.select("question").with_columns(
+            term=year, a=items.discrimination, b=items.difficulty, answered=items.answered
+        )
+        frames.append(fitted.join(simulated.items, on="question"))
+    return (
+        pl.concat(frames)
+        .filter((pl.col("answered") >= WELL_USED).sum().over("question") == len(terms))
+        .select(
+            "term", "answered", a=pl.col("a") / pl.col("discrimination"), b=pl.col("b") - pl.col("difficulty")
+        )
+    )
+
+
+def print_questions(errors: np.ndarray) -> None:
+    print_row(
+        ["Prior", "Error of 5 adaptive (RMS)", "of 5 random", "Random questions as good", "Goal"], header=True
+    )
+    for name, weeks in (("none (week 1)", errors[:, :1]), ("from earlier weeks", errors[:, 1:])):
+        adaptive, *at_random = weeks.mean(axis=1)
+        equal = np.interp(1 / adaptive, 1 / np.array(at_random), RANDOM_COUNTS, left=np.nan, right=np.nan)
+        print_row(
+            [name, f"{adaptive**0.5:.3f}", f"{at_random[0] ** 0.5:.3f}", f"{equal:.1f}", "8; aim for 10"]
+        )
+
+
+def print_weeks(aucs: np.ndarray) -> None:
+    weeks = np.arange(1, aucs.shape[1] + 1)
+    print_row(["AUC in week", *weeks], header=True)
+    for name, row in zip(("fixed", "adaptive"), aucs, strict=True):
+        print_row([name, *(f"{auc:.3f}" for auc in row)])
+    reached = np.interp(aucs[0, -1], np.maximum.accumulate(aucs[1]), weeks, right=np.nan)
+    if np.isnan(reached):
+        print("\nBy week 7, adaptive tests have not reached the AUC of fixed ones.")
+    else:
+        print(f"\nAdaptive tests reach the fixed tests' week-7 AUC {weeks[-1] - reached:.1f} weeks earlier.")
+
+
+def print_drift(errors: pl.DataFrame) -> None:
+    print_row(["Term", "Questions", "Median a / true a", "Mean b - true b", "RMS b - true b"], header=True)
+    b = pl.col("b")
+    summary = errors.group_by("term").agg(pl.len(), pl.col("a").median(), b.mean(), rms=(b**2).mean().sqrt())
+    for term, questions, ratio, bias, spread in summary.sort("term").iter_rows():
+        print_row([term, f"{questions:,}", f"{ratio:.2f}", f"{bias:+.3f}", f"{spread:.2f}"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--banks", type=int, default=10, help="how many banks and sets of classes to average")
+    errors, aucs, drift = [], [], []
+    for bank in range(parser.parse_args().banks):
+        terms = three_terms(bank)
+        errors.append(squared_errors(bank, terms))
+        aucs.append(weekly_aucs(bank, terms))
+        drift.append(item_errors(terms))
+    print_questions(np.mean(errors, axis=0))
+    print()
+    print_weeks(np.mean(aucs, axis=0))
+    print()
+    print_drift(pl.concat(drift))
+
+
+if __name__ == "__main__":
+    main()
