@@ -42,6 +42,16 @@ def answers(
     return scores.reshape(students, -1), np.repeat(np.arange(1, weeks + 1), pool)
 
 
+def log_likelihood(scores: FloatArray, slope: FloatArray, difficulty: FloatArray) -> float:
+    """Of the first columns, on one fine grid for both sides: the peer's own 61 nodes blur its figure."""
+    nodes = np.linspace(-7, 7, 141)
+    logits = slope[:, None] * (nodes - difficulty[:, None])
+    so_far = scores[:, : len(slope)]
+    cost = (so_far == 1) @ np.logaddexp(0, -logits) + (so_far == 0) @ np.logaddexp(0, logits)
+    prior = np.exp(-0.5 * nodes**2)
+    return float(np.log(np.exp(-cost) @ prior / prior.sum()).sum())
+
+
 def main(sizes: list[int]) -> None:
     peer_trend(*answers(300, weeks=2))
     headings = [
@@ -56,20 +66,26 @@ def main(sizes: list[int]) -> None:
     for students in sizes or SIZES:
         scores, weeks = answers(students)
         start = time.perf_counter()
-        _, peer_likelihood = peer_trend(scores, weeks)
+        _, peer_items = peer_trend(scores, weeks)
         peer = time.perf_counter() - start
         if peer < 5:
             peer = min(peer, best_seconds(partial(peer_trend, scores, weeks), 2))
         ours = [
             best_seconds(partial(irt.trend, scores, weeks, **options)) for options in ({"priors": None}, {})
         ]
-        gap = irt.trend(scores, weeks, priors=None).log_likelihood - peer_likelihood
+        plain = irt.trend(scores, weeks, priors=None)
+        gap = np.array(
+            [
+                log_likelihood(scores, items.slope, items.difficulty) - log_likelihood(scores, *theirs)
+                for items, theirs in zip(plain.items, peer_items, strict=True)
+            ]
+        )
         print_row(
             [
                 f"{students:,}",
                 f"{peer:.2f} s",
                 *(f"{seconds:.3f} s, {peer / seconds:.0f}x" for seconds in ours),
-                "met" if peer / max(ours) >= GOAL else "MISSED",
+                "met" if peer / max(ours) >= GOAL and gap.min() > -0.01 else "MISSED",
                 f"{gap.min():+.3f} to {gap.max():+.3f}",
             ]
         )

@@ -24,7 +24,9 @@ def fixed_point(step: Callable[[FloatArray], FloatArray], start: FloatArray, tol
             continue
         results, moves = [*results[-MEMORY:], result], [*moves[-MEMORY:], move]
         leap = _leap(np.array(results), np.array(moves))
-        if np.abs(move + leap).max() < tolerance and np.abs(move).max() < tolerance:
+        # A short move may be a slow one: only the leap from a few of them tells how far is left.
+        left = max(np.abs(move + leap).max(), np.abs(move).max())
+        if left < (tolerance if len(moves) > 2 else tolerance / 100):
             return result + leap
         # Mixing is drawn to saddle points too, which the iteration itself moves away from.
         guess = result + leap if (move + leap) @ move > 0 else result

@@ -13,7 +13,7 @@ from forewarn.irt.scoring import posterior
 
 NONE_LEFT = -1
 # The draw is among this many of the most informative questions, so that neighbours get different ones.
-AMONG = 5
+AMONG = 6
 # While any question is uncalibrated, at least this share of draws goes to such questions.
 LEAST_NEW_SHARE = 0.1
 

@@ -38,7 +38,7 @@ class _Counts:
 def calibrate(patterns: Patterns, priors: Priors | None) -> tuple[Curves, FloatArray]:
     """The items' curves, and a grid that is fine enough for them."""
     size, partial = len(patterns.group), patterns.partial
-    start = _start(patterns)
+    start = _start(patterns, priors)
     nodes = grid(STEP * narrowest_sd(patterns, start))
     if not patterns.answered.any():
         return start, nodes
@@ -72,10 +72,15 @@ def calibrate(patterns: Patterns, priors: Priors | None) -> tuple[Curves, FloatA
     return curves, nodes
 
 
-def _start(patterns: Patterns) -> Curves:
+def _start(patterns: Patterns, priors: Priors | None) -> Curves:
     mean = (patterns.total + 0.5) / (patterns.answered + 1)
     slope = 1.3 * patterns.assumed_weight**-0.25
-    return Curves(slope, logit(mean) * np.sqrt(1 + 0.35 * slope**2), patterns.assumed_weight)
+    # Averaging a logistic curve over a normal ability flattens it by about this factor.
+    intercept = logit(mean) * np.sqrt(1 + 0.35 * slope**2)
+    if priors is None:
+        unanimous = (patterns.total == 0) | (patterns.total == patterns.answered)
+        intercept[unanimous] = np.sign(intercept[unanimous]) * MOST_INTERCEPT
+    return Curves(slope, intercept, patterns.assumed_weight)
 
 
 def _items_each(patterns: Patterns) -> FloatArray:

@@ -43,4 +43,5 @@ def settled_weight(
     enough = answered / (answered + ASSUMED_STUDENTS)
     shared = (enough * (1 - items_each**-4.0)) @ surprise / (enough.sum() + ASSUMED_STUDENTS / answered.sum())
     own = enough * (1 - 0.5 ** np.maximum(items_each - 2, 0))
-    return np.clip(assumed * np.exp(shared + own * (surprise - shared)), 1, MOST_WEIGHT)
+    weight: FloatArray = assumed * np.exp(shared + own * (surprise - shared))
+    return np.clip(weight, 1, MOST_WEIGHT)

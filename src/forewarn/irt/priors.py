@@ -9,6 +9,8 @@ from forewarn.errors import ForewarnError
 
 # Heavy tails let a few answers pull a wrongly keyed item far from the rest.
 DEGREES_OF_FREEDOM = 4
+# Upwards the tail turns normal at this many spreads, or twin questions would drown out all the others.
+STEEP_FROM = 3
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Priors:
 
     def slope_precision(self, gap: FloatArray) -> FloatArray:
         """The precision of the normal prior that pulls as hard as the t does, this far from the centre."""
+        gap = np.minimum(gap, STEEP_FROM * self.slope_spread)
         return (DEGREES_OF_FREEDOM + 1) / (DEGREES_OF_FREEDOM * self.slope_spread**2 + gap**2)
 
     def on_slopes(

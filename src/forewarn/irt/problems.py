@@ -10,7 +10,8 @@ from forewarn.irt.uncertainty import ItemErrors
 
 # An item is judged once ENOUGH students have answered it, or FEWEST who are most of a small class.
 ENOUGH, FEWEST, MOST_OF_CLASS = 20, 5, 0.5
-STANDARD_ERRORS = 2
+# Every item is a chance of a false alarm, and weak items are common where reversed ones are not.
+ERRORS_FOR_KEY, ERRORS_FOR_FLAT = 2, 2.5
 # Discriminations: below FLAT an item tells next to nothing, and from USEFUL it earns its place.
 FLAT, USEFUL = 0.15, 0.4
 
@@ -27,14 +28,13 @@ class Problem(StrEnum):
 def item_problems(items: Items, mean_score: FloatArray, errors: ItemErrors) -> tuple[Problem | None, ...]:
     enough = np.clip(MOST_OF_CLASS * items.answered.max(initial=0), FEWEST, ENOUGH)
     # A mark that is worth many answers tells as much with a gentler slope.
-    likely = errors.own * np.sqrt(items.weight)
-    at_most = (errors.own + STANDARD_ERRORS * errors.own_se) * np.sqrt(items.weight)
+    own, se = errors.own * np.sqrt(items.weight), errors.own_se * np.sqrt(items.weight)
     found = {
         None: items.answered < enough,
         Problem.EVERYONE_RIGHT: mean_score >= 1,
         Problem.EVERYONE_WRONG: mean_score <= 0,
-        Problem.WRONG_KEY: (at_most < 0) & (likely < -FLAT) & (items.discrimination < 0),
-        Problem.NO_DISCRIMINATION: (at_most < USEFUL) & (likely < FLAT),
+        Problem.WRONG_KEY: (own + ERRORS_FOR_KEY * se < 0) & (own < -FLAT) & (items.discrimination < 0),
+        Problem.NO_DISCRIMINATION: (own + ERRORS_FOR_FLAT * se < USEFUL) & (own < FLAT),
     }
     return tuple(
         next((problem for problem, holds in found.items() if holds[item]), None) for item in range(len(items))

@@ -97,13 +97,15 @@ def _information(
     expected = items.expected(nodes).T
     at_nodes, moment = np.zeros((len(patterns.asked), len(nodes))), np.zeros(size)
     lost, between = np.zeros((3, size)), np.zeros((2 * size, 2 * size)) if coupled else None
+    # Few items leave wide posteriors, over which the curves are far from straight.
+    degree = (16 if size <= 50 else 4) if coupled else 2
     for block, density, _ in densities(patterns, curves, nodes):
         density /= density.sum(axis=0)
         students, scores = patterns.students[block].astype(np.float64), patterns.scores[:, block]
         at_nodes += (patterns.asked[:, block] * students) @ density.T
         moment += scores @ (nodes @ density * students)
         scale = patterns.asked[patterns.group, block] * weight[:, None] * np.sqrt(students)
-        for component in _components(density, nodes, 4 if coupled else 2):
+        for component in _components(density, nodes, degree):
             by_slope = (scores * (nodes @ component) - (expected * nodes) @ component) * scale
             by_intercept = -expected @ component * scale
             pairs = (by_slope, by_slope), (by_slope, by_intercept), (by_intercept, by_intercept)
