@@ -4,12 +4,13 @@ Questions are chosen and scored on parameters estimated from earlier terms, neve
 """
 
 import argparse
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from benchmarks.timing import print_row
-from forewarn import backtest, irt
+from forewarn import Term, backtest, irt
 from forewarn.matrix import Matrix
 from forewarn.simulate import Simulation, simulate_term, simulation
 from forewarn.simulate.adaptive import bank_scores, prior
@@ -18,6 +19,14 @@ POOL, STUDENTS = 50, 1127
 RANDOM_COUNTS = (5, 7, 9, 11, 13, 15, 18, 22)
 # Drift is measured on questions that every term answered this often.
 WELL_USED = 50
+# Placement tests and the absences of those who drop out tell a forecast things that no question can.
+VIEWS = {
+    "as simulated": lambda term: term,
+    "no placement tests": lambda term: replace(term, placement=term.placement.clear()),
+    "no placement tests, only those who sat the exam": lambda term: replace(
+        term, placement=term.placement.clear(), outcomes=term.outcomes.drop_nulls("score")
+    ),
+}
 
 
 def three_terms(bank: int) -> list[Simulation]:
@@ -52,10 +61,14 @@ def squared_errors(bank: int, terms: list[Simulation]) -> np.ndarray:
 
 
 def weekly_aucs(bank: int, terms: list[Simulation]) -> np.ndarray:
-    """(fixed, adaptive) x weeks 1 to 7: the default forecast of the third class, learned from the second."""
+    """Views x (fixed, adaptive) x weeks 1 to 7: the default forecast of the third class, from the second."""
     fixed = [simulate_term(STUDENTS, 3 * bank + year, bank_seed=bank) for year in (1, 2)]
     pairs = (fixed, [later.term for later in terms[1:]])
-    return np.array([backtest(pair, methods=[], weeks=range(1, 8)).table["auc"] for pair in pairs])
+
+    def aucs(pair: list[Term]) -> pl.Series:
+        return backtest(pair, methods=[], weeks=range(1, 8)).table["auc"]
+
+    return np.array([[aucs([view(term) for term in pair]) for pair in pairs] for view in VIEWS.values()])
 
 
 def item_errors(terms: list[Simulation]) -> pl.DataFrame:
@@ -71,9 +84,7 @@ def item_errors(terms: list[Simulation]) -> pl.DataFrame:
     return (
         pl.concat(frames)
         .filter((pl.col("answered") >= WELL_USED).sum().over("question") == len(terms))
-        .select(
-            "term", "answered", a=pl.col("a") / pl.col("discrimination"), b=pl.col("b") - pl.col("difficulty")
-        )
+        .select("term", a=pl.col("a") / pl.col("discrimination"), b=pl.col("b") - pl.col("difficulty"))
     )
 
 
@@ -90,15 +101,12 @@ def print_questions(errors: np.ndarray) -> None:
 
 
 def print_weeks(aucs: np.ndarray) -> None:
-    weeks = np.arange(1, aucs.shape[1] + 1)
-    print_row(["AUC in week", *weeks], header=True)
-    for name, row in zip(("fixed", "adaptive"), aucs, strict=True):
-        print_row([name, *(f"{auc:.3f}" for auc in row)])
-    reached = np.interp(aucs[0, -1], np.maximum.accumulate(aucs[1]), weeks, right=np.nan)
-    if np.isnan(reached):
-        print("\nBy week 7, adaptive tests have not reached the AUC of fixed ones.")
-    else:
-        print(f"\nAdaptive tests reach the fixed tests' week-7 AUC {weeks[-1] - reached:.1f} weeks earlier.")
+    weeks = np.arange(1, aucs.shape[-1] + 1)
+    print_row(["Course", "AUC at week 3, fixed / adaptive", "at week 7", "Weeks earlier"], header=True)
+    for name, (fixed, adaptive) in zip(VIEWS, aucs, strict=True):
+        reached = np.interp(fixed[-1], np.maximum.accumulate(adaptive), weeks, right=np.nan)
+        gain = "not reached" if np.isnan(reached) else f"{weeks[-1] - reached:.1f}"
+        print_row([name, *(f"{fixed[week - 1]:.3f} / {adaptive[week - 1]:.3f}" for week in (3, 7)), gain])
 
 
 def print_drift(errors: pl.DataFrame) -> None:

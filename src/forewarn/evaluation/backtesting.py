@@ -7,6 +7,7 @@ import polars as pl
 
 from forewarn.errors import ForewarnError
 from forewarn.evaluation import scoring
+from forewarn.evaluation.finished import require_finished
 from forewarn.evaluation.trials import COMPARED, DEFAULT, FOLDS, Trial, run_trial
 from forewarn.evaluation.verdict import trusted_from, verdict
 from forewarn.readers import TermLike, as_term
@@ -77,7 +78,7 @@ def backtest(
     step, compared = progress or (lambda _: None), _methods(methods)
     step("Reading the terms")
     sources = terms if isinstance(terms, Sequence) and not isinstance(terms, str) else [terms]
-    replays = _replays([as_term(source) for source in sources])
+    replays = _replays([as_term(source, finished=True) for source in sources])
     names = _names(replays)
     tested = range(1, len(replays)) if len(replays) > 1 else range(1)
     columns = {place: _audit_column(replays[place].term, audit) for place in tested} if audit else {}
@@ -167,12 +168,7 @@ def _replays(terms: Sequence[Term]) -> list[Replay]:
     if not terms:
         raise ForewarnError("A backtest needs a finished term.\nGive one or more, oldest first.")
     for place, term in enumerate(terms):
-        term.resolve_week()
-        if not term.has_outcomes:
-            raise ForewarnError(
-                f"{term.name} has no outcomes, and a backtest needs to know who passed.\n"
-                "Add outcomes.csv to the term, or give finished terms only."
-            )
+        require_finished(term)
         if term in terms[:place]:
             raise ForewarnError(
                 f"{term.name} is given twice.\nGive each term once; a single term is cross-validated."
@@ -228,6 +224,7 @@ def _notes(terms: Sequence[Term], names: Sequence[str]) -> tuple[str, ...]:
     else:
         notes = [f"Each term was forecast from those before it, in this order: {', '.join(names)}."]
     for term, name in zip(terms, names, strict=True):
+        notes += [f"{name}: {note}" for note in term.notes]
         known = term.outcomes.drop_nulls("passed")
         if unknown := term.roster.join(known, on="student", how="anti").height:
             notes.append(f"Left out of {name}, with no known outcome: {count(unknown, 'student')}.")

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -11,15 +10,14 @@ import polars as pl
 from forewarn import irt
 from forewarn.arrays import BoolArray, FloatArray
 from forewarn.errors import ForewarnError
-from forewarn.evaluation.scoring import FEWEST
+from forewarn.evaluation.finished import FEWEST, require_finished
+from forewarn.irt.trends import Estimator
 from forewarn.matrix import Matrix
 from forewarn.metrics import Confusion, Ranking
 from forewarn.readers import TermLike, as_term
 from forewarn.risk.neighbours import THRESHOLD, PaperTrends, at_least, leave_one_out_votes, paper_trends
 from forewarn.term import OUTCOME_NAMES, Term
 from forewarn.words import count
-
-Estimator = Literal["marginal", "joint"]
 
 PAPER_LENGTH, PAPER_WEEKS, PAPER_THRESHOLDS = 14, (4, 7, 11), (0.3, 0.4, 0.5)
 MARK_GROUPS = ("0-39", "40-59", "60-100")
@@ -112,15 +110,15 @@ def study(
     This describes a term in hindsight. `backtest` says what a forecast could have known at the time.
     `estimator="joint"` maximises the paper's eq. 2 over abilities and items together.
     """
-    term, step = as_term(term), progress or (lambda _: None)
-    term.resolve_week()
+    term, step = as_term(term, finished=True), progress or (lambda _: None)
+    require_finished(term)
     everyone = Matrix.of(term)
     students = everyone.students.select("student").join(
         term.outcomes, on="student", how="left", maintain_order="left"
     )
     known = students["passed"].is_not_null().to_numpy()
     students, matrix = students.filter(known), everyone.rows(known)
-    _check(term, students, matrix, estimator)
+    _check(term, matrix)
     failed = (~students["passed"]).to_numpy()
 
     step("Estimating ability trends")
@@ -168,14 +166,7 @@ def enrolled(matrix: Matrix, week: int) -> BoolArray:
     return matrix.students["student"].is_in(matrix.at(week).students["student"].implode()).to_numpy()
 
 
-def _check(term: Term, students: pl.DataFrame, matrix: Matrix, estimator: str) -> None:
-    if estimator not in ("marginal", "joint"):
-        raise ForewarnError(f"There is no estimator called {estimator!r}.\nChoose marginal or joint.")
-    if students.is_empty():
-        raise ForewarnError(
-            f"{term.name} has no outcomes, and the study needs to know who passed.\n"
-            "Add outcomes.csv to the term, or choose a finished term."
-        )
+def _check(term: Term, matrix: Matrix) -> None:
     if not matrix.items.height or enrolled(matrix, int(matrix.item_weeks[-1])).sum() < 2:
         raise ForewarnError(
             f"{term.name} has fewer than two students with an outcome who stayed to the last quiz.\n"

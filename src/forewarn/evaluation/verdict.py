@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from forewarn.evaluation.scoring import FEWEST
+from forewarn.evaluation.finished import FEWEST
 from forewarn.evaluation.trials import DEFAULT, PERCENT
 from forewarn.term import OUTCOME_NAMES, Outcome
 from forewarn.words import count, listing
