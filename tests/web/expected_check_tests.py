@@ -14,7 +14,7 @@ from tests.web.visitors import (
 _NAMES = {
     EVERYONE: "enter join leave sign-in sign-out welcome",
     ANY_STUDENT: "home my-results",
-    CLASS: "attempt start proceed",
+    CLASS: "attempt answer start proceed",
     ANY_STAFF: "courses account",
     ANY_INSTRUCTOR: "colleague",
     COURSE_STAFF: "course students codes tests test live register results export",
@@ -25,8 +25,6 @@ _NAMES = {
     """,
 }
 EXPECTED = {name: who for who, names in _NAMES.items() for name in names.split()}
-# It looks for the answer among the caller's own, and refuses where there is none.
-EXPECTED["answer"] = ANY_STUDENT
 
 
 def arguments(world):

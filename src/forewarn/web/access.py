@@ -17,6 +17,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
+from forewarn.web.database import fetch
 from forewarn.web.models import Course, CourseTerm, Membership, Role, Student
 
 View = Callable[..., HttpResponseBase]
@@ -114,8 +115,7 @@ def signed_in_student(request: HttpRequest) -> Student | None:
     if not cookie:
         return None
     number, _, proof = cookie.partition(":")
-    student = Student.objects.filter(pk=int(number)).first()
-    return student if student and _proof(student) == proof else None
+    return next((s for s in fetch(Student, "id = %s", int(number)) if _proof(s) == proof), None)
 
 
 def sign_in_student(response: HttpResponse, student: Student, *, remember: bool = False) -> None:

@@ -1,45 +1,58 @@
 """The next question of an adaptive test: a few stored numbers in, one small `irt.next_item` call."""
 
+import json
 import math
 import secrets
 
-from forewarn.web.models import Answer, Attempt
-from forewarn.web.sittings import pool
+from forewarn.web.database import rows
+from forewarn.web.models import Attempt, CheckTest
+from forewarn.web.models.bank import ASKABLE
+
+# How far, in SD, a student's ability on a new unit may lie from that on the earlier ones.
+DRIFT = 0.3
+
+_OFFERED = f"""
+    SELECT w.id, w.question_id, w.discrimination, w.difficulty, w.answered
+    FROM web_question q JOIN web_wording w ON w.question_id = q.id
+    WHERE q.unit_id = %s AND {ASKABLE}
+"""
+_MET = """
+    SELECT a.attempt_id, a.choice, w.question_id, w.credits, w.voided,
+        w.discrimination, w.difficulty, w.answered
+    FROM web_attempt t JOIN web_answer a ON a.attempt_id = t.id JOIN web_wording w ON w.id = a.wording_id
+    JOIN web_question q ON q.id = w.question_id
+    WHERE t.student_id = %s AND (t.test_id = %s OR q.unit_id = %s)
+"""
 
 
-def next_wording(attempt: Attempt) -> list[int]:
-    """The id of what to ask next, or none if the unit is used up. The attempt need not be saved yet.
+def next_wording(test: CheckTest, attempt: Attempt) -> int | None:
+    """The id of what to ask next, or None if the unit is used up. The attempt need not be saved yet.
 
     The choice is stored as soon as it is made, which is why a student who resumes sees the same question.
     """
     from forewarn import irt
 
-    parameters = ("discrimination", "difficulty", "answered")
-    offered = list(pool(attempt.test).values_list("pk", "question", *parameters))
-    met = Answer.objects.filter(
-        attempt__student=attempt.student_id, wording__question__unit=attempt.test.unit_id
-    )
-    about = ("question", "credits", "voided", *parameters)
-    known, scores, asked, seen = [], [], set(), set()
-    for attempt_id, choice, question, credits, voided, *item in met.values_list(
-        "attempt", "choice", *(f"wording__{name}" for name in about)
+    answered_items, scores, asked, seen = [], [], set(), set()
+    for attempt_id, choice, question, credits, voided, *item in rows(
+        _MET, attempt.student_id, test.pk, test.unit_id
     ):
         seen.add(question)
         if attempt_id == attempt.pk:
             asked.add(question)
             if choice is not None and not voided:
-                known.append(item)
-                scores.append(credits[choice])
+                answered_items.append(item)
+                scores.append(json.loads(credits)[choice])
+    offered = rows(_OFFERED, test.unit_id)
     # A question from an earlier test, whose answer may have been released, is a last resort.
     free = [row for row in offered if row[1] not in seen] or [row for row in offered if row[1] not in asked]
     if not free:
-        return []
-    discrimination, difficulty, answered = zip(*(row[2:] for row in free), *known, strict=True)
+        return None
+    discrimination, difficulty, answered = zip(*(row[2:] for row in free), *answered_items, strict=True)
     place = irt.next_item(
         irt.Items(discrimination, difficulty, answered=answered),
         [math.nan] * len(free) + scores,
         seed=secrets.randbits(64),
         prior_mean=attempt.prior_ability or 0.0,
-        prior_sd=attempt.prior_se or 1.0,
+        prior_sd=math.hypot(attempt.prior_se, DRIFT) if attempt.prior_se else 1.0,
     )
-    return [free[int(place)][0]]
+    return int(free[int(place)][0])

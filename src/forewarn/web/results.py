@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 
+from forewarn.web.database import fetch, placeholders, rows
 from forewarn.web.models import Answer, Arrangement, Attempt, CheckTest, CourseTerm, Sitting, Student, Wording
-from forewarn.web.models.checks import running
+from forewarn.web.models.checks import GRACE, running
 
 if TYPE_CHECKING:
     from forewarn.term import Term
@@ -32,12 +33,19 @@ class Register:
         self.now = timezone.now()
         self.tests = list(tests)
         ids = [test.pk for test in self.tests]
-        wanted: dict[str, object] = {"student": student} if student else {"test__in": ids}
-        sittings = Sitting.objects.filter(test__in=ids, **({"section": student.section} if student else {}))
+        of_tests = f"test_id IN ({placeholders(ids)})"
+        if student:
+            sittings = fetch(Sitting, f"{of_tests} AND section = %s", *ids, student.section)
+            whose, values = "student_id = %s", [student.pk]
+        else:
+            sittings = fetch(Sitting, of_tests, *ids)
+            whose, values = of_tests, ids
         self.sittings = {(s.test_id, s.section): s for s in sittings}
-        self.arrangements = {(a.test_id, a.student_id): a for a in Arrangement.objects.filter(**wanted)}
-        attempts = Attempt.objects.filter(**wanted).annotate(working=running(self.now))
-        self.working = {(t, s): w for t, s, w in attempts.values_list("test", "student", "working")}
+        self.arrangements = {(a.test_id, a.student_id): a for a in fetch(Arrangement, whose, *values)}
+        attempts = (
+            f"SELECT test_id, student_id, NOT submitted AND deadline >= %s FROM web_attempt WHERE {whose}"
+        )
+        self.working = {(t, s): bool(working) for t, s, working in rows(attempts, self.now - GRACE, *values)}
 
     def standing(self, test: CheckTest, student: Student) -> Standing:
         key = (test.pk, student.pk)

@@ -7,7 +7,7 @@ from typing import Any
 
 from forewarn.errors import ForewarnError
 from forewarn.web import codes, throttle
-from forewarn.web.database import update_rows, writing
+from forewarn.web.database import fetch, update_rows, writing
 from forewarn.web.models import CourseTerm, Student
 from forewarn.words import count, listing
 
@@ -83,7 +83,7 @@ def student_with_code(typed: str, address: str) -> Student | None:
     """
     code = codes.tidy(typed)
     start = code[: codes.GROUP]
-    candidates = list(Student.objects.filter(code_start=start)) if start else []
+    candidates = fetch(Student, "code_start = %s", start) if start else []
     keys = [f"code {start}"] if candidates else []
     if keys and throttle.blocked(keys[0]):
         keys = []

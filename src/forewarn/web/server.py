@@ -140,6 +140,7 @@ def run(options: Options, on_start: Callable[[], None]) -> None:
         ssl_protocol_min=SSLProtocols.tls12,
         static_path_route=[f"{settings.STATIC_URL}{path.name}" for path in static],
         static_path_mount=static,
+        static_path_expires=200 * 24 * 3600,
     )
     server.on_startup(threading.Thread(target=_when_listening, args=[options, on_start], daemon=True).start)
     # Granian's own loader would look for the application in the working folder.

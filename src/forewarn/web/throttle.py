@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from forewarn.web.codes import digest
-from forewarn.web.database import writing
+from forewarn.web.database import fetch, writing
 from forewarn.web.models import Failures
 
 TRIES = 10
@@ -17,8 +17,8 @@ WINDOW = timedelta(minutes=10)
 
 def blocked(key: str, tries: int = TRIES) -> bool:
     """Whether `key` has had that many failures within the window."""
-    recent = Failures.objects.filter(key=digest(key), since__gt=timezone.now() - WINDOW, count__gte=tries)
-    return recent.exists()
+    recent = fetch(Failures, '"key" = %s AND since > %s', digest(key), timezone.now() - WINDOW)
+    return any(failures.count >= tries for failures in recent)
 
 
 def fail(*keys: str) -> None:
@@ -28,10 +28,6 @@ def fail(*keys: str) -> None:
         Failures.objects.filter(since__lte=now - WINDOW).delete()
         Failures.objects.bulk_create([Failures(key, 0, now) for key in hashes], ignore_conflicts=True)
         Failures.objects.filter(key__in=hashes).update(count=F("count") + 1)
-
-
-def clear(key: str) -> None:
-    Failures.objects.filter(key=digest(key)).delete()
 
 
 def address(request: HttpRequest) -> str:

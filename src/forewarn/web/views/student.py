@@ -1,17 +1,19 @@
 """Everything that a student sees."""
 
-from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from forewarn.web import roster, taking, throttle
 from forewarn.web.access import STUDENT_COOKIE, sign_in_student, signed_in_student, student_view
-from forewarn.web.models import Answer, Attempt, CheckTest, CourseTerm, Student
+from forewarn.web.database import fetch, rows
+from forewarn.web.models import CheckTest, Student
 from forewarn.web.results import Register, Standing
 from forewarn.web.review import reviews, topics_to_revisit
 from forewarn.web.views.helpers import numbers
+
+_COURSE_NAME = "SELECT c.name FROM web_course c JOIN web_courseterm t ON t.course_id = c.id WHERE t.id = %s"
 
 
 def enter(request: HttpRequest, code: str = "") -> HttpResponse:
@@ -45,7 +47,7 @@ def home(request: HttpRequest, student: Student) -> HttpResponse:
 
 
 def _home(request: HttpRequest, student: Student, problem: str = "") -> HttpResponse:
-    book = Register(_tests(student), student)
+    book = Register(fetch(CheckTest, "term_id = %s ORDER BY week, id", student.term_id), student)
     now, earlier = [], []
     for test in book.tests:
         standing = book.standing(test, student)
@@ -59,7 +61,7 @@ def _home(request: HttpRequest, student: Student, problem: str = "") -> HttpResp
             earlier.append((test, standing))
     context = {
         "student": student,
-        "course": CourseTerm.objects.values_list("course__name", flat=True).get(pk=student.term_id),
+        "course": rows(_COURSE_NAME, student.term_id)[0][0],
         "now": now,
         "earlier": earlier[::-1],
         "has_results": any(test.released and standing == Standing.FINISHED for test, standing in earlier),
@@ -72,9 +74,7 @@ def _home(request: HttpRequest, student: Student, problem: str = "") -> HttpResp
 @require_POST
 def start(request: HttpRequest, student: Student, test_id: int) -> HttpResponse:
     try:
-        taking.start(
-            student, get_object_or_404(_tests(student), pk=test_id), request.POST.get("room", "")[:20]
-        )
+        taking.start(student, _test(student, test_id), request.POST.get("room", "")[:20])
     except taking.Refused as refusal:
         return _home(request, student, str(refusal))
     return redirect("attempt", test_id)
@@ -82,19 +82,20 @@ def start(request: HttpRequest, student: Student, test_id: int) -> HttpResponse:
 
 @student_view
 def attempt(request: HttpRequest, student: Student, test_id: int) -> HttpResponse:
-    return _attempt(request, student, test_id)
+    return _attempt(request, student, _test(student, test_id))
 
 
 @student_view
 @require_POST
 def answer(request: HttpRequest, student: Student, test_id: int) -> HttpResponse:
     """The page's script saves each answer here, as it is given."""
+    test = _test(student, test_id)
     try:
         (position,), (shown,), (at,) = (numbers(request, name) for name in ("position", "option", "at"))
     except ValueError:
         return JsonResponse({"refused": "That answer could not be read. Reload the page."}, status=400)
     try:
-        stands = taking.save(student, test_id, position, shown, at)
+        stands = taking.save(student, test, position, shown, at)
     except taking.Refused as refusal:
         return JsonResponse({"refused": str(refusal)}, status=409)
     return JsonResponse({"option": stands, "now": taking.milliseconds(timezone.now())})
@@ -104,49 +105,47 @@ def answer(request: HttpRequest, student: Student, test_id: int) -> HttpResponse
 @require_POST
 def proceed(request: HttpRequest, student: Student, test_id: int) -> HttpResponse:
     """Hand in, or go to the next adaptive question. Without the page's script, the answers come too."""
-    test = get_object_or_404(_tests(student), pk=test_id)
+    test = _test(student, test_id)
     try:
         for position in range(1, test.length + 1):
             for shown in numbers(request, f"q{position}")[:1]:
-                taking.save(student, test_id, position, shown, taking.milliseconds(timezone.now()))
+                taking.save(student, test, position, shown, taking.milliseconds(timezone.now()))
         if test.adaptive:
             taking.move_on(student, test, max(numbers(request, "position"), default=0))
         elif "save" not in request.POST:
             taking.hand_in(student, test)
     except taking.Refused as refusal:
-        return _attempt(request, student, test_id, str(refusal))
+        return _attempt(request, student, test, str(refusal))
     return redirect("attempt", test_id)
 
 
 @student_view
 def results(request: HttpRequest, student: Student) -> HttpResponse:
     released = reviews(
-        student, _tests(student).filter(released=True).select_related("unit"), for_student=True
+        student, CheckTest.objects.filter(term=student.term_id).select_related("unit"), for_student=True
     )
     context = {"student": student, "reviews": released, "topics": topics_to_revisit(released)}
     return render(request, "web/my_results.html", context)
 
 
-def _tests(student: Student) -> QuerySet[CheckTest]:
-    return CheckTest.objects.filter(term=student.term_id)
+def _test(student: Student, test_id: int) -> CheckTest:
+    if test_id < 2**63 and (found := fetch(CheckTest, "id = %s AND term_id = %s", test_id, student.term_id)):
+        return found[0]
+    raise Http404
 
 
-def _attempt(request: HttpRequest, student: Student, test_id: int, problem: str = "") -> HttpResponse:
-    mine = get_object_or_404(Attempt.objects.select_related("test"), student=student, test=test_id)
-    test, now = mine.test, timezone.now()
-    context = {"student": student, "test": test, "attempt": mine, "problem": problem}
-    status = 409 if problem else 200
-    answers = Answer.objects.filter(attempt=mine).order_by("position")
-    if not mine.is_running(now):
-        if test.released and (review := reviews(student, [test], for_student=True)):
-            return render(request, "web/my_test.html", {**context, "review": review[0]}, status=status)
-        saved = answers.filter(choice__isnull=False).count()
-        return render(request, "web/finished.html", {**context, "saved": saved}, status=status)
-    # Only these columns are read, so the key cannot reach the page.
-    asked = answers.values_list("position", "order", "choice", "wording__text_html", "wording__options_html")
-    questions = [
-        {"position": position, "text": text, "options": [(options[o], o == choice) for o in order]}
-        for position, order, choice, text, options in (asked.reverse()[:1] if test.adaptive else asked)
-    ]
-    clock = {"now": taking.milliseconds(now), "deadline": taking.milliseconds(mine.deadline)}
-    return render(request, "web/attempt.html", {**context, **clock, "questions": questions}, status=status)
+def _attempt(request: HttpRequest, student: Student, test: CheckTest, problem: str = "") -> HttpResponse:
+    mine, now = taking.attempt_of(student, test), timezone.now()
+    if not mine:
+        return redirect("home")
+    context: dict[str, object] = {"student": student, "test": test, "attempt": mine, "problem": problem}
+    if mine.is_running(now):
+        template, questions = "web/attempt.html", taking.shown(mine)
+        context["questions"] = questions[-1:] if test.adaptive else questions
+        context |= {"now": taking.milliseconds(now), "deadline": taking.milliseconds(mine.deadline)}
+    elif test.released and (review := reviews(student, [test], for_student=True)):
+        template, context["review"] = "web/my_test.html", review[0]
+    else:
+        saved = sum(chosen for question in taking.shown(mine) for _, chosen in question.options)
+        template, context["saved"] = "web/finished.html", saved
+    return render(request, template, context, status=409 if problem else 200)

@@ -1,7 +1,30 @@
 // Small comforts for every page. Each is switched on by a data- attribute.
 "use strict";
 
+// A browser names a radio button by its formula's bare symbols, in which 1/2 and 12 sound alike.
+function spoken(node) {
+  if (node.nodeType === Node.TEXT_NODE) return node.textContent;
+  const parts = [...node.childNodes].map(spoken), [a, b, c] = parts;
+  const readings = {
+    mfrac: `fraction ${a} over ${b} end fraction`,
+    msup: /^\s*[′″]+\s*$/.test(b) ? `${a} ${b}` : `${a} to the power ${b} end power`,
+    msub: `${a} sub ${b},`,
+    munder: `${a} under ${b},`,
+    msubsup: `${a} sub ${b}, super ${c},`,
+    munderover: `${a} from ${b} to ${c},`,
+    msqrt: `square root of ${parts.join(" ")} end root`,
+    mroot: `root ${b} of ${a} end root`,
+    mtr: `row ${parts.join(", ")};`,
+    mo: { "−": "minus", "(": "open bracket", ")": "close bracket", "|": "bar" }[a],
+    img: node.alt,
+  };
+  return readings[node.localName] ?? parts.join(" ");
+}
+
 function dress(root) {
+  for (const option of root.querySelectorAll("label.option")) {
+    if (option.querySelector("math")) option.control.setAttribute("aria-label", spoken(option));
+  }
   // The content security policy forbids style attributes, but allows a script to set the same.
   for (const element of root.querySelectorAll("[data-style]")) element.style.cssText = element.dataset.style;
   for (const time of root.querySelectorAll("time[datetime]")) {

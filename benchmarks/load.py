@@ -1,0 +1,183 @@
+"""A lecture hall against a real `forewarn serve`, on loopback, with a connection per student.
+
+Students arrive at random within `--seconds`. Each signs in, loads the pages, starts, and gives five
+answers at random moments within `--answering` seconds, then hands in. A teacher opens the test and
+watches. At the end every acknowledged answer is looked up in the database. The clients share the
+machine with the server.
+"""
+
+import argparse
+import asyncio
+import json
+import random
+import re
+import resource
+import statistics
+import sys
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.parse import urlencode
+
+from benchmarks.server import Server
+from benchmarks.timing import print_row
+
+GOAL_SECONDS = 0.2
+QUESTIONS = 5
+PATIENCE = 30
+
+
+@dataclass
+class Record:
+    seconds: list[float] = field(default_factory=list)
+    answers: set[tuple[str, int, int]] = field(default_factory=set)
+    errors: Counter[str] = field(default_factory=Counter)
+    last_start: float = 0
+
+
+class Browser:
+    """One connection, with cookies and redirects."""
+
+    def __init__(self, port: int, record: Record, **cookies: str) -> None:
+        self.port, self.record, self.cookies = port, record, cookies
+        self.streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
+
+    async def request(self, path: str, **form: object) -> str:
+        """A GET, or a POST if there is a form. Static files are fetched, but kept out of the timings."""
+        body = (
+            urlencode({**form, "csrfmiddlewaretoken": self.cookies["csrftoken"]}, doseq=True) if form else ""
+        )
+        message = (
+            f"{'POST' if form else 'GET'} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\n"
+            f"Cookie: {'; '.join(f'{name}={value}' for name, value in self.cookies.items())}\r\n"
+            f"Content-Type: application/x-www-form-urlencoded\r\nContent-Length: {len(body)}\r\n\r\n{body}"
+        )
+        began = time.perf_counter()
+        async with asyncio.timeout(PATIENCE):
+            head, content = await self._exchange(message.encode())
+        if not path.startswith("/static/"):
+            self.record.seconds.append(time.perf_counter() - began)
+        self.cookies.update(re.findall(r"(?i)set-cookie: *(\w+)=([^;]*)", head))
+        if redirect := re.search(r"(?i)\nlocation: (\S+)", head):
+            return await self.request(redirect[1])
+        if head[9:12] != "200":
+            raise ValueError(f"status {head[9:12]}")
+        return content.decode()
+
+    async def _exchange(self, message: bytes) -> tuple[str, bytes]:
+        # Like a browser, connect again if the server has closed a connection that was idle.
+        for may_retry in (self.streams is not None, False):
+            self.streams = self.streams or await asyncio.open_connection("127.0.0.1", self.port)
+            reader, writer = self.streams
+            try:
+                writer.write(message)
+                head = (await reader.readuntil(b"\r\n\r\n")).decode()
+                break
+            except (asyncio.IncompleteReadError, ConnectionError):
+                self.close()
+                if not may_retry:
+                    raise
+        if length := re.search(r"(?i)content-length: (\d+)", head):
+            return head, await reader.readexactly(int(length[1]))
+        content = b""
+        while size := int(await reader.readline(), 16):
+            content += (await reader.readexactly(size + 2))[:-2]
+        await reader.readline()
+        return head, content
+
+    def close(self) -> None:
+        if self.streams:
+            self.streams[1].close()
+        self.streams = None
+
+
+async def student(browser: Browser, label: str, plan: dict[str, Any], options: argparse.Namespace) -> None:
+    rng, test = random.Random(label), f"/me/tests/{plan['test']}/"
+    try:
+        await asyncio.sleep(rng.uniform(0, options.seconds))
+        await browser.request(f"/join/{plan['codes'][label]}/")
+        page = await browser.request(f"{test}start/", room=plan["room"])
+        browser.record.last_start = started = time.perf_counter()
+        for path in re.findall(r'"(/static/[^"]+)"', page):
+            await browser.request(path)
+        moments = sorted(started + rng.uniform(0, options.answering) for _ in range(QUESTIONS))
+        for position, moment in enumerate(moments, start=1):
+            await asyncio.sleep(moment - time.perf_counter())
+            if f'name="q{position}"' not in page:
+                raise ValueError("a question was not shown")
+            option = rng.randrange(4)
+            await browser.request(f"{test}answer/", position=position, option=option, at=position)
+            browser.record.answers.add((label, position, option))
+            if options.adaptive or position == QUESTIONS:
+                page = await browser.request(f"{test}continue/", position=position)
+        if "Handed in" not in page:
+            raise ValueError("not handed in")
+    except (OSError, ValueError, asyncio.IncompleteReadError) as error:
+        browser.record.errors[repr(error)] += 1
+    finally:
+        browser.close()
+
+
+async def hall(port: int, plan: dict[str, Any], options: argparse.Namespace) -> Record:
+    record, test = Record(), f"/terms/{plan['term']}/tests/{plan['test']}/"
+    teacher = Browser(port, Record(), sessionid=plan["session"])
+    await teacher.request(test)
+    page = await teacher.request(test, open="", minutes=15, sections=[f":{s}" for s in plan["sections"]])
+    plan["room"] = re.findall(r'room-code">(\d+)', page)[0]
+    began = time.perf_counter()
+    sitting = asyncio.gather(*(student(Browser(port, record), s, plan, options) for s in plan["codes"]))
+    while not sitting.done():
+        await teacher.request(f"{test}live/")
+        await asyncio.wait([sitting], timeout=2)
+    await sitting
+    teacher.close()
+    record.last_start -= began
+    return record
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=1100)
+    parser.add_argument("--seconds", type=float, default=30, help="within which all arrive")
+    parser.add_argument("--answering", type=float, default=60, help="seconds in which each answers")
+    parser.add_argument("--adaptive", action="store_true")
+    options = parser.parse_args()
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(
+        resource.RLIMIT_NOFILE, (min(options.students + 1000, hard) if hard > 0 else 10_240, hard)
+    )
+
+    with TemporaryDirectory() as folder:
+        server, course = Server(Path(folder) / "data"), "from benchmarks import load_course; load_course"
+        plan = json.loads(server.run_python(f"{course}.prepare({options.students}, {options.adaptive})"))
+        try:
+            record = asyncio.run(hall(server.start().port, plan, options))
+        finally:
+            server.kill()
+        stored = {tuple(row) for row in json.loads(server.run_python(f"{course}.stored({plan['test']})"))}
+
+    cuts, lost = statistics.quantiles(record.seconds, n=100), len(record.answers - stored)
+    row = {
+        "test": "adaptive" if options.adaptive else "fixed",
+        "students": f"{options.students:,}",
+        "all started in": f"{record.last_start:.1f} s",
+        "requests": f"{len(record.seconds):,}",
+        "errors": record.errors.total(),
+        "lost answers": lost,
+        "median": f"{cuts[49] * 1000:.0f} ms",
+        "95%": f"{cuts[94] * 1000:.0f} ms",
+        "99%": f"{cuts[98] * 1000:.0f} ms",
+        "95% / goal": f"{cuts[94] / GOAL_SECONDS:.2f}",
+    }
+    print_row(list(row), header=True)
+    print_row(list(row.values()))
+    for error, times in record.errors.most_common(5):
+        print(f"{times} x {error}", file=sys.stderr)
+    sys.exit(bool(record.errors or lost or cuts[94] > GOAL_SECONDS))
+
+
+if __name__ == "__main__":
+    main()
