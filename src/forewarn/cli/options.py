@@ -69,7 +69,7 @@ _FORECASTING = (
         "--expect-fail-rate",
         type=float,
         metavar="R",
-        help="The share of those still enrolled that you expect to fail, such as 0.2. Past terms outweigh it.",
+        help="The share of those enrolled that you expect to fail, such as 0.2. Past terms outweigh it.",
     ),
     click.option(
         "--top", type=int, metavar="N", help="Flag the N highest risks: as many as your tutors can see."

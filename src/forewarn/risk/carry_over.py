@@ -31,11 +31,12 @@ class Comparison:
         """The decision, in a teacher's words."""
         if self.shift is None:
             return f"This class is taken to be as able as {past}: {self.why}."
+        repeated = f"The questions repeat those of {past} ({self.why})"
         if abs(self.shift) < 0.1:
-            return f"The questions repeat those of {past} ({self.why}), and the two classes do about equally well."
+            return f"{repeated}, and the two classes do about equally well."
         side, effect = ("stronger", "lower") if self.shift > 0 else ("weaker", "higher")
         return (
-            f"The questions repeat those of {past} ({self.why}). This class is {abs(self.shift):.1f} "
+            f"{repeated}. This class is {abs(self.shift):.1f} "
             f"standard deviations {side} on them, so every risk is {effect}."
         )
 

@@ -165,6 +165,7 @@ def _doubts(
         if auc.low > 0.5:
             return ()
     return (
-        f"With {count(int(failed.sum()), 'failure')} among {count(len(failed), 'past student')}, nothing shows yet "
-        "that these quizzes predict the result here. The order of the list leans on built-in weights.",
+        f"With {count(int(failed.sum()), 'failure')} among {count(len(failed), 'past student')}, "
+        "nothing shows yet that these quizzes predict the result here. "
+        "The order of the list leans on built-in weights.",
     )

@@ -12,7 +12,8 @@ from forewarn.risk.cohort import Cohort
 
 # Marks up to this share of the total show how many true zeros to expect.
 _LOW_MARKS = 0.35
-_FURTHEST = 3.5
+# A z-score counts up to this many SD, and the rank makes up this share of a standing.
+_FURTHEST, _RANKED = 2.5, 0.25
 _NORMAL_SCORES = np.linspace(-4.5, 4.5, 901)
 _NORMAL_SHARES = np.array([NormalDist().cdf(score) for score in _NORMAL_SCORES])
 
@@ -106,11 +107,13 @@ def _share_not_handed_in(marks: FloatArray) -> float:
     zeros = np.count_nonzero(marks == 0)
     if not zeros or not len(above):
         return 0.0
-    return max(0.0, 1 - np.count_nonzero(above <= max(_LOW_MARKS, above.min() + 1e-6)) / zeros)
+    # On a scale of only one or two steps, the first step is the low mark.
+    low = _LOW_MARKS if len(np.unique(above.round(6))) > 2 else above.min() + 1e-6
+    return max(0.0, 1 - int(np.count_nonzero(above <= low)) / zeros)
 
 
 def _standing(scores: FloatArray, weights: FloatArray) -> FloatArray:
-    """Half the normal score of the rank, which no scale can distort, and half the z-score, which keeps gaps."""
+    """A blend of the z-score, which keeps gaps, and the normal score of the rank, which no scale distorts."""
     standing, present = np.zeros(len(scores)), weights > 0
     order = np.argsort(scores[present])
     values, weight = scores[present][order], weights[present][order]
@@ -122,6 +125,8 @@ def _standing(scores: FloatArray, weights: FloatArray) -> FloatArray:
     means = np.bincount(group, weights=weight * values) / weight.sum() / sizes
     ranked = np.interp(sizes.cumsum() - sizes / 2, _NORMAL_SHARES, _NORMAL_SCORES)
     centred = means - sizes @ means
-    blend = (ranked + np.clip(centred / np.sqrt(sizes @ centred**2), -_FURTHEST, _FURTHEST)) / 2
+    blend = _RANKED * ranked + (1 - _RANKED) * np.clip(
+        centred / np.sqrt(sizes @ centred**2), -_FURTHEST, _FURTHEST
+    )
     standing[np.flatnonzero(present)[order]] = blend[group]
     return standing

@@ -15,6 +15,8 @@ CORE = ("level", "recent level", "missed", "recently missed")
 _SCORE_DECAY, _MISSED_DECAY = 0.6, 0.4
 # A level is an average that also counts this many average quizzes, so that few marks say little.
 _DOUBT = 1.0
+# How far one quiz's weight may differ from the others', times the root of their number.
+_QUIZ_SPREAD, _QUIZ_MISSED_SPREAD = 0.28, 1.2
 # Until a class shows otherwise: how far missing one quiz goes with missing another, and on how many pairs.
 _HABIT, _HABIT_PAIRS = 0.3, 5.0
 
@@ -56,8 +58,8 @@ def features(now: Cohort, past: Sequence[Cohort]) -> Features:
         Column(GAPS, 2.0),
         Column(MIDTERM, 0.4, one_more_quiz),
         *[Column(PLACEMENT, 0.3, one_more_quiz / 2 / max(len(own.placement), 1))] * len(own.placement),
-        *[Column(SCORES, 0.28 / np.sqrt(quizzes))] * quizzes,
-        *[Column(MISSED, 1.0 / np.sqrt(quizzes))] * quizzes,
+        *[Column(SCORES, _QUIZ_SPREAD / np.sqrt(quizzes))] * quizzes,
+        *[Column(MISSED, _QUIZ_MISSED_SPREAD / np.sqrt(quizzes))] * quizzes,
     )
     habit = _habit([cohort.derived(evidence) for cohort in (now, *past)])
     rows = [_rows(cohort, now, habit) for cohort in (now, *past)]
@@ -96,12 +98,11 @@ def _rows(cohort: Cohort, now: Cohort, habit: float) -> FloatArray:
     rows = np.zeros((cohort.size, len(common) + 2 * quizzes), order="F")
     rows[:, : len(common)] = np.transpose(common)
     usually_missed = seen.missed.sum(axis=1) / np.maximum(seen.due.sum(axis=1), 1)
+    telling = seen.due * width / (width + doubt)
     pairs = [(place, place) for place in range(quizzes)] if cohort is now else same_quizzes(now, cohort)
     for ours, theirs in pairs:
         rows[:, len(common) + ours] = (seen.standing[:, theirs] - level) * seen.taken[:, theirs]
-        rows[:, len(common) + quizzes + ours] = (seen.missed[:, theirs] - usually_missed) * seen.due[
-            :, theirs
-        ]
+        rows[:, len(common) + quizzes + ours] = (seen.missed[:, theirs] - usually_missed) * telling[:, theirs]
     return rows
 
 

@@ -50,7 +50,7 @@ def forecast(
     if method == "neighbours" and rule == Rule():
         rule = Rule(threshold=THRESHOLD)
     progress("Reading the terms")
-    current, earlier = as_term(term), [as_term(source) for source in sources]
+    current, earlier = as_term(term), [as_term(source, finished=True) for source in sources]
     progress("Forecasting")
     replay = Replay(current)
     now = replay.at(current.resolve_week(week))
@@ -110,7 +110,8 @@ def _check(method: str, expect_fail_rate: float | None, neighbours: int, *, has_
         )
     if expect_fail_rate is not None and not 0 < expect_fail_rate < 1:
         raise ForewarnError(
-            f"The expected fail rate is {expect_fail_rate:g}, but it is a share between 0 and 1.\nFor 20%, write 0.2."
+            f"The expected fail rate is {expect_fail_rate:g}, but it is a share between 0 and 1.\n"
+            "For 20%, write 0.2."
         )
     if not 1 <= neighbours <= 1000:
         raise ForewarnError(

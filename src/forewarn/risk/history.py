@@ -23,24 +23,26 @@ def learnable(now: Cohort, terms: Sequence[Term]) -> list[Replay]:
             )
             raise ForewarnError(
                 f"The past term {term.name} has {cause}, so there is nothing to learn from it.\n"
-                "Add outcomes.csv, with the quizzes' student ids and `passed` or `score`, or leave this term out."
+                "Add outcomes.csv, with the quizzes' student ids and `passed` or `score`."
+                + "".join(f"\n{note}" for note in term.notes)
             )
         replay = Replay(term)
         if _same_class(now.matrix, replay.matrix.until(now.week)):
             raise ForewarnError(
                 f"The past term {term.name} is the current term: it has the same students and marks.\n"
-                "Give an earlier, finished term as the past. To replay a finished term, use `forewarn backtest`."
+                "Give an earlier term as the past. To replay a finished term, use `forewarn backtest`."
             )
         if any(_same_class(other.matrix, replay.matrix) for other in replays):
             raise ForewarnError(f"The past term {term.name} is given twice.\nGive each past term once.")
         if term.settings.outcome != terms[0].settings.outcome:
             raise ForewarnError(
-                f"{terms[0].name} records who failed the {terms[0].settings.outcome}, and {term.name} who failed "
-                f"the {term.settings.outcome}.\nUse past terms of one kind, or correct `outcome` in term.toml."
+                f"{terms[0].name} records who failed the {terms[0].settings.outcome}, "
+                f"and {term.name} who failed the {term.settings.outcome}.\n"
+                "Use past terms of one kind, or correct `outcome` in term.toml."
             )
         if not replay.matching(now).known.any():
             raise ForewarnError(
-                f"In {term.name}, no student with a known outcome was still enrolled at this point of the term.\n"
+                f"In {term.name}, no student with a known outcome was still enrolled at this point.\n"
                 "Check `joined_week` and `left_week` in its roster."
             )
         replays.append(replay)
@@ -56,7 +58,8 @@ def describe(cohort: Cohort, *, past: bool) -> str:
         return f"Forecast for {used}, {count(cohort.size, 'student')}."
     known, unknown = int(cohort.known.sum()), int((~cohort.known).sum())
     left_out = f" Left out: {count(unknown, 'student')} whose outcome is unknown." if unknown else ""
-    return f"Learned from {used}, {count(known, 'student')}, of whom {int(np.nansum(cohort.failed)):,} failed.{left_out}"
+    failed = int(np.nansum(cohort.failed))
+    return f"Learned from {used}, {count(known, 'student')}, of whom {failed:,} failed.{left_out}"
 
 
 def _same_class(one: Matrix, other: Matrix) -> bool:

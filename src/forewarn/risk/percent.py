@@ -18,7 +18,7 @@ def percent_correct(cohort: Cohort) -> FloatArray:
     scores = cohort.matrix.absent_as_wrong()
     asked = np.count_nonzero(~np.isnan(scores), axis=1)
     total = np.nansum(scores, axis=1, dtype=np.float64)
-    return np.divide(total, asked, out=np.full(cohort.size, np.nan), where=asked > 0).round(6)
+    return np.where(asked > 0, total / np.maximum(asked, 1), np.nan).round(6)
 
 
 def estimate(now: Cohort, past: Sequence[Cohort], _options: Options) -> Estimate:

@@ -25,31 +25,32 @@ def no_work(cohort: Cohort) -> BoolArray:
     return np.asarray(~handed_in.any(axis=1) & (presence == Presence.ABSENT).any(axis=1))
 
 
+def doubtful_zeros(cohort: Cohort) -> BoolArray:
+    """Students x quizzes: a 0 that may mean "not handed in", as any 0 for a whole-quiz total may."""
+    matrix = cohort.matrix
+    totals = np.bincount(matrix.item_quiz, minlength=len(matrix.quizzes)) == 1
+    return np.asarray((cohort.derived(quiz_marks) == 0) & (totals | (cohort.derived(evidence).missed > 0.5)))
+
+
 def reasons(cohort: Cohort, causes: dict[str, FloatArray]) -> pl.Series:
-    """The one or two causes that raised each risk most, with the facts behind them."""
+    """What raised each risk noticeably, with the facts behind it. What a student can change comes first."""
     facts = _facts(cohort)
     phrases = {
-        MISSED: _missed(),
+        MISSED: pl.when(pl.col("blank") > 0).then(_missed()),
         SCORES: _scores(),
         GAPS: pl.lit("has no mark for parts of the quizzes taken"),
-        PLACEMENT: pl.lit("placement test result"),
-        MIDTERM: pl.lit("midterm result"),
+        MIDTERM: _low("midterm", "midterm mark"),
+        PLACEMENT: _low("placement", "placement score"),
         CLASS: pl.lit("the whole class is weaker than before"),
     }
-    moved = np.column_stack([causes[cause] for cause in phrases])
-    # A learned weight can favour a miss in one week over another, but nobody is blamed for missing nothing.
-    moved[:, 0] *= facts["blank"].to_numpy() > 0
-    order = np.argsort(-moved, axis=1, kind="stable")[:, :2]
-    sizes = np.take_along_axis(moved, order, axis=1)
-    named = np.where(sizes >= np.maximum(_NOTICEABLE, _BESIDE_MAIN * sizes[:, :1]), order, -1)
-    picks = [
-        pl.coalesce(
-            pl.when(pl.lit(pl.Series(pick)) == place).then(text)
-            for place, text in enumerate(phrases.values())
-        )
-        for pick in named.T
-    ]
-    spoken = pl.concat_str(picks, separator="; ", ignore_nulls=True)
+    enough = np.maximum(_NOTICEABLE, _BESIDE_MAIN * np.max(list(causes.values()), axis=0))
+    raised = {cause: causes[cause] >= enough for cause in phrases}
+    # Much missed work is named even where it added little, and so is a 0 that the average leaves out.
+    blank, absent, due = (facts[name].to_numpy() for name in ("blank", "absent", "due"))
+    raised[MISSED] |= (blank > absent) | ((causes[MISSED] > 0) & (blank >= np.maximum(2, due / 3)))
+    raised[SCORES] &= (blank == absent) | (facts["standing"].to_numpy() < 0)
+    named = [pl.when(pl.lit(pl.Series(raised[cause]))).then(text) for cause, text in phrases.items()]
+    spoken = pl.concat_str(named, separator="; ", ignore_nulls=True)
     calm = (
         pl.when(pl.col("taken") > 0)
         .then("nothing stands out: " + _average())
@@ -91,9 +92,9 @@ def with_standing(cohort: Cohort, reason: pl.Series) -> pl.Series:
 
 def _facts(cohort: Cohort) -> pl.DataFrame:
     seen, presence = cohort.derived(evidence), cohort.matrix.presence
-    marks, taken = np.nan_to_num(cohort.derived(quiz_marks)), seen.taken > 0.5
-    absent, due = presence == Presence.ABSENT, seen.due > 0
-    blank = absent | ((presence == Presence.TAKEN) & (seen.missed > 0))
+    absent, due, doubtful = presence == Presence.ABSENT, seen.due > 0, doubtful_zeros(cohort)
+    marks, taken = np.nan_to_num(cohort.derived(quiz_marks)), (seen.taken > 0) & ~doubtful
+    blank = absent | doubtful
     lately = due & (due[:, ::-1].cumsum(axis=1)[:, ::-1] <= _LATELY)
     last_two = taken & (taken[:, ::-1].cumsum(axis=1)[:, ::-1] <= 2)
     class_marks = (marks * taken).sum(axis=0) / np.maximum(taken.sum(axis=0), 1)
@@ -109,6 +110,8 @@ def _facts(cohort: Cohort) -> pl.DataFrame:
             "average": mean(marks, taken),
             "class_average": mean(class_marks[None], taken),
             "standing": standing,
+            "midterm": seen.standing @ [quiz.kind == "midterm" for quiz in cohort.matrix.quizzes],
+            "placement": sum(seen.placement.values(), np.zeros(cohort.size)),
             "fall": mean(seen.standing, taken & ~last_two) - mean(seen.standing, last_two),
             "drawn": np.full(cohort.size, cohort.matrix.drawn.any()),
         }
@@ -141,6 +144,11 @@ def _scores() -> pl.Expr:
         .then(pl.lit("has fallen behind the class in the latest quizzes"))
         .otherwise(pl.lit("results on the quizzes that told most in past terms"))
     )
+
+
+def _low(fact: str, name: str) -> pl.Expr:
+    """A past term can teach that the high side of a test is the risky one, as with a rank."""
+    return pl.when(pl.col(fact) < 0).then(pl.lit(f"low {name}")).otherwise(pl.lit(name))
 
 
 def _average() -> pl.Expr:

@@ -67,11 +67,12 @@ class Forecast:
         listed, rest = (self.table.filter(flagged=side)["risk"] for side in (True, False))
         fail = f"fail {OUTCOME_NAMES[self.outcome]}"
         caught, missed = round(listed.sum()), round(rest.sum())
+        everyone = count(self.table.height, "student")
         if listed.is_empty():
-            text = f"Week {self.week}: nobody is flagged. Of {count(len(rest), 'student')}, about {missed:,} would {fail}."
+            text = f"Week {self.week}: nobody is flagged. Of {everyone}, about {missed:,} would {fail}."
         else:
             text = (
-                f"Week {self.week}: {len(listed):,} of {count(self.table.height, 'student')} flagged ({self.rule}). "
+                f"Week {self.week}: {len(listed):,} of {everyone} flagged ({self.rule}). "
                 f"Of these {len(listed):,}, about {caught:,} would {fail}; "
                 f"about {missed:,} more {'is' if missed == 1 else 'are'} not on the list."
             )

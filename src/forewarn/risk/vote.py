@@ -12,7 +12,8 @@ from forewarn.risk.neighbours import votes
 
 def past_trends(now: Cohort, past: Sequence[Cohort]) -> tuple[FloatArray, BoolArray]:
     """The trends of past students with a known outcome, read at `now`'s weeks, and who failed."""
-    trends, failed = [np.empty((0, len(now.trends.weeks)))], [np.empty(0, dtype=np.bool_)]
+    trends: list[FloatArray] = [np.empty((0, len(now.trends.weeks)))]
+    failed = [np.empty(0, dtype=np.bool_)]
     for cohort in past:
         theirs = cohort.trends
         weeks = [cohort.replay.week_like(int(week), now.term) for week in now.trends.weeks]

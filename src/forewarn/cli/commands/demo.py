@@ -46,5 +46,5 @@ def command(folder: Path | None) -> None:
         f"  forewarn forecast {this_year} --past {last_year} --top 60 -o list.xlsx",
         f"  forewarn items {this_year}",
         f"  forewarn backtest {last_year}",
-        "For your own course, give `forewarn check` a gradebook, or a folder with your downloads in quizzes/.",
+        "For your own course, give `forewarn check` a gradebook, or a folder with downloads in quizzes/.",
     )

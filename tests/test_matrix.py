@@ -1,0 +1,66 @@
+import numpy as np
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose
+
+from forewarn import ForewarnError, Quiz, Term, matrix
+from forewarn.matrix import Matrix, Presence
+
+NAN = np.nan
+
+
+def term(rows, columns=("student", "week", "item", "score", "status"), **parts):
+    return Term.build(pl.DataFrame(rows, list(columns), orient="row"), **parts)
+
+
+def test_every_kind_of_gap_stays_what_it_is():
+    roster = pl.DataFrame(
+        {"student": ["ghost", "late", "left"], "joined_week": [None, 2, None], "left_week": [None, None, 2]}
+    )
+    rows = [
+        ("a", 1, "Q10", 1.5, None),
+        ("a", 1, "Q2", -1.0, None),
+        ("a", 2, "Q1", 0.5, None),
+        ("b", 1, None, None, "excused"),
+        ("b", 2, "Q1", None, "unmarked"),
+        ("c", 1, "Q2", 1.0, None),
+        ("c", 1, "Q10", None, "excused"),
+        ("c", 2, None, None, "not asked"),
+    ]
+    found = Matrix.of(term(rows, roster=roster))
+    assert found.items["item"].to_list() == ["Q2", "Q10", "Q1"]
+    assert [[Presence(state).name for state in row] for row in found.presence] == [
+        ["TAKEN", "TAKEN"],
+        ["EXCUSED", "UNMARKED"],
+        ["TAKEN", "NOT_ASKED"],
+        ["ABSENT", "ABSENT"],
+        ["NOT_ENROLLED", "ABSENT"],
+        ["ABSENT", "NOT_ENROLLED"],
+    ]
+    assert_allclose(
+        found.absent_as_wrong(),
+        [[0, 1, 0.5], [NAN] * 3, [1, NAN, NAN], [0, 0, 0], [NAN, NAN, 0], [0, 0, NAN]],
+    )
+    assert found.at(1).students["student"].to_list() == ["a", "b", "c", "ghost", "left"]
+    assert found.at(2).students["student"].to_list() == ["a", "b", "c", "ghost", "late"]
+
+
+def test_blanks_in_an_open_quiz_are_no_absence_and_practice_is_left_out():
+    rows = [("a", week, "Q", 1.0, None) for week in (1, 2, 3)] + [("b", 1, "Q", 1.0, None)]
+    found = Matrix.of(term(rows, quizzes=[Quiz("Week 2", 2, kind="practice"), Quiz("Week 3", 3, open=True)]))
+    assert found.presence[1].tolist() == [Presence.TAKEN, Presence.NOT_ASKED]
+
+
+def test_drawn_questions_get_their_own_columns_and_an_absence_costs_one_quiz():
+    rows = [("a", 1, "1", 1.0, "x"), ("b", 1, "1", 0.0, "y"), ("c", 1, "1", 1.0, "y")]
+    found = Matrix.of(
+        term(rows, ("student", "week", "item", "score", "question"), roster=pl.DataFrame({"student": ["d"]}))
+    )
+    assert (found.items["item"].to_list(), found.drawn.tolist()) == (["x", "y"], [True])
+    assert_allclose(found.absent_as_wrong(), [[1, NAN], [NAN, 0], [NAN, 1], [NAN, 0]])
+
+
+def test_a_matrix_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(matrix, "MAX_CELLS", 3)
+    with pytest.raises(ForewarnError, match="past the limit"):
+        Matrix.of(term([("a", 1, "x", 1.0, None), ("b", 1, "y", 1.0, None)]))
