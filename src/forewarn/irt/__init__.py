@@ -2,8 +2,8 @@
 
 from forewarn.irt.adaptive import next_item
 from forewarn.irt.items import Items
-from forewarn.irt.joint import JointFit, fit_joint
-from forewarn.irt.marginal import Fit, fit
+from forewarn.irt.joint import fit_joint
+from forewarn.irt.marginal import Estimates, Fit, fit
 from forewarn.irt.priors import Priors
 from forewarn.irt.problems import Problem
 from forewarn.irt.scoring import Abilities, score
@@ -11,9 +11,9 @@ from forewarn.irt.trends import Trend, correct_rate, trend
 
 __all__ = [
     "Abilities",
+    "Estimates",
     "Fit",
     "Items",
-    "JointFit",
     "Priors",
     "Problem",
     "Trend",

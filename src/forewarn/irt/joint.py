@@ -1,7 +1,5 @@
 """The paper's eq. 2, maximised over abilities and items together, within bounds."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
@@ -9,7 +7,7 @@ from threadpoolctl import threadpool_limits
 from forewarn.arrays import FloatArray, logistic
 from forewarn.irt.inputs import as_shares
 from forewarn.irt.items import D, Items
-from forewarn.irt.marginal import fit_patterns
+from forewarn.irt.marginal import Estimates, fit_patterns
 from forewarn.irt.patterns import Patterns, patterns_of
 from forewarn.irt.priors import DEFAULT_PRIORS
 
@@ -19,30 +17,15 @@ DISCRIMINATION = (0.1, 2.5)
 DIFFICULTY = (-4.0, 4.0)
 
 
-@dataclass(frozen=True, eq=False)
-class JointFit:
-    """The maximum of eq. 2. `ability_se` is 1 / sqrt(information), and `log_likelihood` is eq. 2's log."""
+def fit_joint(scores: ArrayLike, *, max_scores: ArrayLike | None = None) -> Estimates:
+    """Joint maximum likelihood, for comparison with the paper. `fit` measures better.
 
-    items: Items
-    ability: FloatArray
-    ability_se: FloatArray
-    log_likelihood: float
-
-    @property
-    def discrimination(self) -> FloatArray:
-        return self.items.discrimination
-
-    @property
-    def difficulty(self) -> FloatArray:
-        return self.items.difficulty
-
-
-def fit_joint(scores: ArrayLike, *, max_scores: ArrayLike | None = None) -> JointFit:
-    """Joint maximum likelihood, for comparison with the paper. `fit` measures better."""
+    `ability_se` is 1 / sqrt(information), and `log_likelihood` is the log of eq. 2.
+    """
     return fit_patterns_jointly(patterns_of(as_shares(scores, max_scores)))
 
 
-def fit_patterns_jointly(patterns: Patterns) -> JointFit:
+def fit_patterns_jointly(patterns: Patterns) -> Estimates:
     from scipy.optimize import Bounds, minimize
 
     size, asked = len(patterns.group), patterns.asked[patterns.group]
@@ -74,4 +57,4 @@ def fit_patterns_jointly(patterns: Patterns) -> JointFit:
     a, b, theta = np.split(np.clip(best.x / scale, low, high), [size, 2 * size])
     items = Items(a, b, answered=patterns.answered)
     se = np.maximum((items.information(theta).T * asked).sum(axis=0), 1e-12) ** -0.5
-    return JointFit(items, patterns.per_student(theta), patterns.per_student(se), -float(best.fun))
+    return Estimates(items, patterns.per_student(theta), patterns.per_student(se), -float(best.fun))

@@ -1,6 +1,6 @@
 """The two-parameter logistic model, fitted by marginal maximum likelihood."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -20,18 +20,13 @@ from forewarn.words import count
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
-    """Calibrated items, and each student's posterior mean (EAP) with its standard error.
-
-    A student with no answers has NaN. The items' standard errors are worked out on first use.
-    """
+class Estimates:
+    """Calibrated items and each student's ability, which is NaN for a student with no answers."""
 
     items: Items
     ability: FloatArray
     ability_se: FloatArray
     log_likelihood: float
-    priors: Priors | None
-    _patterns: Patterns = field(repr=False)
 
     @property
     def discrimination(self) -> FloatArray:
@@ -42,6 +37,21 @@ class Fit:
     def difficulty(self) -> FloatArray:
         """The paper's b: the ability at which half the marks are expected."""
         return self.items.difficulty
+
+    def __repr__(self) -> str:
+        students, items = (
+            count(int(np.isfinite(self.ability).sum()), "student"),
+            count(len(self.items), "item"),
+        )
+        return f"<{type(self).__name__}: {students}, {items}, log-likelihood {self.log_likelihood:,.2f}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Estimates):
+    """Abilities are posterior means (EAP). The items' errors and problems are worked out on first use."""
+
+    priors: Priors | None
+    _patterns: Patterns
 
     @property
     def discrimination_se(self) -> FloatArray:
@@ -65,12 +75,6 @@ class Fit:
     @cached_property
     def _errors(self) -> ItemErrors:
         return item_errors(self._patterns, self.items, self.priors)
-
-    def __repr__(self) -> str:
-        students = count(int(np.isfinite(self.ability).sum()), "student")
-        return (
-            f"<Fit: {students}, {count(len(self.items), 'item')}, log-likelihood {self.log_likelihood:,.2f}>"
-        )
 
 
 def fit(
