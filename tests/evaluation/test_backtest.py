@@ -160,6 +160,7 @@ def test_mistakes_get_clear_errors(terms):
     for arguments, options, message in [
         ([], {}, "needs a finished term"),
         (terms[0].until(3), {}, "has no outcomes"),
+        ([replace(terms[0], answers=terms[0].answers.clear()), terms[1]], {}, "has no marks"),
         ([terms[0], terms[0]], {}, "given twice"),
         (terms[0], {"audit": "gender"}, "can be audited by section"),
         (terms[0], {"methods": ["magic"]}, "no method called"),
@@ -180,3 +181,11 @@ def test_the_command_ends_with_the_verdict(cli, terms, tmp_path):
     cli("backtest", *folders, "--week", 3, "-o", files[0], "--audit", "section", "--audit-output", files[1])
     assert pl.read_csv(files[0]).select("term", "week").unique().rows() == [("calculus (2)", 3)]
     assert pl.read_csv(files[1])["students"].sum() == 400
+
+
+def test_percent_correct_is_no_rival_where_students_got_different_questions(result):
+    adaptive = backtest(simulate_term(500, weeks=3, pool=12, adaptive=True), weeks=[3], methods=["percent"])
+    assert "by percent correct" in result.verdict
+    assert adaptive.trusted_from == 3
+    assert "by percent correct" not in adaptive.verdict
+    assert "percent correct does not compare" in adaptive.notes[-1]

@@ -114,3 +114,7 @@ def test_a_real_term_with_totals_and_withdrawals(shared):
     assert found.ability_by_outcome["mean_ability"].is_sorted(descending=True)
     assert found.placement.is_empty()
     assert found.confusion.filter(rule="neighbours")["hitting_ratio"].min() > 0.3
+
+
+def test_weeks_before_anybody_joined_are_passed_over(term):
+    assert study(replace(term, roster=term.roster.with_columns(joined_week=6))).weeks == (6, 7, 11)

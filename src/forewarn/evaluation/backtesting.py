@@ -18,6 +18,9 @@ from forewarn.words import count, listing
 
 POOLED = "pooled"
 MOST_GROUPS = 2000
+_DRAWN = "Students got different questions in some quizzes, so their percent correct does not compare."
+# A term's place among those given, and a week of it.
+Key = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,6 +36,7 @@ class Backtest:
         false_alarm_rate`, from an empty list to the whole class. These are also the ROC curves.
     audit: `week, group, students, failed, flagged, miss_rate, false_alarm_rate` (with intervals) and
         `note`, for the default list. A rate is null where there are too few to tell. None if not asked for.
+    marks_compare: False where students got different questions, so that percent correct is no fair rival.
     """
 
     table: pl.DataFrame
@@ -41,6 +45,7 @@ class Backtest:
     list_sizes: pl.DataFrame
     audit: pl.DataFrame | None
     outcome: Outcome
+    marks_compare: bool
     notes: tuple[str, ...]
 
     @property
@@ -51,7 +56,8 @@ class Backtest:
     @property
     def verdict(self) -> str:
         """What to do with the list, in a teacher's words."""
-        return verdict(self.overall, self.outcome)
+        rivals = self.overall if self.marks_compare else self.overall.filter(method=DEFAULT)
+        return verdict(rivals, self.outcome)
 
     def __repr__(self) -> str:
         return "\n".join([*self.notes, self.verdict])
@@ -79,7 +85,6 @@ def backtest(
     step("Reading the terms")
     sources = terms if isinstance(terms, Sequence) and not isinstance(terms, str) else [terms]
     replays = _replays([as_term(source, finished=True) for source in sources])
-    names = _names(replays)
     tested = range(1, len(replays)) if len(replays) > 1 else range(1)
     columns = {place: _audit_column(replays[place].term, audit) for place in tested} if audit else {}
 
@@ -92,14 +97,7 @@ def backtest(
     wanted = {key for keys in matched.values() for key in keys}
     if weeks is None:
         wanted |= {(place, week) for place in tested for week in replays[place].weeks}
-    trials: dict[tuple[int, int], Trial] = {}
-    # Latest first, because a later week's ability trends hold the earlier ones.
-    for done, (place, week) in enumerate(sorted(wanted, reverse=True), start=1):
-        step(f"Replaying {names[place]}, week {week} ({done} of {len(wanted)})")
-        now = replays[place].at(week)
-        past = [cohort for replay in replays[:place] if (cohort := replay.matching(now)).known.any()]
-        if now.known.sum() >= 2 and (past or len(replays) == 1):
-            trials[place, week] = run_trial(now, past, compared)
+    trials = _run(replays, wanted, compared, step)
     pools = {week: pool for week, keys in matched.items() if (pool := [key for key in keys if key in trials])}
     if not pools:
         raise ForewarnError(
@@ -107,18 +105,33 @@ def backtest(
             "outcome is known.\nRun `forewarn check` on it to see what was read."
         )
     step("Scoring")
-    return _summarise(trials, pools, names, columns, compared, [replay.term for replay in replays])
+    return _summarise(trials, pools, columns, compared, replays)
+
+
+def _run(
+    replays: Sequence[Replay], wanted: set[Key], methods: Sequence[str], step: Callable[[str], None]
+) -> dict[Key, Trial]:
+    """The wanted weeks that have students to judge and students to learn from."""
+    trials = {}
+    # Latest first, because a later week's ability trends hold the earlier ones.
+    for done, (place, week) in enumerate(sorted(wanted, reverse=True), start=1):
+        step(f"Replaying {replays[place].term.name}, week {week} ({done} of {len(wanted)})")
+        now = replays[place].at(week)
+        past = [cohort for replay in replays[:place] if (cohort := replay.matching(now)).known.any()]
+        if now.known.sum() >= 2 and (past or len(replays) == 1):
+            trials[place, week] = run_trial(now, past, methods)
+    return trials
 
 
 def _summarise(
-    trials: dict[tuple[int, int], Trial],
-    pools: dict[int, list[tuple[int, int]]],
-    names: Sequence[str],
+    trials: dict[Key, Trial],
+    pools: dict[int, list[Key]],
     audit_columns: dict[int, str],
     methods: Sequence[str],
-    terms: Sequence[Term],
+    replays: Sequence[Replay],
 ) -> Backtest:
-    """`trials` are keyed by a term's place and its week, and `pools` lists the keys for each week."""
+    """`pools` lists, for each week of the last term, the trials at the same share of their terms."""
+    names = _names(replays)
     rows = [
         {"term": names[place], "week": week, "method": method, **scoring.metrics_row([trial], method)}
         for (place, week), trial in sorted(trials.items())
@@ -129,7 +142,7 @@ def _summarise(
         pool = [trials[key] for key in keys]
         for method in methods:
             where = {"week": week, "method": method}
-            if len(terms) > 2:
+            if len(replays) > 2:
                 pooled.append({"term": POOLED, **where, **scoring.metrics_row(pool, method)})
             calibration += [where | row for row in scoring.calibration_rows(pool, method)]
             sizes.append(
@@ -140,6 +153,7 @@ def _summarise(
         if audit_columns:
             groups = [trials[key].students[audit_columns[key[0]]] for key in keys]
             audit += [{"week": week, **row} for row in scoring.audit_rows(pool, groups)]
+    terms, drawn = [replay.term for replay in replays], any(replay.matrix.drawn.any() for replay in replays)
     return Backtest(
         table=_frame(rows + pooled),
         overall=_frame(pooled or rows),
@@ -147,7 +161,8 @@ def _summarise(
         list_sizes=pl.concat(sizes).fill_nan(None),
         audit=_frame(audit) if audit_columns else None,
         outcome=terms[0].settings.outcome,
-        notes=_notes(terms, names),
+        marks_compare=not drawn,
+        notes=(*_notes(terms, names), *([_DRAWN] if drawn else [])),
     )
 
 
@@ -179,11 +194,7 @@ def _replays(terms: Sequence[Term]) -> list[Replay]:
                 "Give terms of one kind, or correct `outcome` in term.toml."
             )
     last = Replay(terms[-1])
-    if not last.weeks:
-        raise ForewarnError(
-            f"{last.term.name} has no marks.\nRun `forewarn check` on it to see what was read."
-        )
-    return [*history.learnable(last.at(last.weeks[-1]), terms[:-1]), last]
+    return [*history.learnable(last.at(last.weeks[0]), terms[:-1]), last]
 
 
 def _held(replay: Replay, week: int) -> int:

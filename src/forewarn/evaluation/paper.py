@@ -67,7 +67,12 @@ class Study:
     def quiz_abilities(self) -> FloatArray:
         """The paper's theta 0, students x `trends.weeks`: ability from each week's answers alone."""
         scores, weeks = self.matrix.absent_as_wrong(), self.matrix.item_weeks
-        return irt.trend(scores, weeks, cumulative=False, estimator=self.estimator).ability
+        if not self.matrix.drawn.any():
+            return irt.trend(scores, weeks, cumulative=False, estimator=self.estimator).ability
+        # A fit on one adaptive quiz alone is biased, so the items are calibrated on all the weeks.
+        items = irt.fit(self.matrix.scores).items
+        alone = [irt.score(scores[:, weeks == week], items[weeks == week]) for week in self.trends.weeks]
+        return np.column_stack([measured.ability for measured in alone])
 
     @property
     def tables(self) -> dict[str, pl.DataFrame]:
@@ -123,7 +128,8 @@ def study(
 
     step("Estimating ability trends")
     trends = paper_trends(matrix, estimator)
-    weeks, last = _checkpoints([int(week) for week in trends.weeks]), int(trends.weeks[-1])
+    held = [week for week in trends.weeks.tolist() if enrolled(matrix, week).sum() >= 2]
+    weeks, last = _checkpoints(held), held[-1]
     votes = []
     for week in weeks:
         step(f"Finding neighbours at week {week}")

@@ -27,6 +27,13 @@ A calibration slope of 1 means that risks can be read as they stand. Brackets ho
     metavar="K",
     help="Replay this week only. Repeat for more.  [default: every week]",
 )
+@click.option(
+    "--method",
+    "methods",
+    type=click.Choice(["default", "neighbours", "percent", "ability cut"]),
+    multiple=True,
+    help="Compare the default with this method only. Repeat for more.  [default: all]",
+)
 @options.output
 @click.option(
     "--audit-output",
@@ -38,6 +45,7 @@ def command(
     terms: tuple[Path, ...],
     audit: str | None,
     weeks: tuple[int, ...],
+    methods: tuple[str, ...],
     output: Path | None,
     audit_output: Path | None,
 ) -> None:
@@ -51,7 +59,7 @@ def command(
     from forewarn.evaluation import backtest
 
     with show.progress() as progress:
-        result = backtest(terms, audit, progress, weeks=weeks or None)
+        result = backtest(terms, audit, progress, methods=methods or None, weeks=weeks or None)
     show.notes(result.notes)
     held = result.overall["week"].unique(maintain_order=True)
     week = held[(len(held) - 1) // 2]
