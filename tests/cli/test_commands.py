@@ -16,7 +16,7 @@ def terms(tmp_path_factory):
 
 
 def test_help_loads_no_numerical_library():
-    code = "import sys; from forewarn.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
+    code = "import sys, forewarn.cli as c; c.main(['--help'], standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()

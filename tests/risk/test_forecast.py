@@ -172,7 +172,7 @@ def test_best_marks_last_year_and_first_attempts_now_are_no_weaker_class():
 def test_absence_counts_and_is_named_but_an_excuse_does_not():
     absent, excused, not_asked = (row(with_status(s, [4, 5, 6])) for s in ("absent", "excused", "not asked"))
     assert absent["reason"].startswith("missed 3 of the last 4 quizzes")
-    assert absent["risk"] > 1.5 * excused["risk"]
+    assert absent["risk"] > excused["risk"] + 0.05
     assert excused["risk"] <= not_asked["risk"] + 1e-3
     assert "missed" not in excused["reason"]
 
@@ -295,3 +295,24 @@ def test_any_small_term_gets_a_probability_and_a_reason_for_everyone(data):
     assert table["risk"].is_between(0, 1).all()
     assert table["reason"].str.len_chars().min() > 0
     assert table["reason"].null_count() == 0
+
+
+def test_homework_that_runs_against_the_exam_is_learned_from_a_small_class():
+    def term(students, seed):
+        rng = np.random.default_rng(seed)
+        ability, ids = rng.normal(size=students), [f"{seed}-{number}" for number in range(students)]
+        marks = np.outer(ability, [0.5, -0.3, 0.5, -0.4, 0, -0.3]) + rng.normal(0, 0.8, (students, 6))
+        answers = {"student": np.repeat(ids, 6), "week": np.tile(range(1, 7), students), "item": "homework"}
+        passed = ability + rng.normal(0, 0.7, students) > -0.6
+        return Term.build(
+            pl.DataFrame(answers | {"score": np.clip(0.7 + 0.12 * marks.ravel(), 0, 1)}),
+            outcomes=pl.DataFrame({"student": ids, "passed": passed}),
+        )
+
+    now = term(500, 0)
+    found = {
+        m: np.mean([quality(forecast(now, [term(150, s)], method=m), now) for s in (1, 2, 3)])
+        for m in METHODS
+    }
+    assert found["percent"] < 0.55
+    assert found["default"] > max(0.75, found["neighbours"] + 0.05)

@@ -12,6 +12,7 @@ from forewarn.risk.cohort import Cohort
 from forewarn.risk.estimate import USUAL_FAIL_RATE, Estimate, Options
 from forewarn.risk.features import CORE, GAPS, MIDTERM, MISSED, PLACEMENT, SCORES, Features, features
 from forewarn.risk.model import Belief, Lesson, either, learn
+from forewarn.risk.unevenness import unevenness
 from forewarn.term import OUTCOME_NAMES
 from forewarn.words import count
 
@@ -31,7 +32,7 @@ def estimate(now: Cohort, past: Sequence[Cohort], options: Options) -> Estimate:
     lessons = [_lesson(cohort, place, inputs) for place, cohort in enumerate(past)]
     # After the inputs comes an offset for each past term, and last this term's, of which nothing is known.
     rows = _with_offsets(inputs.now, len(past), len(past))
-    parts = learn(*_priors(inputs, rows, rate, options), lessons)
+    parts = learn(*_priors(inputs, _spreads(inputs, lessons), rows, rate, options), lessons)
     comparisons = [compare(now, cohort) for cohort in past]
     shift = _with_offsets(_class_shift(inputs, comparisons)[None], len(past), None)[0]
     dampings = [part.damping(rows) for part in parts]
@@ -87,10 +88,21 @@ def _lesson(cohort: Cohort, place: int, inputs: Features) -> Lesson:
     )
 
 
-def _priors(inputs: Features, rows: FloatArray, rate: float, options: Options) -> tuple[Belief, Belief]:
+def _spreads(inputs: Features, lessons: Sequence[Lesson]) -> FloatArray:
+    """The prior SD of each weight: the intercept's, the inputs' and the term offsets'."""
+    offsets = [_TERM_SPREAD] * (len(lessons) + 1)
+    spreads = np.array([_COURSE_SPREAD, *(column.spread for column in inputs.columns), *offsets])
+    per_quiz = np.pad([column.one_quiz for column in inputs.columns], (1, len(offsets)))
+    spreads[per_quiz] *= unevenness(lessons, per_quiz, float(spreads[per_quiz][0]))
+    return spreads
+
+
+def _priors(
+    inputs: Features, spreads: FloatArray, rows: FloatArray, rate: float, options: Options
+) -> tuple[Belief, Belief]:
     """The built-in weights, with the intercepts that give this class the expected fail rate."""
     weights = options.weights or built_in()
-    sitting, no_show = (_prior(core, inputs) for core in (weights.sitting, weights.no_show))
+    sitting, no_show = (_prior(core, inputs, spreads) for core in (weights.sitting, weights.no_show))
     (sits, sits_damping), (away, away_damping) = (
         (rows @ p.mean, p.damping(rows)) for p in (sitting, no_show)
     )
@@ -101,15 +113,14 @@ def _priors(inputs: Features, rows: FloatArray, rate: float, options: Options) -
     return sitting, no_show
 
 
-def _prior(core: Sequence[float], inputs: Features) -> Belief:
+def _prior(core: Sequence[float], inputs: Features, spreads: FloatArray) -> Belief:
     level = core[0] + core[1]
     mean = np.array([*core, *(column.share_of_level * level for column in inputs.columns[len(CORE) :])])
-    offsets = [_TERM_SPREAD] * (len(inputs.past) + 1)
-    covariance = np.diag(np.square([_COURSE_SPREAD, *(column.spread for column in inputs.columns), *offsets]))
+    covariance, around = np.diag(spreads**2), (1, len(inputs.past) + 1)
     for cause in (SCORES, MISSED):
-        together = np.pad(mean * inputs.of(cause), (1, len(offsets)))
+        together = np.pad(mean * inputs.of(cause), around)
         covariance += _SCALE_SPREAD**2 * np.outer(together, together)
-    return Belief(np.pad(mean, (1, len(offsets))), covariance)
+    return Belief(np.pad(mean, around), covariance)
 
 
 def _intercept(log_odds: FloatArray, damping: FloatArray, other: FloatArray, rate: float) -> float:

@@ -26,12 +26,13 @@ class Column:
     """One input: the cause that it belongs to, and what is believed of its weight before any past term.
 
     That weight is `share_of_level` of the two level weights together, give or take `spread`. The
-    columns of `CORE` come first and have built-in weights.
+    columns of `CORE` come first and have built-in weights. `one_quiz` marks a single quiz's score.
     """
 
     cause: str
     spread: float
     share_of_level: float = 0.0
+    one_quiz: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,7 @@ def features(now: Cohort, past: Sequence[Cohort]) -> Features:
         Column(GAPS, 2.0),
         Column(MIDTERM, 0.4, one_more_quiz),
         *[Column(PLACEMENT, 0.3, one_more_quiz / 2 / max(len(own.placement), 1))] * len(own.placement),
-        *[Column(SCORES, _QUIZ_SPREAD / np.sqrt(quizzes))] * quizzes,
+        *[Column(SCORES, _QUIZ_SPREAD / np.sqrt(quizzes), one_quiz=True)] * quizzes,
         *[Column(MISSED, _QUIZ_MISSED_SPREAD / np.sqrt(quizzes))] * quizzes,
     )
     habit = _habit([cohort.derived(evidence) for cohort in (now, *past)])

@@ -11,7 +11,9 @@ import numpy as np
 from forewarn.arrays import FloatArray, logistic
 
 # The SD of the normal distribution that is closest to the logistic one.
-_LOGISTIC_SD = 1.75
+LOGISTIC_SD = 1.75
+# A first guess at the share of the exam marks' SD that quizzes leave unexplained.
+UNEXPLAINED = 0.8
 # Marks speak of failing only roughly: this much doubt is added to the overall scale, and to the intercept.
 _SCALE_SLACK, _INTERCEPT_SLACK = 0.2, 0.3
 _MOST_STEPS, _SETTLED = 60, 1e-4
@@ -71,17 +73,17 @@ def regress(rows: FloatArray, failed: FloatArray, prior: Belief) -> Belief:
 
 def _learn_marks(prior: Belief, lessons: Sequence[Lesson]) -> Belief:
     """Linear regression of the marks short of a pass, in units that make them log odds of failing."""
-    terms = [term for lesson in lessons if (term := _shortfalls(lesson))]
+    terms = [term for lesson in lessons if (term := shortfalls(lesson))]
     if not terms:
         return prior
     precision = np.linalg.inv(prior.covariance)
-    covariance = np.linalg.inv(precision + sum(rows.T @ rows for rows, _ in terms) / _LOGISTIC_SD**2)
-    noise = [0.8 * short.std() for _, short in terms]
+    covariance = np.linalg.inv(precision + sum(rows.T @ rows for rows, _ in terms) / LOGISTIC_SD**2)
+    noise = [UNEXPLAINED * short.std() for _, short in terms]
     for _ in range(4):
-        pull = sum(rows.T @ short / sd for (rows, short), sd in zip(terms, noise, strict=True)) / _LOGISTIC_SD
+        pull = sum(rows.T @ short / sd for (rows, short), sd in zip(terms, noise, strict=True)) / LOGISTIC_SD
         weights = covariance @ (pull + precision @ prior.mean)
         noise = [
-            max((short - rows @ weights * sd / _LOGISTIC_SD).std(), 0.1 * short.std())
+            max((short - rows @ weights * sd / LOGISTIC_SD).std(), 0.1 * short.std())
             for (rows, short), sd in zip(terms, noise, strict=True)
         ]
     slopes = np.concatenate([[0], weights[1:]])
@@ -90,7 +92,7 @@ def _learn_marks(prior: Belief, lessons: Sequence[Lesson]) -> Belief:
     return Belief(weights, covariance)
 
 
-def _shortfalls(lesson: Lesson) -> tuple[FloatArray, FloatArray] | None:
+def shortfalls(lesson: Lesson) -> tuple[FloatArray, FloatArray] | None:
     """The rows of those with a mark, and how far each mark is on the failing side of the pass mark."""
     if lesson.marks is None:
         return None
