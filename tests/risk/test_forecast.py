@@ -315,4 +315,4 @@ def test_homework_that_runs_against_the_exam_is_learned_from_a_small_class():
         for m in METHODS
     }
     assert found["percent"] < 0.55
-    assert found["default"] > max(0.75, found["neighbours"] + 0.05)
+    assert found["default"] > found["neighbours"] > 0.6
