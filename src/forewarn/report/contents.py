@@ -1,0 +1,143 @@
+"""Everything that a report shows, worked out once, and the copies that hold less."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from forewarn.errors import ForewarnError
+from forewarn.report.reteach import Reteach, reteach
+from forewarn.report.students import PastTrend, QuizFacts, quiz_facts, student_rows, with_trends
+from forewarn.report.trust import Trust, trust
+from forewarn.risk import Forecast
+from forewarn.term import OUTCOME_NAMES
+from forewarn.words import count, listing, natural_key
+
+TO_TALK_TO = pl.col("flagged") & ~pl.col("check_enrolment")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """A week's report as plain data, which can be pickled. It holds no past student's id.
+
+    outcome: what the risk is of failing, such as "the final exam".
+    students: the forecast's table, with the columns of `student_rows` and `with_trends`.
+    weeks: those of the trends. past: what each student's `similar` points into.
+    reading_notes: what the readers said of this term's files. These can name students.
+    sections: those that a tutor's copy is limited to, or None for the whole class.
+    """
+
+    term: str
+    week: int
+    outcome: str
+    rule: str
+    simulated: bool
+    warnings: tuple[str, ...]
+    notes: tuple[str, ...]
+    reading_notes: tuple[str, ...]
+    students: pl.DataFrame
+    quizzes: tuple[QuizFacts, ...]
+    weeks: tuple[int, ...]
+    past: tuple[PastTrend, ...]
+    reteach: Reteach
+    trust: Trust
+    sections: tuple[str, ...] | None = None
+    anonymous: bool = False
+
+    @property
+    def summary(self) -> str:
+        """What the list should hold and miss, among these students."""
+        working = self.students.filter(~pl.col("check_enrolment"))
+        listed, rest = (working.filter(flagged=side)["risk"] for side in (True, False))
+        caught, missed = (_expected(risks.sum()) for risks in (listed, rest))
+        if listed.is_empty():
+            return f"Nobody is on the list. Of {count(len(rest), 'student')}, {missed} would fail {self.outcome}."
+        others = f", and {missed} of the {count(len(rest), 'other')}" if len(rest) else ""
+        return (
+            f"As things stand, {caught} of the {len(listed):,} on the list would fail {self.outcome}{others}."
+        )
+
+    def for_sections(self, sections: Iterable[str]) -> "Report":
+        """A tutor's copy. What to reteach and how far to trust the list stay those of the whole class."""
+        names = tuple(sorted(set(sections), key=natural_key))
+        students = self.students.filter(pl.col("section").is_in(names))
+        return replace(self._with(students), sections=names, reading_notes=())
+
+    def anonymised(self) -> "Report":
+        """A copy with no id, name, email or section, in an order that owes nothing to the ids."""
+        order = ["risk", "flagged", "marks", "states", "reason", "change", "was_flagged", "trend", "similar"]
+        students = self.students.sort(order, descending=True).with_columns(
+            *(pl.lit(None, pl.String).alias(name) for name in ("name", "email", "section")),
+            student=pl.format("Anonymous {}", pl.int_range(1, pl.len() + 1)),
+        )
+        return replace(self, students=students, reading_notes=(), anonymous=True)
+
+    def for_student(self, student: str) -> "Report":
+        """A copy with one student's row."""
+        students = self.students.filter(student=student)
+        if students.is_empty():
+            raise ForewarnError(
+                f"{student} is not in the report for week {self.week}.\nUse an id from its list."
+            )
+        return replace(self._with(students), reading_notes=())
+
+    def _with(self, students: pl.DataFrame) -> "Report":
+        """These students, and only the past trends that they point to."""
+        used = students["similar"].explode().drop_nulls().unique().sort()
+        renumbered = pl.element().replace_strict(used, pl.int_range(len(used), eager=True, dtype=pl.Int32))
+        if len(used):
+            students = students.with_columns(pl.col("similar").list.eval(renumbered))
+        return replace(self, students=students, past=tuple(self.past[place] for place in used))
+
+    def __repr__(self) -> str:
+        return f"<Report of {self.term}, week {self.week}: {count(self.students.height, 'student')}>"
+
+
+def build_report(forecast: Forecast, progress: Callable[[str], None] = lambda _step: None) -> Report:
+    """Do all of a report's slow work: the similar students, the questions, the backtest and the figures."""
+    progress("Finding similar past students")
+    students, weeks, past = with_trends(student_rows(forecast), forecast)
+    progress("Judging the questions")
+    hardest = reteach(forecast.cohort)
+    progress("Testing the forecast on the past terms")
+    tested = trust(forecast)
+    terms = (forecast.term, *(cohort.term for cohort in forecast.past_cohorts))
+    about_files = [note for term in terms for note in term.notes]
+    report = Report(
+        term=forecast.term.name,
+        week=forecast.week,
+        outcome=OUTCOME_NAMES[forecast.outcome],
+        rule=str(forecast.rule),
+        simulated=forecast.term.settings.simulated,
+        warnings=forecast.warnings,
+        notes=tuple(note for note in forecast.notes if not any(text in note for text in about_files)),
+        reading_notes=forecast.term.notes,
+        students=students,
+        quizzes=quiz_facts(forecast.cohort),
+        weeks=weeks,
+        past=past,
+        reteach=hardest,
+        trust=tested,
+    )
+    return report._with(students)
+
+
+def find_sections(forecast: Forecast, asked: str | Iterable[str]) -> list[str]:
+    """The sections as the roster spells them, from names in any letter case."""
+    known = sorted(forecast.table["section"].drop_nulls().unique(), key=natural_key)
+    found = []
+    for name in [asked] if isinstance(asked, str) else asked:
+        alike = [section for section in known if section.casefold() == name.strip().casefold()]
+        if name not in known and len(alike) != 1:
+            remedy = (
+                f"Its sections are {listing(known, 25)}."
+                if known
+                else "Add a `section` column to its roster, or leave the section out."
+            )
+            raise ForewarnError(f"{forecast.term.name} has no section called {name!r}.\n{remedy}")
+        found.append(name if name in known else alike[0])
+    return found
+
+
+def _expected(students: float) -> str:
+    return f"about {round(students):,}" if round(students) else "probably none"

@@ -1,0 +1,128 @@
+"""One student's message: what was seen, what to revisit, and the result as a mail file."""
+
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from email.message import EmailMessage
+from email.policy import SMTP
+from typing import Any
+
+from forewarn.report.students import QuizFacts, State
+from forewarn.report.wording import Template
+from forewarn.words import count, listing
+
+SENDER = "Your teaching team"
+_TOPICS = 3
+_ATOM = r"[\w!#$%&'*+/=?^`{|}~-]+"
+_ADDRESS = re.compile(rf"(?!.*=\?){_ATOM}(\.{_ATOM})*@[\w-]+(\.[\w-]+)+", re.ASCII)
+_FAMILY_NAME_FIRST = re.compile(r"([^,]+), *(?!(?:Jr|Sr|II|III|IV)\b)([^, ][^,]*)")
+Row = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A message that has not been sent. `to` is None unless the roster holds exactly one plain address."""
+
+    student: str
+    to: str | None
+    subject: str
+    body: str
+
+    @property
+    def file_name(self) -> str:
+        """A name that is safe on every system, and differs between ids even where letter case does not count."""
+        safe = re.sub(r"[^A-Za-z0-9-]+", "_", self.student)[:40]
+        return f"draft-{safe}-{hashlib.sha256(self.student.encode()).hexdigest()[:8]}.eml"
+
+    def eml(self) -> bytes:
+        """A file that mail programs open as a message still to be sent."""
+        message = EmailMessage(SMTP)
+        if self.to:
+            message["To"] = self.to
+        # The library would decode an =?encoded?= word, and with it any line break that one hides.
+        message["Subject"] = self.subject.replace("=?", "= ?")
+        message["X-Unsent"] = "1"
+        message.set_content(self.body, cte="quoted-printable")
+        return message.as_bytes()
+
+
+def placeholders(
+    row: Row, quizzes: Sequence[QuizFacts], week: int, outcome: str, sender: str | None
+) -> dict[str, str]:
+    """The value of each placeholder, from one student's row and nothing about their classmates."""
+    values = {
+        "name": _greeting(row["name"]),
+        "student": row["student"],
+        "section": row["section"] or "",
+        "week": str(week),
+        "seen": _seen(row, quizzes),
+        "topics": _topics(row, quizzes),
+        "risk": f"{min(max(row['risk'], 0.01), 0.99):.0%}",
+        "outcome": outcome,
+    }
+    return {name: _one_line(value) for name, value in values.items()} | {"sender": sender or SENDER}
+
+
+def compose(row: Row, template: Template, values: Mapping[str, str]) -> Draft:
+    """The template, filled in for one student."""
+    subject, body = template.fill(values)
+    address = (row["email"] or "").strip()
+    plain = len(address) <= 254 and _ADDRESS.fullmatch(address)
+    return Draft(row["student"], address if plain else None, _one_line(subject), body)
+
+
+def _greeting(name: str | None) -> str:
+    turned = _FAMILY_NAME_FIRST.fullmatch(name or "")
+    return f"{turned[2]} {turned[1]}" if turned else name or "student"
+
+
+def _seen(row: Row, quizzes: Sequence[QuizFacts]) -> str:
+    """Only what the records show. They cannot say why work is missing, or what a zero means."""
+    missed, zeros = ([quizzes[place].label for place in _where(row, s)] for s in (State.MISSED, State.ZERO))
+    weakest = [
+        quizzes[place].label
+        if quizzes[place].drawn
+        else f"{quizzes[place].label} with {row['marks'][place]}%"
+        for place in row["weakest"][: 1 if missed and zeros else 2]
+    ]
+    sentences = []
+    if missed:
+        sentences.append(f"I have no result for you for {_some(missed)}.")
+    if zeros:
+        sentences.append(
+            f"My records show a zero for {_some(zeros)}, and I cannot tell from that whether the work was "
+            "hard or did not reach me."
+        )
+    if weakest:
+        sentences.append(f"It looks as if {listing(weakest)} gave you some trouble.")
+    if marked := not sentences and len(_where(row, State.MARKED)):
+        return f"I have your results for {count(marked, 'quiz')} so far, and no one topic stands out."
+    return " ".join(sentences) or "I have no marks for you yet."
+
+
+def _topics(row: Row, quizzes: Sequence[QuizFacts]) -> str:
+    """The weakest quiz, the latest without marks, then the other weak ones; or else the latest quiz."""
+    blank = sorted(_where(row, State.MISSED) + _where(row, State.ZERO), reverse=True)
+    places = [*row["weakest"][:1], *blank, *row["weakest"][1:]] or [len(quizzes) - 1]
+    topics = {quizzes[place].topic or f"the material for {quizzes[place].name}": place for place in places}
+    chosen = sorted(list(topics)[:_TOPICS], key=topics.__getitem__)
+    if any(quizzes[topics[topic]].topic for topic in chosen):
+        return listing([f"“{topic}”" if quizzes[topics[topic]].topic else topic for topic in chosen])
+    return f"the material for {listing([quizzes[topics[topic]].name for topic in chosen])}"
+
+
+def _where(row: Row, state: State) -> list[int]:
+    return [place for place, found in enumerate(row["states"]) if found == state]
+
+
+def _some(labels: Sequence[str]) -> str:
+    return (
+        listing(labels)
+        if len(labels) <= 3
+        else f"{count(len(labels), 'quiz')}, the latest being {labels[-1]}"
+    )
+
+
+def _one_line(text: str) -> str:
+    return re.sub(r"[\x00-\x20\x7f-\x9f\u2028\u2029]+", " ", text).strip()

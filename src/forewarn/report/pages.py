@@ -1,0 +1,151 @@
+"""A `Report` as HTML: the standalone page, and its views for pages that forbid inline scripts and styles."""
+
+import base64
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+
+import polars as pl
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from forewarn.errors import ForewarnError
+from forewarn.output import write_file
+from forewarn.report.contents import TO_TALK_TO, Report, build_report, find_sections
+from forewarn.report.students import State
+from forewarn.risk import Forecast
+from forewarn.words import count, listing, natural_key
+
+STATIC = Path(__file__).parent / "static"
+# The most rows on paper, and for a reader whose viewer runs no scripts.
+MOST_PRINTED = 500
+
+
+def report_html(
+    forecast: Forecast,
+    *,
+    section: str | Iterable[str] | None = None,
+    anonymise: bool = False,
+    progress: Callable[[str], None] = lambda _step: None,
+) -> str:
+    """The week's report as one page that needs no other file and no network.
+
+    `section` makes a tutor's copy with only the students of that section, or of those sections.
+    `anonymise` leaves out every id, name, email and section.
+
+    >>> import forewarn
+    >>> "Whom to talk to" in forewarn.report_html(forewarn.forecast(forewarn.simulate_term(60), week=4))
+    True
+    """
+    sections = None if section is None else find_sections(forecast, section)
+    report = build_report(forecast, progress)
+    if sections is not None:
+        report = report.for_sections(sections)
+    return render_page(report.anonymised() if anonymise else report)
+
+
+def write_report(
+    forecast: Forecast,
+    path: str | os.PathLike[str],
+    *,
+    section: str | Iterable[str] | None = None,
+    anonymise: bool = False,
+    progress: Callable[[str], None] = lambda _step: None,
+) -> Path:
+    """Save `report_html` as an .html file, and return its path."""
+    path = page_path(Path(path))
+    write_file(path, report_html(forecast, section=section, anonymise=anonymise, progress=progress).encode())
+    return path
+
+
+def page_path(path: Path) -> Path:
+    """The path, if a browser would open it as a page."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise ForewarnError(
+            f"The report is a web page, but {path.name} does not end in .html.\n"
+            "Name it like report.html. For a PDF, open the page and print it."
+        )
+    return path
+
+
+def render_page(report: Report) -> str:
+    """The standalone page. Its own policy lets nothing run or load but the style and script that it holds."""
+    style, script = (
+        "\n".join((STATIC / "report" / f"{name}.{kind}").read_text("utf-8") for name in ("views", "page"))
+        for kind in ("css", "js")
+    )
+    listed = report.students.filter(TO_TALK_TO)
+    return _render(
+        "report",
+        report=report,
+        data=_data(report),
+        style=Markup(style),
+        script=Markup(script),
+        policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; img-src data:",
+        listed=listed,
+        new=listed.filter(was_flagged=False).height,
+        compared=report.students["was_flagged"].is_not_null().any(),
+        absent=report.students.filter("check_enrolment"),
+        sections=sorted(report.students["section"].drop_nulls().unique(), key=natural_key),
+        most=MOST_PRINTED,
+    )
+
+
+def reteach_view(report: Report) -> Markup:
+    """What to reteach. Like the other views, it needs views.css and views.js from `STATIC`."""
+    return _render("reteach", reteach=report.reteach)
+
+
+def trust_view(report: Report) -> Markup:
+    """How far to trust the list."""
+    return _render("trust", report=report)
+
+
+def student_view(report: Report, student: str) -> Markup:
+    """One student's risk, trend and quizzes, with nothing about any classmate."""
+    return _render("student", data=_data(report.for_student(student)))
+
+
+def sparkline(trend: Sequence[float | None]) -> Markup:
+    """A place where views.js draws a student's `trend` as a small line."""
+    return Markup('<span data-fw-trend="{}"></span>').format(json.dumps(list(trend)))
+
+
+def _data(report: Report) -> Markup:
+    """What the script reads, as JSON that no text in it can break out of. Students come as columns."""
+    students = report.students.with_columns(pl.col("risk", "change").round(4))
+    about = {
+        "outcome": report.outcome,
+        "states": [state.name for state in State],
+        "quizzes": [asdict(quiz) for quiz in report.quizzes],
+        "weeks": report.weeks,
+        "past": [(int(trend.failed), *trend.ability) for trend in report.past],
+    }
+    columns = students.select(pl.all().implode()).write_ndjson().strip()
+    text = f'{{"about":{json.dumps(about, separators=(",", ":"))},"students":{columns}}}'
+    return Markup(text.replace("<", "\\u003c"))
+
+
+def _digest(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+def _render(name: str, **values: object) -> Markup:
+    return Markup(_templates().get_template(f"{name}.html").render(values))
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("forewarn.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(count=count, listing=listing, percent="{:.0%}".format, number="{:,}".format)
+    return templates

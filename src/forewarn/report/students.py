@@ -1,0 +1,143 @@
+"""What the report and the drafts say about each student: their quizzes, and their trend among past ones."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+import polars as pl
+
+from forewarn.arrays import BoolArray, FloatArray, IntArray
+from forewarn.matrix import Presence
+from forewarn.risk import Forecast
+from forewarn.risk.cohort import Cohort
+from forewarn.risk.evidence import evidence, quiz_marks
+
+WEAKEST = 3
+# Someone who taught a smaller past class could put names to its trends, so none are shown.
+FEWEST_PAST = 30
+# Past trends are shown in steps of this many SD, and no further out than this.
+PAST_STEP, PAST_FURTHEST = 0.2, 3.0
+
+
+class State(IntEnum):
+    """What the records say of one student and one quiz. A `ZERO` may or may not have been handed in."""
+
+    NOT_DUE = 0
+    MARKED = 1
+    ZERO = 2
+    MISSED = 3
+    EXCUSED = 4
+    UNMARKED = 5
+
+
+@dataclass(frozen=True)
+class QuizFacts:
+    """Where questions were `drawn`, marks do not compare, and there is no `class_mark`."""
+
+    name: str
+    week: int
+    topic: str | None
+    drawn: bool
+    class_mark: int | None
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.topic})" if self.topic and self.topic != self.name else self.name
+
+
+@dataclass(frozen=True)
+class PastTrend:
+    """A coarse trend, shared by all the past students who had it and ended the same way."""
+
+    ability: tuple[float, ...]
+    failed: bool
+
+
+def quiz_facts(cohort: Cohort) -> tuple[QuizFacts, ...]:
+    """The quizzes so far. The class's mark is that of the students who handed the quiz in."""
+    taken = cohort.derived(evidence).taken > 0.5
+    totals = (np.nan_to_num(cohort.derived(quiz_marks)) * taken).sum(axis=0)
+    return tuple(
+        QuizFacts(
+            quiz.name,
+            quiz.week,
+            quiz.topic,
+            bool(drawn),
+            round(100 * float(total) / int(takers)) if takers and not drawn else None,
+        )
+        for quiz, drawn, total, takers in zip(
+            cohort.matrix.quizzes, cohort.matrix.drawn, totals, taken.sum(axis=0), strict=True
+        )
+    )
+
+
+def student_rows(forecast: Forecast) -> pl.DataFrame:
+    """The forecast's table with `email` and three lists about the quizzes.
+
+    states: a `State` per quiz.
+    marks: per quiz the percentage, or where it was drawn, the percentage of takers who did worse.
+    weakest: the positions of the marked quizzes furthest below the class, worst first.
+    """
+    cohort = forecast.cohort
+    marks, standing = cohort.derived(quiz_marks), cohort.derived(evidence).standing
+    states = _states(cohort, marks)
+    weakness = np.where((states == State.MARKED) & (marks < 1) & (standing < 0), standing, np.nan)
+    weakest = np.argsort(weakness, axis=1, kind="stable")[:, :WEAKEST]
+    weakest = np.where(np.isnan(np.take_along_axis(weakness, weakest, axis=1)), np.nan, weakest)
+    shown = marks.copy()
+    for quiz in np.flatnonzero(cohort.matrix.drawn):
+        took = ~np.isnan(marks[:, quiz])
+        shown[took, quiz] = np.searchsorted(np.sort(standing[took, quiz]), standing[took, quiz]) / took.sum()
+    details = cohort.matrix.students.select("student", "email").with_columns(
+        states=_lists(states, pl.Int8),
+        marks=_lists((100 * shown).round(), pl.Int8),
+        weakest=_lists(weakest, pl.Int32).list.drop_nulls(),
+    )
+    return forecast.table.join(details, on="student", maintain_order="left")
+
+
+def with_trends(
+    rows: pl.DataFrame, forecast: Forecast
+) -> tuple[pl.DataFrame, tuple[int, ...], tuple[PastTrend, ...]]:
+    """The rows with `trend`, `trend_se` and `similar`; the trends' weeks; and what `similar` points into."""
+    found = forecast.similar(rows["student"])
+    if len(found.past_failed) >= FEWEST_PAST:
+        past, place = _disguised(found.past_ability, found.past_failed)
+        similar = np.sort(np.where(found.nearest >= 0, place[found.nearest], np.nan), axis=1)
+    else:
+        past, similar = (), np.full((rows.height, 1), np.nan)
+        rows = rows.with_columns(evidence=pl.lit(None, pl.String))
+    # Before a late joiner's first quiz, the forecast's trend holds a stand-in with no error.
+    trend = np.where(np.isnan(found.ability_se), np.nan, found.ability)
+    rows = rows.with_columns(
+        trend=_lists(trend.astype(np.float64).round(2), pl.Float64),
+        trend_se=_lists(found.ability_se.astype(np.float64).round(2), pl.Float64),
+        similar=_lists(similar, pl.Int32).list.drop_nulls(),
+    )
+    return rows, tuple(found.weeks.tolist()), past
+
+
+def _states(cohort: Cohort, marks: FloatArray) -> IntArray:
+    presence = cohort.matrix.presence
+    cases = {
+        State.ZERO: (marks == 0) & ~cohort.matrix.drawn,
+        State.MARKED: ~np.isnan(marks),
+        State.MISSED: presence == Presence.ABSENT,
+        State.EXCUSED: presence == Presence.EXCUSED,
+        State.UNMARKED: presence >= Presence.UNMARKED,
+    }
+    return np.select(list(cases.values()), list(cases), State.NOT_DUE)
+
+
+def _disguised(ability: FloatArray, failed: BoolArray) -> tuple[tuple[PastTrend, ...], IntArray]:
+    """The distinct coarse trends in order of value, so that no trace of the ids is left, and who has which."""
+    steps = np.rint(ability.clip(-PAST_FURTHEST, PAST_FURTHEST) / PAST_STEP).astype(np.int8)
+    distinct, place = np.unique(np.column_stack([steps, failed]), axis=0, return_inverse=True)
+    trends = (distinct[:, :-1] * PAST_STEP).round(1).tolist()
+    return tuple(map(PastTrend, map(tuple, trends), (distinct[:, -1] == 1).tolist())), place.ravel()
+
+
+def _lists(values: FloatArray | IntArray, dtype: type[pl.DataType]) -> pl.Series:
+    """A list per row, with null for NaN."""
+    cells = pl.Series(values.ravel(), nan_to_null=True).cast(dtype)
+    return cells.reshape(values.shape).arr.to_list()

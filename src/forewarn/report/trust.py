@@ -1,0 +1,206 @@
+"""How this week's forecast did on the past terms, and whether this class is like theirs."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from forewarn.errors import ForewarnError
+from forewarn.evaluation import Backtest, backtest
+from forewarn.evaluation.scoring import FEWEST
+from forewarn.evaluation.trials import DEFAULT, PERCENT
+from forewarn.evaluation.verdict import USEFUL_AUC, trusted_from
+from forewarn.risk import Forecast
+from forewarn.risk.cohort import Cohort
+from forewarn.risk.evidence import evidence
+from forewarn.term import OUTCOME_NAMES
+
+Level = Literal["good", "unclear", "weak", "untested"]
+HEADINGS: dict[Level, str] = {
+    "good": "Worth acting on",
+    "unclear": "Treat it as a hint",
+    "weak": "Weak at this point",
+    "untested": "Not tested on this course",
+}
+LIST_SHARES = (0.05, 0.1, 0.2, 0.3, 0.5)
+# Figures on groups of past students that differ by fewer than this would tell how individuals ended.
+SMALLEST_GROUP = 5
+# A class that is this many SD from the past ones is said to differ.
+_NOTICEABLE_SHIFT = 0.1
+
+
+@dataclass(frozen=True)
+class ListSize:
+    """A list that holds `share` of the class, which is `students` now. `current` is nearest this week's.
+
+    caught: the share of past failures who were on such a list; `by_percent`, when made by percent correct.
+    failed: the share of such a list who failed.
+    """
+
+    share: float
+    students: int
+    caught: float
+    by_percent: float
+    failed: float
+    current: bool
+
+
+@dataclass(frozen=True)
+class RiskGroup:
+    """Past students with similar risks, and the share of them who failed, with its 95% interval."""
+
+    students: int
+    mean_risk: float
+    fail_rate: float
+    fail_rate_low: float
+    fail_rate_high: float
+
+
+@dataclass(frozen=True)
+class ClassFacts:
+    """`missing` is the share of the work due that was not handed in. This class's `fail_rate` is expected."""
+
+    name: str
+    students: int
+    quizzes: int
+    missing: float
+    fail_rate: float
+
+
+@dataclass(frozen=True)
+class Trust:
+    """`classes` starts with this one. The two charts are SVG, and empty where nothing was tested."""
+
+    level: Level
+    record: str
+    likeness: str = ""
+    classes: tuple[ClassFacts, ...] = ()
+    method_note: str = ""
+    sizes: tuple[ListSize, ...] = ()
+    calibration: tuple[RiskGroup, ...] = ()
+    catch_chart: str = ""
+    calibration_chart: str = ""
+
+    @property
+    def heading(self) -> str:
+        return HEADINGS[self.level]
+
+
+def trust(forecast: Forecast) -> Trust:
+    """Backtest the forecast's method at the point of the term that this class has reached."""
+    past = forecast.past_cohorts
+    if not past:
+        return Trust(
+            "untested",
+            "There is no past term, so nothing shows yet how well this list does in your course. "
+            "Use it to choose whom to ask how things are going.",
+        )
+    classes = (
+        _class_facts(forecast.cohort, forecast.table["risk"].to_numpy().mean()),
+        *(_class_facts(cohort, np.nanmean(cohort.failed)) for cohort in past if cohort.known.sum() >= FEWEST),
+    )
+    return replace(_tested(forecast), likeness=_likeness(forecast.class_shift), classes=classes)
+
+
+def _tested(forecast: Forecast) -> Trust:
+    too_few = Trust(
+        "untested",
+        f"There are too few past students to test the list: it takes {FEWEST} who failed and {FEWEST} who "
+        "passed. Use it to choose whom to ask how things are going.",
+    )
+    past = forecast.past_cohorts
+    if sum(cohort.known.sum() for cohort in past[1:] or past) < 2 * FEWEST:
+        return too_few
+    try:
+        replayed = backtest(
+            [cohort.term for cohort in past],
+            methods=[forecast.method, PERCENT],
+            weeks=[min(past[-1].week, past[-1].replay.weeks[-1])],
+        )
+    except ForewarnError as error:
+        return Trust("untested", f"The past terms could not be replayed. {error}")
+    overall = replayed.overall.filter(method=forecast.method)
+    row = overall.row(0, named=True)
+    if min(row["failed"], row["students"] - row["failed"]) < FEWEST:
+        return too_few
+
+    from forewarn.report import charts
+
+    lists = _lists(replayed, forecast.method)
+    listed = (forecast.table["flagged"] | forecast.table["check_enrolment"]).to_numpy().mean()
+    current = _nearest(lists, listed) if forecast.table["flagged"].any() else None
+    sizes = _sizes(lists, current, forecast)
+    groups = replayed.calibration.filter(pl.col("students") >= SMALLEST_GROUP, method=forecast.method)
+    groups = groups.select(list(RiskGroup.__dataclass_fields__))
+    useful = trusted_from(overall.with_columns(method=pl.lit(DEFAULT))) is not None
+    return Trust(
+        "good" if useful else "weak" if row["auc_high"] < USEFUL_AUC else "unclear",
+        _record(current, row["fail_rate"], OUTCOME_NAMES[forecast.outcome]),
+        method_note=f"{replayed.notes[0]} The forecast used only the work up to week {row['week']}.",
+        sizes=sizes,
+        calibration=tuple(RiskGroup(*group) for group in groups.iter_rows()),
+        catch_chart=charts.catch_chart(lists, current),
+        calibration_chart=charts.calibration_chart(groups),
+    )
+
+
+def _lists(replayed: Backtest, method: str) -> pl.DataFrame:
+    """The lists of each size beside percent correct's, in steps of at least `SMALLEST_GROUP` students."""
+    ours, theirs = (replayed.list_sizes.filter(method=name) for name in (method, PERCENT))
+    lists = ours.with_columns(by_percent=theirs["recall"], alarms_by_percent=theirs["false_alarm_rate"])
+    kept, everyone = [0], lists["flagged"][-1]
+    for size in lists["flagged"]:
+        if size == everyone or kept[-1] + SMALLEST_GROUP <= size <= everyone - SMALLEST_GROUP:
+            kept.append(size)
+    return lists.filter(pl.col("flagged").is_in(kept))
+
+
+def _nearest(lists: pl.DataFrame, share: float) -> dict[str, Any]:
+    return lists.filter(pl.col("flagged") > 0).sort((pl.col("share") - share).abs()).row(0, named=True)
+
+
+def _sizes(lists: pl.DataFrame, current: dict[str, Any] | None, forecast: Forecast) -> tuple[ListSize, ...]:
+    rows = {row["share"]: row for row in (*(_nearest(lists, s) for s in LIST_SHARES), current) if row}
+    return tuple(
+        ListSize(
+            share,
+            round(share * forecast.table.height),
+            row["recall"],
+            row["by_percent"],
+            row["precision"],
+            row is current,
+        )
+        for share, row in sorted(rows.items())
+    )
+
+
+def _record(current: dict[str, Any] | None, fail_rate: float, outcome: str) -> str:
+    if current is None:
+        return f"Nobody is flagged. Of the past students, {fail_rate:.0%} failed {outcome}."
+    return (
+        f"Tried on past students, a list of about this length held {current['recall']:.0%} of those who "
+        f"failed {outcome}. Of the students on it {current['precision']:.0%} failed, against "
+        f"{fail_rate:.0%} of the class. Ranking by percent correct caught {current['by_percent']:.0%}."
+    )
+
+
+def _likeness(shift: float | None) -> str:
+    if shift is None:
+        return (
+            "The marks cannot show whether this class is stronger or weaker than the past ones, so it is "
+            "taken to be as able. If it is weaker, the true risks are higher than shown."
+        )
+    if abs(shift) < _NOTICEABLE_SHIFT:
+        return "On the questions that both were asked, this class does about as well as the past ones."
+    side, effect = ("better", "lower") if shift > 0 else ("worse", "higher")
+    return (
+        f"On the questions that both were asked, this class does {side} than the past ones, by "
+        f"{abs(shift):.1f} standard deviations. The risks shown are {effect} to allow for that."
+    )
+
+
+def _class_facts(cohort: Cohort, fail_rate: float) -> ClassFacts:
+    seen = cohort.derived(evidence)
+    missing = float(seen.missed.sum() / max(seen.due.sum(), 1))
+    return ClassFacts(cohort.term.name, cohort.size, len(cohort.matrix.quizzes), missing, float(fail_rate))
