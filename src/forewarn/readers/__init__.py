@@ -1,7 +1,9 @@
 """Files to a Term: tidy tables, platform exports and hand-made sheets."""
 
-from forewarn.readers.assemble import read_files, read_roster
+from forewarn.readers.assemble import read_roster
 from forewarn.readers.config import parse_settings
+from forewarn.readers.describing import describe
+from forewarn.readers.erasing import student_rows, without_student
 from forewarn.readers.findings import (
     FileFindings,
     LeftOut,
@@ -10,7 +12,7 @@ from forewarn.readers.findings import (
     Question,
     Reading,
 )
-from forewarn.readers.folder import TermLike, as_term, check, read_term, term_from_frames
+from forewarn.readers.folder import TermLike, as_term, check, read_files, read_term, term_from_frames
 from forewarn.readers.writing import term_files, term_settings, write_term
 
 __all__ = [
@@ -23,12 +25,15 @@ __all__ = [
     "TermLike",
     "as_term",
     "check",
+    "describe",
     "parse_settings",
     "read_files",
     "read_roster",
     "read_term",
+    "student_rows",
     "term_files",
     "term_from_frames",
     "term_settings",
+    "without_student",
     "write_term",
 ]

@@ -1,162 +1,168 @@
-"""Named bytes and settings to a term, with the account of how it was read."""
+"""The tables of a term, joined by student."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from pathlib import PurePosixPath
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
+from forewarn.arrays import BoolArray, IntArray
 from forewarn.errors import InputError
-from forewarn.readers.config import SETTINGS_FILE, Config
-from forewarn.readers.findings import FileFindings, LeftOut, Log, Reading
-from forewarn.readers.headings import known_headings, squash
-from forewarn.readers.identity import Aliases, Register, report_matches
-from forewarn.readers.loading import is_table_name, load_tables
-from forewarn.readers.outcomes import count_outcomes, pass_mark_for, read_outcomes
-from forewarn.readers.responses import Responses, read_responses
-from forewarn.readers.roster import NUMBER, StudentTable, class_list, read_class_list, read_placement
-from forewarn.readers.table import Table
-from forewarn.term import STATUS, Outcome, Quiz, Settings, Term
+from forewarn.readers.column import Column
+from forewarn.readers.config import Config, matches
+from forewarn.readers.downloads import Downloads, current_works, read_downloads
+from forewarn.readers.findings import Log, Reading
+from forewarn.readers.identity import NOBODY, Aliases, Register, Source, report_matches
+from forewarn.readers.inputs import Inputs, tidy_table
+from forewarn.readers.outcomes import Results, count_outcomes, pass_mark_for
+from forewarn.readers.responses import Responses
+from forewarn.readers.roster import class_list, detail, read_class_list
+from forewarn.readers.work import Work
+from forewarn.term import STATUS, Quiz, Settings, Term
 
-TIDY = ("responses", "roster", "outcomes", "placement")
-ANSWER_SCHEMA = pl.Schema(
-    {
-        **dict.fromkeys(("student", "quiz", "item", "question"), pl.Categorical()),
-        "score": pl.Float64(),
-        "max_score": pl.Float64(),
-        "status": STATUS,
-    }
+_NO_ANSWERS = pl.DataFrame(
+    schema={"student": pl.Int32, "quiz": pl.String, "item": pl.String, "score": pl.Float64, "status": STATUS}
 )
-
-
-@dataclass
-class Inputs:
-    """The tables of a term, each read on its own."""
-
-    responses: list[Responses] = field(default_factory=list)
-    roster: list[StudentTable] = field(default_factory=list)
-    outcomes: list[StudentTable] = field(default_factory=list)
-    placement: list[StudentTable] = field(default_factory=list)
-    outcome: Outcome = "exam"
-
-    def add(self, role: str, table: Table, log: Log) -> None:
-        if role == "responses":
-            self.responses.append(read_responses(table, log))
-        elif role == "roster":
-            self.roster.append(read_class_list(table, log))
-        elif role == "placement":
-            self.placement.append(read_placement(table, log))
-        else:
-            results, self.outcome = read_outcomes(table, log)
-            self.outcomes.append(results)
-
-
-def role_of(path: str) -> str | None:
-    """Which of the tidy tables a path within a term folder names, if any."""
-    stem = PurePosixPath(path).name.partition(".")[0].casefold()
-    return stem if "/" not in path and stem in TIDY and is_table_name(path) else None
-
-
-def read_files(
-    files: Mapping[str, bytes],
-    settings: Mapping[str, Any] | None = None,
-    name: str = "term",
-    *,
-    settings_file: str = SETTINGS_FILE,
-) -> Reading:
-    """Read a term from its files, named as in a term folder, and the parsed contents of its term.toml.
-
-    A fault in a file raises InputError. What only the teacher can settle comes back as questions.
-    """
-    log, inputs = Log(Config.of(settings or {}, settings_file)), Inputs()
-    taken: dict[str, str] = {}
-    for path, data in files.items():
-        if role := role_of(path):
-            if taken.setdefault(role, path) != path:
-                raise InputError(path, f"{taken[role]} is there too.", "Keep the one that is right.")
-            for table in tidy_tables(path, data, log):
-                inputs.add(role, table, log)
-    return assemble(inputs, log, name)
 
 
 def read_roster(name: str, data: bytes) -> pl.DataFrame:
     """A class list as `student, name, email, section, joined_week, left_week, listed` and other columns."""
     log = Log(Config())
-    lists = [read_class_list(table, log) for table in tidy_tables(name, data, log)]
-    register = Register([each.source for each in lists], log)
-    return class_list(register, lists, np.zeros(len(register.ids), dtype=np.bool_))
-
-
-def tidy_tables(path: str, data: bytes, log: Log) -> list[Table]:
-    """The sheet with the most usual headings, and any others laid out like it, such as one per section."""
-    rule = log.config.file_rule(path)
-    tables = load_tables(path, data, rule.encoding)
-    named = [table for table in tables if rule.sheet and squash(table.part or "") == squash(rule.sheet)]
-    best = max(named or tables, key=lambda table: known_headings(table.headings))
-    alike = named or [table for table in tables if table.keys == best.keys]
-    for table in tables:
-        if table not in alike:
-            log.add(
-                FileFindings(path, part=table.part, left_out=[LeftOut("sheet", "another sheet was read")])
-            )
-    return [Table.stacked(alike)]
+    roster = read_class_list(tidy_table(name, data, log), log)
+    register = Register([roster.source], log)
+    everyone = np.ones(len(register.ids), dtype=np.bool_)
+    return class_list(register, roster, everyone, ~everyone)
 
 
 def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
-    """Join the tables of a term by student."""
     config = log.config
-    tables = (*inputs.roster, *inputs.responses, *inputs.outcomes, *inputs.placement)
-    register = Register([table.source for table in tables], log)
-    report_matches(register, log)
-    ids = pl.Series(register.ids, dtype=pl.String)
-    coded = ids.cast(pl.Enum(ids))
-    frames = [responses.answers(coded) for responses in inputs.responses]
+    sources = [
+        Source(
+            export.people,
+            export.findings,
+            "gradebook" if export.lists_class else "answers",
+            export.lists_class,
+        )
+        for export in inputs.exports
+    ]
+    tidy = [each.source for each in (inputs.roster, inputs.outcomes, inputs.placement) if each is not None]
+    register = Register([*sources, *(each.source for each in inputs.responses), *tidy], log)
+    ids = register.ids
+    works = [w for e, source in zip(inputs.exports, sources, strict=True) for w in e.works_of(source.student)]
+    works = current_works(works, len(ids), log)
+    enrolled, in_gradebook = _enrolment(register, inputs, works)
+    report_matches(register, enrolled, log)
+    if log.blocked:
+        return Reading(None, tuple(log.files), tuple(log.questions))
+    if works and inputs.roster is None and not in_gradebook.any():
+        log.notes.append(f"{name} has no roster, so students who never started a quiz are invisible.")
+
     quizzes = [quiz for responses in inputs.responses for quiz in responses.quizzes(log)]
-    for responses in inputs.responses:
-        responses.source.findings.quizzes = {quiz.name: quiz.week for quiz in responses.quizzes(log)}
-    enrolled = np.zeros(len(ids), dtype=np.bool_)
-    for frame in frames:
-        enrolled[frame["student"].to_physical().to_numpy()] = True
-    answers = frames[0] if frames else pl.DataFrame(schema=ANSWER_SCHEMA)
-    answers = answers.with_columns(week=pl.lit(1, pl.Int32))
-
-    def by_id(table: StudentTable) -> pl.DataFrame:
-        rows = table.by_student(register.ids)
-        return rows.with_columns(student=ids.gather(rows[NUMBER])).drop(NUMBER)
-
-    results = by_id(inputs.outcomes[0]) if inputs.outcomes else None
-    file = inputs.outcomes[0].table.name if inputs.outcomes else ""
-    pass_mark = config.pass_mark if not isinstance(config.pass_mark, str) else None
-    if results is not None:
-        pass_mark = pass_mark_for(results, file, "The scores", log, blocks=True)
-    settings = Settings(
-        config.weeks, pass_mark, config.outcome or inputs.outcome, config.same_questions, config.simulated
-    )
+    results = _stated_results(inputs, ids, log)
+    downloads = Downloads(None, [], None, [])
+    if works:
+        sections = Column.of(["", *detail(register, "section").fill_null("")]).codes[1:] - 1
+        taken = [quiz.name for quiz in quizzes]
+        downloads = read_downloads(works, ids, enrolled, sections, taken, log, has_outcomes=bool(results))
+    results = results or downloads.results
+    stated_mark = None if isinstance(config.pass_mark, str) else config.pass_mark
     term = Term.build(
-        answers,
-        roster=class_list(register, inputs.roster, enrolled),
-        quizzes=[*_planned(config, quizzes), *quizzes],
-        outcomes=results,
-        placement=by_id(inputs.placement[0]) if inputs.placement else None,
-        settings=settings,
+        _answers(inputs.responses, downloads.answers, ids, log),
+        roster=class_list(register, inputs.roster, enrolled, in_gradebook),
+        quizzes=[
+            *_planned([[quiz.name] for quiz in quizzes] + downloads.names, log),
+            *quizzes,
+            *downloads.quizzes,
+        ],
+        outcomes=results.table if results else None,
+        placement=inputs.placement.by_id(ids) if inputs.placement else None,
+        settings=Settings(
+            config.weeks,
+            results.pass_mark if results else stated_mark,
+            config.outcome or (results.outcome if results else "exam"),
+            config.same_questions,
+            config.simulated,
+        ),
         name=name,
     )
-    counts = None if results is None else count_outcomes(term, results, file, log)
-    from dataclasses import replace
-
+    counts = count_outcomes(term, results, log) if results else None
     term = replace(term, notes=tuple(log.notes))
     return Reading(
         None if log.blocked else term, tuple(log.files), tuple(log.questions), counts, Aliases(register)
     )
 
 
-def _planned(config: Config, held: list[Quiz]) -> list[Quiz]:
-    """The quizzes that the settings name and give a week, but that no file has yet."""
-    used = {key for quiz in held for key in config.quiz_keys(quiz.name)}
+def _enrolment(register: Register, inputs: Inputs, works: list[Work]) -> tuple[BoolArray, BoolArray]:
+    """Who is in the roster or in any row that counts, and who of those is in a gradebook."""
+
+    def among(parts: list[IntArray]) -> BoolArray:
+        seen = np.zeros(len(register.ids) + 1, dtype=np.bool_)
+        for students in parts:
+            seen[students] = True
+        return seen[:NOBODY]
+
+    books = {export.findings for export in inputs.exports if export.lists_class}
+    tidy = [each.source.student for each in inputs.responses]
+    tidy += [inputs.roster.source.student] if inputs.roster else []
+    listed = [work.student for work in works if work.origins[0].findings in books]
+    return among([*tidy, *(work.student for work in works)]), among(listed)
+
+
+def _stated_results(inputs: Inputs, ids: list[str], log: Log) -> Results | None:
+    if inputs.outcomes is None:
+        return None
+    table, file = inputs.outcomes.by_id(ids), inputs.outcomes.table.name
+    return Results(table, file, pass_mark_for(table, file, "The scores", log, blocks=True), inputs.outcome)
+
+
+def _answers(
+    tidy: list[Responses], downloaded: pl.DataFrame | None, ids: list[str], log: Log
+) -> pl.DataFrame:
+    frames = [responses.answers() for responses in tidy] + ([] if downloaded is None else [downloaded])
+    answers = frames[0] if frames else _NO_ANSWERS
+    if len(frames) > 1:
+        coded = [
+            frame.with_columns(pl.col(pl.Enum).exclude("status").cast(pl.String).cast(pl.Categorical))
+            for frame in frames
+        ]
+        answers = pl.concat(coded, how="diagonal")
+    if len(tidy) > 1:
+        answers = answers.unique(maintain_order=True)
+        for row in answers.filter(pl.struct("student", "quiz", "item").is_duplicated()).head(1).to_dicts():
+            files = " and ".join(each.table.name for each in tidy if row["quiz"] in each.weeks)
+            problem = (
+                f'student {ids[row["student"]]} has conflicting answers to "{row["item"]}" of {row["quiz"]}.'
+            )
+            raise InputError(
+                files, problem, "Keep the one that counts, or name the quizzes in a quiz column."
+            )
+    students = pl.Series(ids, dtype=pl.String)
+    # Term.build takes each row's week from its quiz.
+    return answers.with_columns(
+        student=students.cast(pl.Enum(students)).gather(answers["student"]), week=pl.lit(1, pl.Int32)
+    )
+
+
+def _planned(known: list[list[str]], log: Log) -> list[Quiz]:
+    """The quizzes that the settings give a week but no file has yet. Other names that fit nothing are noted."""
+    from difflib import get_close_matches
+
+    config, names = log.config, [name for each in known for name in each]
+    used = {key for each in known for key in config.quiz_keys(*each)}
+    unused = {name: rule for name, rule in config.quiz.items() if name not in used}
+    patterns = [*config.include, *config.exclude]
+    for name in [n for n, rule in unused.items() if not rule.planned] + [
+        p for p in patterns if not matches([p], names)
+    ]:
+        nearest = [near for near in get_close_matches(name, names, n=1) if _digits(near) == _digits(name)]
+        if nearest or name not in unused:
+            hint = f' Did you mean "{nearest[0]}"?' if nearest else ""
+            log.notes.append(f'"{name}" in {config.source} fits no quiz or column.{hint}')
     return [
         Quiz(name, rule.week, rule.topic, rule.kind or "check", bool(rule.open), rule.attempt or "first")
-        for name, rule in config.quiz.items()
-        if rule.week and name not in used and (rule.planned or "*" not in name)
+        for name, rule in unused.items()
+        if rule.week and (rule.planned or "*" not in name)
     ]
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdigit, text))

@@ -50,12 +50,17 @@ class Question:
         Config.of(result)
         return result
 
-    def __str__(self) -> str:
+    @property
+    def text(self) -> str:
+        """The question with its file and its candidates."""
         choices = listing([_toml(candidate) for candidate in self.candidates], 12)
-        offer = f" The candidates are {choices}." if len(self.candidates) > 1 else ""
+        return f"{self.file}: {self.wording}" + f" The candidates are {choices}." * (
+            len(self.candidates) > 1 and self.candidates != (True, False)
+        )
+
+    def __str__(self) -> str:
         return (
-            f"{self.file}: {self.wording}{offer}\n"
-            f"Answer with a line like this at the top of {self.settings_file}:\n    {self.line}"
+            f"{self.text}\nAnswer with a line like this at the top of {self.settings_file}:\n    {self.line}"
         )
 
 
@@ -71,7 +76,7 @@ class OpenQuestionError(ForewarnError):
 class LeftOut:
     """Rows, a column, a sheet or a whole file that did not become input, and why."""
 
-    what: Literal["rows", "column", "sheet", "file"]
+    what: Literal["rows", "column", "quiz", "sheet", "file"]
     reason: str
     name: str = ""
     rows: tuple[int, ...] = ()
@@ -114,8 +119,12 @@ class FileFindings:
         return sorted(set(self.quizzes.values()))
 
     def skip_rows(self, rows: Iterable[int], reason: str) -> None:
-        if numbers := tuple(sorted(set(map(int, rows)))):
-            self.left_out.append(LeftOut("rows", reason, rows=numbers))
+        """Report rows, together with any that were left out for the same reason before."""
+        if numbers := set(map(int, rows)):
+            for earlier in [each for each in self.left_out if (each.what, each.reason) == ("rows", reason)]:
+                self.left_out.remove(earlier)
+                numbers.update(earlier.rows)
+            self.left_out.append(LeftOut("rows", reason, rows=tuple(sorted(numbers))))
 
     def skip_column(self, heading: str, reason: str) -> None:
         self.left_out.append(LeftOut("column", reason, heading))
@@ -177,10 +186,20 @@ class Log:
     questions: list[Question] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    def ask(self, file: str, wording: str, setting: tuple[str, ...], example: object, **more: Any) -> None:
-        self.questions.append(
-            Question(file, wording, setting, example, settings_file=self.config.source, **more)
-        )
+    def ask(
+        self,
+        file: str,
+        wording: str,
+        setting: tuple[str, ...],
+        example: object,
+        *,
+        noted: bool = False,
+        **more: Any,
+    ) -> None:
+        """Raise a question. One that is `noted` is printed by every command."""
+        question = Question(file, wording, setting, example, settings_file=self.config.source, **more)
+        self.questions.append(question)
+        self.notes += [str(question)] * noted
 
     def add(self, findings: FileFindings) -> FileFindings:
         self.files.append(findings)

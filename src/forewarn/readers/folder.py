@@ -1,15 +1,18 @@
-"""Terms from a path or from data frames."""
+"""Terms from a path, from named bytes or from data frames."""
 
 import os
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
 import polars as pl
 
 from forewarn.errors import ForewarnError, InputError
-from forewarn.readers.assemble import Inputs, assemble, read_files, role_of
+from forewarn.readers.assemble import assemble
 from forewarn.readers.config import SETTINGS_FILE, Config, parse_settings
 from forewarn.readers.findings import Log, Reading
+from forewarn.readers.inputs import Inputs, read_inputs
 from forewarn.readers.limits import MAX_BYTES, MAX_FILES, check_limit
 from forewarn.readers.loading import frame_table, is_table_name
 from forewarn.term import Term
@@ -44,19 +47,31 @@ def check(path: str | os.PathLike[str]) -> Reading:
         settings = shared if shared.is_file() and not own.is_file() else own
     for file, place in paths.items():
         check_limit(file, place.stat().st_size, MAX_BYTES, "bytes")
-    reading = read_files(
-        {file: place.read_bytes() for file, place in paths.items()},
-        parse_settings(settings.read_bytes(), str(settings)) if settings.is_file() else {},
-        name,
-        settings_file=str(settings),
+    stated = parse_settings(settings.read_bytes(), str(settings)) if settings.is_file() else {}
+    log = Log(Config.of(stated, str(settings)))
+    inputs = read_inputs(
+        ((file, place.read_bytes) for file, place in paths.items()), log, lone=not path.is_dir()
     )
-    if reading.term is not None and not reading.term.quizzes:
-        raise InputError(
-            str(path),
-            "there are no quiz results here.",
-            "A term is a folder with responses.csv or with downloads in quizzes/, or one gradebook file.",
-        )
+    reading = assemble(inputs, log, name)
+    if reading.term is not None and not reading.term.quizzes and not reading.questions:
+        reasons = [
+            f"{file.name}, {each}" for file in reading.files for each in file.left_out if each.what != "rows"
+        ]
+        remedy = "A term is a folder with responses.csv or with downloads in quizzes/, or one gradebook file."
+        raise InputError(str(path), "there are no quiz results here.", "\n".join([*reasons[:5], remedy]))
     return reading
+
+
+def read_files(
+    files: Mapping[str, bytes], settings: Mapping[str, Any] | None = None, name: str = "term"
+) -> Reading:
+    """Read a term from its files, named as in a term folder, and the parsed contents of its term.toml.
+
+    A fault in a file raises InputError. What only the teacher can settle comes back as questions.
+    """
+    log = Log(Config.of(settings or {}))
+    inputs = read_inputs(((path, partial(files.__getitem__, path)) for path in sorted(files)), log)
+    return assemble(inputs, log, name)
 
 
 def read_term(path: str | os.PathLike[str], *, finished: bool = False) -> Term:
@@ -105,7 +120,7 @@ def _folder_files(folder: Path) -> dict[str, Path]:
     paths += sorted(path for inner in downloads for path in inner.rglob("*") if path.is_file())
     check_limit(str(folder), len(paths), MAX_FILES, "files")
     named = {path.relative_to(folder).as_posix(): path for path in paths}
-    return {name: path for name, path in named.items() if is_table_name(name) and role_of(name)}
+    return {name: path for name, path in named.items() if is_table_name(name)}
 
 
 def _polars(frame: Frame) -> pl.DataFrame:

@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from forewarn.arrays import IntArray
+from forewarn.arrays import BoolArray, IntArray
 from forewarn.readers.column import Column, groups
 from forewarn.readers.findings import FileFindings, Log
 from forewarn.readers.headings import fold
@@ -91,7 +91,6 @@ class Register:
         columns = [
             column.edit(lambda value: value and _LOCAL + value) if heading in people.local else column
             for heading, column in people.ids.items()
-            if column is not people.name or len(people.ids) > 1
         ]
         if self._same:
             return [column.edit(lambda value: self._same.get(loose(value), value)) for column in columns]
@@ -207,10 +206,12 @@ class Aliases(Mapping[str, tuple[str, ...]]):
         return len(self._register.aliases)
 
 
-def report_matches(register: Register, log: Log) -> None:
+def report_matches(register: Register, enrolled: BoolArray, log: Log) -> None:
     """Count who is matched in each file, and stop where a file's ids are of a kind that nothing joins."""
-    sources, size = register.sources, len(register.ids) + 1
+    sources = [source for source in register.sources if source.findings.replaced_by is None]
+    size = len(register.ids) + 1
     present = [np.bincount(source.student + 1, minlength=size)[1:] > 0 for source in sources]
+    present = [seen & (enrolled | (s.role == "results")) for s, seen in zip(sources, present, strict=True)]
     rosters = [seen for source, seen in zip(sources, present, strict=True) if source.role == "roster"]
     enrolling = [seen for source, seen in zip(sources, present, strict=True) if source.role != "results"]
     times = np.sum(enrolling, axis=0)

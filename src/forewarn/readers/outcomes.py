@@ -1,7 +1,7 @@
 """How a term ended, from a file of results: marks, pass or fail in any usual spelling, or letter grades."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -38,6 +38,16 @@ _VERDICTS = {
 _VERDICT_OF = {word: verdict for verdict, words in _VERDICTS.items() for word in spellings(words)}
 _LETTERS = [letter + sign for letter in "sabcdef" for sign in ("+", "", "-")]
 IMPLAUSIBLE_FAIL_RATE = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """`table` has `student, passed, score, withdrew`; `passed` is null where the pass mark decides."""
+
+    table: pl.DataFrame
+    file: str
+    pass_mark: float | None
+    outcome: Outcome
 
 
 def read_outcomes(table: Table, log: Log) -> tuple[StudentTable, Outcome]:
@@ -88,16 +98,17 @@ def pass_mark_for(
             round((maximum if maximum > 0 else marks.max()) / 2),
             blocks=blocks,
             blocks_outcomes=True,
+            noted=True,
         )
     return pass_mark
 
 
-def count_outcomes(term: Term, results: pl.DataFrame, file: str, log: Log) -> OutcomeCounts | None:
+def count_outcomes(term: Term, results: Results, log: Log) -> OutcomeCounts | None:
     """Count how the enrolled ended, and stop where a pass mark gives a rate that is hard to believe."""
     if not term.has_outcomes:
         return None
     ended = term.outcomes.join(term.roster.select("student"), on="student", how="semi")
-    ended = ended.join(results.select("student", "withdrew", given="passed"), on="student")
+    ended = ended.join(results.table.select("student", "withdrew", given="passed"), on="student")
     has_marks = ended["score"].is_not_null().any()
     failed, left = ~pl.col("passed"), pl.col("withdrew")
     away = failed & ~left & pl.col("score").is_null() & has_marks
@@ -117,7 +128,7 @@ def count_outcomes(term: Term, results: pl.DataFrame, file: str, log: Log) -> Ou
         too_few = not fails and known >= 10 and term.settings.pass_mark < by_mark.max() / 10
         if too_many or too_few:
             log.ask(
-                file,
+                results.file,
                 f"a fail rate of {1 - passes / known:.0%} in {OUTCOME_NAMES[counts.outcome]} is implausible "
                 f"({counts}). The pass mark is {term.settings.pass_mark:g}, and marks run from "
                 f"{by_mark.min():g} to {by_mark.max():g}. Correct pass_mark, or name every version of the "
@@ -128,6 +139,18 @@ def count_outcomes(term: Term, results: pl.DataFrame, file: str, log: Log) -> Ou
                 blocks=True,
             )
     return counts
+
+
+def verdict_marks(table: Table, place: int) -> Marks | None:
+    """A sheet's column of passes and fails as 1 and 0, if this is one."""
+    column = table[place]
+    if table.keys[place] not in _PASSED[:-1] or not column.distinct() or _holds_letters(table, place):
+        return None
+    said = column.map(_verdict, np.int8)
+    if (said == UNREADABLE).any():
+        return None
+    marks = Marks((said == PASS).astype(np.float64), np.ones(len(said)), np.zeros(len(said), dtype=np.int8))
+    return marks.set(said == UNKNOWN, State.UNMARKED)
 
 
 def _columns(table: Table, free: list[int], log: Log) -> list[int]:

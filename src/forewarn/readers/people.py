@@ -20,6 +20,7 @@ _SUMMARY = re.compile(
     r"|(?:gesamt)?durchschnitt|mittelwert|summe|gesamt|moyenne|promedio|media|平均点?|合計|満点|配点)"
     r"(?: (?:scores?|marks?|points|grade|possible))?:?"
 )
+_FIRST_NAME = re.compile("max|min")
 _TEST_STUDENT = re.compile(r"test ?student|student,? test|demo ?student|student,? demo|.*_previewuser\b.*")
 _STAFF = re.compile(
     r"staff|teach|instructor|lecturer|tutor|professor|assistant|\bta\b|grader|admin|manager|observer|designer"
@@ -80,7 +81,12 @@ def find_people(
     student, plain, email = find(words.STUDENT), find(words.PLAIN_ID), find(words.EMAIL)
     if email is None:
         email = next((place for place in places if holds_emails(table[place])), None)
-    others = [find(words.NUMBER), plain if plain != local else None, email, find(words.LOGIN), local]
+    number = find(words.NUMBER)
+    if plain is not None and any(place not in (None, plain) for place in (first, number, email)):
+        # Beside a better id, a plain "ID" is a row counter or some system's own number.
+        counts_rows = table[plain].take(slice(3)).to_list() == ["1", "2", "3"][: len(table)]
+        plain, local = (None, local) if counts_rows else (plain, plain if number is not None else local)
+    others = [number, plain if plain != local else None, email, find(words.LOGIN), local]
     if student is not None and name is None and first != student and _holds_names(table[student]):
         student, name = (None, student) if any(p is not None for p in others) else (student, student)
     ranked = [_chosen(table, log), first, student, *others]
@@ -89,6 +95,8 @@ def find_people(
         name, family = None, name
     parts = [name] if name is not None else [place for place in (given, family) if place is not None]
     section = find(words.SECTION)
+    if used == [name] and _holds_names(table[name]):
+        used = [] if _chosen(table, log) is None else used
     ids = {table.headings[place] or f"column {place + 1}": _ids(table[place]) for place in used}
     return People(
         {heading: column for heading, column in ids.items() if column.filled.any()},
@@ -96,15 +104,23 @@ def find_people(
         _ids(table[email]),
         table[section],
         frozenset(place for place in (*used, *parts, section) if place is not None),
-        frozenset([] if local is None else [table.headings[local]]),
+        frozenset([table.headings[local]] if local is not None and used[0] != local else []),
     )
 
 
-def student_rows(table: Table, people: People, findings: FileFindings) -> IntArray:
+def rows_of_students(table: Table, people: People, findings: FileFindings) -> IntArray:
     """The rows that are about a student, and not an average, a test student or a member of staff."""
     labels = [*people.ids.values(), people.name]
-    lone = np.sum([column.filled for column in people.ids.values()], axis=0) <= 1
-    summary = _any(labels, _SUMMARY) & lone
+    ids = np.sum([column.filled for column in people.ids.values()], axis=0)
+    summary = _any(labels, _SUMMARY) & (ids <= 1)
+    if summary.any():
+        # Max and Min are also names: they are summaries only without an id, above or below the students.
+        summary &= (
+            _any(list(people.ids.values()) or labels, _SUMMARY) | ~_any(labels, _FIRST_NAME) | (ids == 0)
+        )
+        students = np.flatnonzero(~summary & people.identified)
+        among = slice(students.min(initial=len(table)), students.max(initial=0))
+        summary[among] &= ~_any(labels, _FIRST_NAME)[among]
     reasons = {
         "an average, a total or another summary": summary,
         "a test student": _any(labels, _TEST_STUDENT),

@@ -54,6 +54,7 @@ class Responses:
 
     def quizzes(self, log: Log) -> list[Quiz]:
         rules = {name: log.config.quiz_rule(name) for name in self.weeks}
+        self.source.findings.quizzes = {name: rule.week or self.weeks[name] for name, rule in rules.items()}
         return [
             Quiz(
                 name,
@@ -66,8 +67,8 @@ class Responses:
             for name, rule in rules.items()
         ]
 
-    def answers(self, ids: pl.Series) -> pl.DataFrame:
-        """The rows, once the register has said whose they are, and without exact repeats."""
+    def answers(self) -> pl.DataFrame:
+        """The rows, with the register's numbers as `student`, and without exact repeats."""
         student, findings = self.source.student, self.source.findings
         findings.skip_rows(self.table.rows[student == NOBODY], "not a student, by the settings")
         keep = (student != NOBODY) & ~self._repeats()
@@ -75,7 +76,7 @@ class Responses:
         marks = self.marks.take(rows)
         return pl.DataFrame(
             {
-                "student": ids.gather(student[rows]),
+                "student": student[rows],
                 "quiz": self.quiz.take(rows).to_series(),
                 "item": self.item.take(rows).to_series(),
                 "question": self.question.take(rows).to_series(),

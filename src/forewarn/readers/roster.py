@@ -11,7 +11,7 @@ from forewarn.readers.findings import FileFindings, Log
 from forewarn.readers.headings import fold, spellings
 from forewarn.readers.identity import NOBODY, Register, Role, Source
 from forewarn.readers.marks import Marks, State, read_marks
-from forewarn.readers.people import find_people, student_rows
+from forewarn.readers.people import find_people, rows_of_students
 from forewarn.readers.responses import read_weeks
 from forewarn.readers.table import Table
 from forewarn.term import ROSTER_SCHEMA
@@ -28,6 +28,11 @@ class StudentTable:
     table: Table
     source: Source
     values: pl.DataFrame
+
+    def by_id(self, ids: list[str]) -> pl.DataFrame:
+        """The values with each student's id."""
+        rows = self.by_student(ids)
+        return rows.with_columns(student=pl.Series(ids, dtype=pl.String).gather(rows[NUMBER])).drop(NUMBER)
 
     def by_student(self, ids: list[str]) -> pl.DataFrame:
         """The values with each student's `number` in the register. Rows for one student must agree."""
@@ -61,7 +66,7 @@ def listed_students(table: Table, kind: str, log: Log) -> tuple[Table, Source]:
     people = find_people(table, log, first=own if table.find("studentid", "id") is None else None)
     if not people.identified.any():
         table.need("student", (), 'Head the column of ids "student".')
-    rows = student_rows(table, people, findings)
+    rows = rows_of_students(table, people, findings)
     role: Role = "roster" if kind == "roster" else "results"
     return table.take(rows), Source(people.take(rows), findings, role, each_once=True)
 
@@ -97,20 +102,18 @@ def read_placement(table: Table, log: Log) -> StudentTable:
     return StudentTable(table, source, pl.DataFrame(values))
 
 
-def class_list(register: Register, lists: list[StudentTable], enrolled: BoolArray) -> pl.DataFrame:
+def class_list(
+    register: Register, listing: StudentTable | None, enrolled: BoolArray, in_gradebook: BoolArray
+) -> pl.DataFrame:
     """The term's roster: the class list, filled in with the names, emails and sections of the exports."""
     roster = pl.DataFrame({NUMBER: np.arange(len(register.ids), dtype=np.int32), "student": register.ids})
     given = [pl.DataFrame(schema={NUMBER: pl.Int32, **ROSTER_SCHEMA}).drop("student")]
-    given += [each.by_student(register.ids) for each in lists]
-    rows = pl.concat(given, how="diagonal").unique(NUMBER, keep="first")
+    given += [listing.by_student(register.ids)] if listing else []
+    rows = pl.concat(given, how="diagonal")
     roster = roster.cast({"student": pl.String}).join(rows, on=NUMBER, how="left", maintain_order="left")
     for name in _DETAILS:
         roster = roster.with_columns(pl.col(name).fill_null(detail(register, name, skip="roster")))
-    in_gradebook = np.zeros(len(register.ids), dtype=np.bool_)
-    for source in register.sources:
-        if source.role == "gradebook":
-            in_gradebook[source.student[source.student != NOBODY]] = True
-    keep = pl.col("listed").is_not_null() | pl.Series(enrolled | in_gradebook)
+    keep = pl.col("listed").is_not_null() | pl.Series(enrolled)
     listed = pl.col("listed").fill_null(False) | pl.Series(in_gradebook)
     return roster.with_columns(listed.alias("listed"), keep.alias(_ROW)).filter(_ROW).drop(NUMBER, _ROW)
 

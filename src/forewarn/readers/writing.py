@@ -10,9 +10,9 @@ import polars.selectors as cs
 
 from forewarn.errors import ForewarnError
 from forewarn.output import table_bytes, write_file
-from forewarn.readers.assemble import role_of
 from forewarn.readers.column import GUARDED
 from forewarn.readers.config import SETTINGS_FILE
+from forewarn.readers.inputs import role_of
 from forewarn.term import ANSWERED, ROSTER_SCHEMA, Quiz, Settings, Term, default_quiz_name
 
 

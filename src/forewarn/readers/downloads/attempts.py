@@ -1,0 +1,106 @@
+"""The one attempt of each student that counts, and what its items are worth."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from forewarn.arrays import BoolArray, FloatArray
+from forewarn.errors import InputError
+from forewarn.readers.findings import Log
+from forewarn.readers.marks import State, far_above
+from forewarn.readers.work import Work
+
+
+def one_each(work: Work, ids: list[str], log: Log) -> Work:
+    """The first, best or last finished attempt. Who has none keeps a blank row, and so is enrolled."""
+    rule = work.kept or log.config.quiz_rule(*work.names).attempt or log.config.attempt or "first"
+    attempts = work.attempts
+    timed = ~np.isnan(work.time[attempts.finished]).any()
+    ranks = [attempts.number, *([work.time] if timed else []), np.arange(len(work), dtype=np.float64)]
+    ranks = [np.nan_to_num(rank) * (-1 if rule == "last" else 1) for rank in ranks]
+    if rule == "best":
+        ranks.insert(0, -np.nan_to_num(work.total, nan=-np.inf))
+    chosen = leading(work, ~attempts.finished, *ranks)
+    if work.kept and not timed:
+        _refuse_conflicts(work, chosen, ids)
+    elif not timed and np.isnan(attempts.number).all() and (attempts.finished & ~chosen).any():
+        work.remark("Attempts have no dates, so they were taken in the order of their rows.")
+    if not work.is_column:
+        for place, origin in enumerate(work.origins):
+            own = attempts.origin == place
+            origin.findings.skip_rows(
+                attempts.row[own & ~attempts.finished], "no finished attempt in this row"
+            )
+            origin.findings.skip_rows(
+                attempts.row[own & attempts.finished & ~chosen], f"not the {rule} attempt"
+            )
+    work = work.take(chosen)
+    unfinished = np.broadcast_to(~work.attempts.finished[:, None], work.marks.state.shape)
+    return replace(work, marks=work.marks.set(unfinished, State.BLANK), kept=rule)
+
+
+def leading(work: Work, *ranks: FloatArray | BoolArray) -> BoolArray:
+    """Each student's row that comes first by these ranks."""
+    if np.bincount(work.student).max(initial=0) <= 1:
+        return np.ones(len(work), dtype=np.bool_)
+    order = np.lexsort((*reversed(ranks), work.student))
+    first = np.zeros(len(work), dtype=np.bool_)
+    first[order[np.diff(work.student[order], prepend=-1) != 0]] = True
+    return first
+
+
+def with_stated_maxima(work: Work, log: Log) -> Work:
+    """The work with the maxima that the settings give it: one for every item, or one for each."""
+    stated = log.config.quiz_rule(*work.names).max_score
+    if not stated:
+        return work
+    if len(stated) not in (1, len(work.items)):
+        problem = f'max_score has {len(stated)} numbers, and "{work.title}" has {len(work.items)} questions.'
+        raise InputError(log.config.source, problem, "Give one number for all, or one for each.")
+    return replace(work, marks=replace(work.marks, maximum=np.broadcast_to(stated, work.marks.score.shape)))
+
+
+def refuse_impossible(work: Work, log: Log) -> None:
+    marks = work.marks
+    for row, item in np.argwhere((marks.score > 2 * marks.maximum) & (marks.maximum > 0))[:1]:
+        origin = work.origins[work.attempts.origin[row]]
+        label = origin.heading or (work.items[item] if len(work.items) == 1 else f"Q. {work.items[item]}")
+        raise InputError(
+            origin.findings.name,
+            far_above(marks.score[row, item], marks.maximum[row, item], label),
+            f'Correct the cell, or set max_score under [quiz."{work.title}"] in {log.config.source}.',
+            row=int(work.attempts.row[row]),
+        )
+
+
+def with_maxima(work: Work) -> tuple[Work, bool]:
+    """Fill in unknown maxima from other rows, or else with the highest score seen, and say if that was done."""
+    marks = work.marks
+    unknown = np.isnan(marks.maximum)
+    if not unknown.any():
+        return work, False
+    stated = np.nan_to_num(marks.maximum).max(axis=0)
+    seen = np.nan_to_num(marks.score).max(axis=0)
+    # A question that nobody got right stays, at any positive maximum.
+    maximum = np.where((stated > 0) & (seen <= 2 * stated), stated, np.where(seen > 0, seen, 1.0))
+    filled = replace(marks, maximum=np.where(unknown, maximum, marks.maximum))
+    return replace(work, marks=filled), bool((unknown & marks.answered & (maximum != stated)).any())
+
+
+def _refuse_conflicts(work: Work, chosen: BoolArray, ids: list[str]) -> None:
+    """A table that has a row for each student must not give one of them two marks."""
+    if chosen.all():
+        return
+    counted = np.zeros(len(ids), dtype=np.int64)
+    counted[work.student[chosen]] = np.flatnonzero(chosen)
+    other = counted[work.student]
+    attempts = work.attempts
+    clash = (work.total != work.total[other]) & (work.total > 0) & (attempts.origin == attempts.origin[other])
+    for row in np.flatnonzero(clash)[:1]:
+        earlier, later = sorted((int(attempts.row[row]), int(attempts.row[other[row]])))
+        raise InputError(
+            work.origins[attempts.origin[row]].findings.name,
+            f'{ids[work.student[row]]} is also in row {earlier}, with a conflicting mark for "{work.title}".',
+            "Keep the row that counts. If these are two students, give each an id of their own.",
+            row=later,
+        )

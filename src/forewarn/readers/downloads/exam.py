@@ -1,0 +1,150 @@
+"""Outcomes from a gradebook's exam, over its versions, sittings and resits."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from forewarn.arrays import BoolArray
+from forewarn.readers.config import matches
+from forewarn.readers.downloads.versions import SHARED, best_of, overlap
+from forewarn.readers.findings import Log
+from forewarn.readers.marks import NAN, State
+from forewarn.readers.outcomes import Results, pass_mark_for
+from forewarn.readers.work import Work
+from forewarn.words import listing
+
+# With marks for fewer of the class than this, the exam is under way and the term has not ended.
+HELD = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Exam:
+    """The columns that are the exam, and the other work, among which it may be hiding."""
+
+    columns: list[Work]
+    others: list[Work]
+
+    def results(self, ids: list[str], enrolled: BoolArray, log: Log) -> Results | None:
+        held = [work for work in self.columns if len(work.scored)]
+        if not held:
+            if not self.columns and log.config.exam != ():
+                others = [work for work in self.others if len(work.scored) and not work.computed]
+                self._ask_which(others, log, noted=log.config.exam is not None)
+            return None
+        if log.config.exam is None and any(work.named.final for work in self.columns):
+            held = [work for work in held if work.named.final or work.named.resit]
+        sittings = _sittings(held)
+        main = [sitting for sitting in sittings if not sitting.named.resit]
+        if log.config.exam is None and len(main) > 1 and overlap(*main[:2]) > 0.6 * len(main[0].scored):
+            self._ask_which(held, log, noted=True)
+            return None
+        if not sittings:
+            return None
+        first, size = sittings[0], len(ids)
+        scale = [
+            first.out_of / sitting.out_of if sitting.out_of > 0 < first.out_of else 1 for sitting in sittings
+        ]
+        marks = np.array([s.by_student(s.total * by, size) for s, by in zip(sittings, scale, strict=True)])
+        score = _counted(marks, log)
+        expected = enrolled & (~np.isnan(first.by_student(np.ones(len(first)), size)) | (not first.is_column))
+        for sitting in sittings:
+            pending = sitting.marks.are(State.UNMARKED) | sitting.marks.are(State.EXCUSED)
+            pending = pending.any(axis=1) & (np.isnan(score[sitting.student]) | (len(sitting.keys) > 1))
+            expected[sitting.student[pending]], score[sitting.student[pending]] = False, NAN
+        sat = int((np.nan_to_num(score) > 0).sum())
+        if sat < HELD * enrolled.sum() and log.config.exam is None:
+            log.notes.append(
+                f'Only {sat:,} have a mark in "{first.title}", so the term counts as unfinished.'
+            )
+            self._ask_which(held, log, noted=False)
+            return None
+        if len(sittings) > 1 and log.config.sitting is None:
+            wording = "the exam has several sittings, and each student's first was taken. Which should count?"
+            log.ask(first.file, wording, ("sitting",), "first", candidates=("first", "best", "last"))
+        table = pl.DataFrame({"student": ids, "score": score}, nan_to_null=True)
+        table = table.filter(pl.Series(expected | (enrolled & ~np.isnan(score)))).with_columns(
+            passed=pl.when(pl.col("score").is_null()).then(False), withdrew=False
+        )
+        names = listing([f'"{work.title}"' for work in held], 4)
+        first.remark(f"The outcomes come from {names}.")
+        if first.verdict:
+            table = table.with_columns(passed=pl.col("score") > 0, score=pl.lit(None, pl.Float64))
+        what = f'The marks in "{first.title}"'
+        pass_mark = pass_mark_for(table, first.file, what, log, maximum=first.out_of, blocks=False)
+        if pass_mark is None and not first.verdict:
+            return None
+        is_total = first.named.role == "total" and not first.verdict and "exam" not in first.title.casefold()
+        return Results(table, first.file, pass_mark, "course" if is_total else "exam")
+
+    def _ask_which(self, works: list[Work], log: Log, *, noted: bool) -> None:
+        unnumbered = [w for w in works if w.named.role != "quiz" or not w.named.numbers]
+        likely = sorted(unnumbered or works[-3:], key=lambda work: work.named.role in ("total", "extra"))
+        if not likely or not any(work.is_column or noted for work in works):
+            return
+        repeated = len({work.title for work in likely}) < len(likely)
+        names = tuple((repeated and work.origins[0].heading) or work.title for work in likely)
+        wording = "which column is the final exam? It is needed once the term serves as a past term."
+        if log.config.exam and not self.columns:
+            wording = f'no column is called "{log.config.exam[0]}", so {wording}'
+        log.ask(
+            likely[0].file, wording, ("exam",), names[0], candidates=names, blocks_outcomes=True, noted=noted
+        )
+
+
+def find_exam(works: list[Work], log: Log) -> Exam:
+    """Set the exam apart: as the settings name it, or by its usual names."""
+    config = log.config
+    if config.exam is None:
+        columns = [work for work in works if work.named.role == "exam" and not _is_midterm(work, log)]
+        columns = columns or [work for work in works if work.verdict][:1]
+    else:
+        columns = []
+        for pattern in config.exam:
+            named = [work for work in works if matches([pattern], [work.title])]
+            named = named or [work for work in works if matches([pattern], work.names)]
+            columns += [work for work in named if work not in columns]
+        columns += [
+            work
+            for work in works
+            if work not in columns
+            and work.named.role == "exam"
+            and any(matches([pattern], [_without_version(work.title)]) for pattern in config.exam)
+        ]
+    return Exam(columns, [work for work in works if work not in columns])
+
+
+def _without_version(title: str) -> str:
+    return title.rpartition("(")[0].strip() or title
+
+
+def _is_midterm(work: Work, log: Log) -> bool:
+    """An "Exam" that was given a week is a midterm. A "Final exam" never is."""
+    return not work.named.final and log.config.quiz_rule(*work.names).week is not None
+
+
+def _sittings(columns: list[Work]) -> list[Work]:
+    """Versions joined into sittings: the main ones, largest first, and then the resits."""
+    families: list[list[Work]] = []
+    for work in columns:
+        for family in families:
+            if family[0].named.resit == work.named.resit and all(
+                overlap(work, other) <= SHARED * min(len(work.scored), len(other.scored)) for other in family
+            ):
+                family.append(work)
+                break
+        else:
+            families.append([work])
+    sittings = [best_of(family) for family in families]
+    return sorted(sittings, key=lambda sitting: (sitting.named.resit, -len(sitting.scored)))
+
+
+def _counted(marks: np.typing.NDArray[np.float64], log: Log) -> np.typing.NDArray[np.float64]:
+    """Each student's mark, from a row of marks per sitting."""
+    best: np.typing.NDArray[np.float64] = np.fmax.reduce(marks)
+    if log.config.sitting == "best":
+        return best
+    if log.config.sitting == "last":
+        # A 0 in a later sitting is a stray one.
+        marks = np.where((marks == 0) & (best > 0), NAN, marks)[::-1]
+    return marks[np.isnan(marks).argmin(axis=0), np.arange(marks.shape[1])]

@@ -1,0 +1,75 @@
+"""A quiz's marks as rows of answers."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from forewarn.arrays import BoolArray, FloatArray, IntArray
+from forewarn.readers.column import Column
+from forewarn.readers.downloads.closing import Closing
+from forewarn.readers.marks import NAN, State, status_series
+from forewarn.readers.work import Work
+
+_NO_ROW = -1
+
+
+class AnswerRows(NamedTuple):
+    student: IntArray
+    quiz: Column
+    item: Column
+    score: FloatArray
+    max_score: FloatArray
+    state: NDArray[np.int8]
+
+
+def answer_rows(work: Work, name: str, closing: Closing, works: list[Work]) -> AnswerRows:
+    """A row for each answer, and one without an item where something holds for a student's whole quiz."""
+    marks, state = work.marks, work.marks.state
+    missed = State.NOT_ASKED if closing.open else State.ABSENT
+    uniform = (state == state[:, :1]).all(axis=1) & ~marks.answered[:, 0]
+    blank = uniform & marks.are(State.BLANK)[:, 0]
+    not_asked = closing.not_asked | _elsewhere(work, works, len(closing.not_asked))
+    whole = np.where(not_asked, State.NOT_ASKED, _NO_ROW).astype(np.int8)
+    if not work.is_column:
+        whole[work.student[blank & ~not_asked[work.student]]] = missed
+    whole[work.student[~blank]] = np.where(uniform, state[:, 0], _NO_ROW)[~blank]
+    others = np.flatnonzero(whole != _NO_ROW)
+    row, item = np.nonzero(~uniform[:, None] & ~marks.are(State.NOT_ASKED))
+    stated = state[row, item]
+    stated[stated == State.BLANK.value] = missed
+    return AnswerRows(
+        np.append(work.student[row], others).astype(np.int32),
+        Column([name], np.zeros(len(row) + len(others), dtype=np.int32)),
+        Column([*work.items, ""], np.append(item, np.full(len(others), len(work.items))).astype(np.int32)),
+        np.append(marks.score[row, item], np.full(len(others), NAN)),
+        np.append(marks.maximum[row, item], np.full(len(others), marks.maximum.max(axis=0).sum())),
+        np.append(stated, whole[others]),
+    )
+
+
+def answer_frame(parts: list[AnswerRows]) -> pl.DataFrame:
+    student, quiz, item, score, max_score, state = zip(*parts, strict=True)
+    return pl.DataFrame(
+        {
+            "student": np.concatenate(student),
+            "quiz": Column.stacked(quiz).to_series(),
+            "item": Column.stacked(item).to_series(),
+            "score": np.concatenate(score),
+            "max_score": np.concatenate(max_score),
+            "status": status_series(np.concatenate(state)),
+        }
+    )
+
+
+def _elsewhere(work: Work, works: list[Work], size: int) -> BoolArray:
+    """The students whose own gradebook, such as their section's, has no column for this work."""
+    listed = np.zeros(size, dtype=np.bool_)
+    if work.is_column:
+        files = {origin.findings for origin in work.origins}
+        for other in works:
+            if other.is_column and any(origin.findings not in files for origin in other.origins):
+                listed[other.student] = True
+        listed[work.student] = False
+    return listed

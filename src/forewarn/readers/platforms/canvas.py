@@ -1,0 +1,139 @@
+"""Canvas: the Student Analysis of Classic and New Quizzes, and the gradebook."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from forewarn.readers.findings import Log
+from forewarn.readers.marks import NAN, State, number
+from forewarn.readers.people import People
+from forewarn.readers.platforms.export import Export
+from forewarn.readers.table import Table
+
+_ANALYSIS = "Canvas's Student Analysis of a graded quiz, under Quiz Statistics or Reports"
+_ASSIGNMENT = re.compile(r"(.*\S) ?[(（]\d+[)）]", re.DOTALL)
+
+
+def read_classic(table: Table, log: Log) -> Export | None:
+    headings = table.headings
+    asked = {
+        place + 1: found[1]
+        for place, heading in enumerate(headings[:-1])
+        if (found := re.match(r"(\d+):", heading)) and number(headings[place + 1]) >= 0
+    }
+    export = Export(table, log, "Canvas Classic Quizzes student analysis", _ANALYSIS)
+    if table.has("questionid", "questiontitle") or table.has("itemid", "difficultyindex"):
+        raise export.refusal("this is an Item Analysis, which has no students in it.")
+    if not asked:
+        if table.has("ncorrect", "nincorrect"):
+            raise export.refusal(
+                "its questions and their points are not side by side, as Canvas writes them."
+            )
+        return None
+    lead = range(min(asked) - 1)
+    submitted = export.first_dates(lead)
+    if submitted is not None and submitted < 4 and not table.has("name"):
+        raise export.refusal("this is an anonymous survey, with no students in it.")
+    export.identify(_people(export, lead))
+    questions = {}
+    for place in asked:
+        marks = export.marks(place, number(headings[place]))
+        blank, answered = marks.are(State.BLANK), export.column(place - 1).filled
+        questions[place] = marks.set(blank & answered, State.UNMARKED).set(blank & ~answered, State.NOT_ASKED)
+    marks, keys = export.questions(questions, list(asked.values()))
+    if not (marks.score > 0).any():
+        raise export.refusal()
+    attempt = lead[-1] if submitted == lead[-1] - 1 else table.find("attempt", among=lead)
+    export.add_report(
+        marks,
+        keys,
+        time=export.times(submitted),
+        number=export.numbers(attempt),
+        kept="best" if attempt is None else None,
+    )
+    return export
+
+
+def read_new_quizzes(table: Table, log: Log) -> Export | None:
+    starts = [place for place, key in enumerate(table.keys) if key == "itemid"]
+    if not starts or not table.has("earnedpoints"):
+        return None
+    export = Export(table, log, "Canvas New Quizzes student analysis", _ANALYSIS)
+    lead = range(starts[0])
+    export.identify(_people(export, lead))
+    questions, keys, untried = {}, [], []
+    for start, stop in zip(starts, [*starts[1:], len(table.keys)], strict=True):
+        points = table.find("earnedpoints", among=reversed(range(start, stop)))
+        if points is None:
+            continue
+        status = export.column(table.find("status", among=range(points, stop))).edit(str.casefold)
+        marks = export.marks(points)
+        hidden = status.equals("not shown") | (~status.filled & ~marks.answered)
+        waiting = status.where(lambda cell: re.search("ungraded|not graded|need|wait|pending|manual", cell))
+        marks = marks.set(waiting | marks.are(State.BLANK), State.UNMARKED).set(hidden, State.NOT_ASKED)
+        if hidden.all() or export.table[start + 1].where(lambda cell: cell.casefold() == "stimulus").any():
+            export.skip(points, "carries no points")
+            continue
+        questions[points] = marks
+        keys.append(min(export.column(start).distinct(), default=""))
+        untried.append(status.equals("not attempted"))
+    marks, keys = export.questions(questions, keys)
+    if (export.numbers(table.find("pointspossible")) == 0).all():
+        raise export.refusal()
+    # "Not Attempted" is a blank answer as far as NoResponse counts it, and otherwise a question not drawn.
+    skipped, blanks = np.column_stack(untried), export.numbers(table.find("noresponse"))[:, None]
+    undrawn = skipped & (skipped.sum(axis=1, keepdims=True) > blanks) & ((blanks == 0) | ~marks.answered)
+    export.add_report(
+        marks.set(skipped & ~marks.answered, State.ANSWERED).set(undrawn, State.NOT_ASKED),
+        keys,
+        time=export.times(table.find("submitted", among=lead)),
+        number=export.numbers(table.find("attempt", among=lead)),
+    )
+    return export
+
+
+def read_gradebook(table: Table, log: Log) -> Export | None:
+    titles = {
+        p: found[1] for p, heading in enumerate(table.headings) if (found := _ASSIGNMENT.fullmatch(heading))
+    }
+    sis = [
+        place for place, key in enumerate(table.keys) if "sis" in key and "id" in key and place not in titles
+    ]
+    if not sis or not (titles or table.has("currentscore")):
+        return None
+    export = Export(table, log, "Canvas gradebook", "Canvas's Grades > Export > Export Entire Gradebook")
+    number_place = table.find("id")
+    headers = ~table[1 if number_place is None else number_place].filled & (np.arange(len(table)) < 3)
+    headers &= ~np.any([table[place].filled for place in sis], axis=0)
+    maxima = {
+        place: next((n for row in np.flatnonzero(headers) if (n := number(table[place][row])) >= 0), NAN)
+        for place in titles
+    }
+    export.skip_rows(headers, "Points Possible, or how marks are posted")
+    logins = [export.table[place].where(lambda cell: re.fullmatch("[0-9a-f]{40}", cell)) for place in sis]
+    test = np.any(logins, axis=0)
+    export.skip_rows(test & (test.sum() == 1), "a test student")
+    rest = [place for place in range(len(table.headings)) if place not in titles]
+    export.identify(_people(export, rest))
+    for place, title in titles.items():
+        export.add_column(place, title, maxima[place])
+    for place in rest:
+        if place > max(titles, default=0) and place not in export.people.places and table.headings[place]:
+            export.add_column(place, table.headings[place], computed=True)
+    return export
+
+
+def _people(export: Export, lead: range | list[int]) -> People:
+    """The registrar's id comes first. Where headings are translated, name and Canvas's own id lead."""
+    table = export.table
+    own = table.find("id", among=lead)
+    sis = [p for p in lead[:5] if "sis" in table.keys[p] and not re.search("section|login", table.keys[p])]
+    first = table.find("sisid", "sisuserid", among=lead)
+    first = sis[0] if first is None and sis and sis[0] in (2, 3) else first
+    if own is None and len(lead) > 2 and all(cell.isdigit() for cell in table[1].distinct()):
+        own = 1
+    people = export.find_people(lead, first=first if table[first].filled.any() else own, local=own)
+    if not people.name.filled.any() and own == 1:
+        return replace(people, name=table[0], places=people.places | {0})
+    return people

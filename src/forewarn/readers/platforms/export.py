@@ -1,0 +1,255 @@
+"""What every platform's reader builds on."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from forewarn.arrays import BoolArray, FloatArray, IntArray
+from forewarn.errors import InputError
+from forewarn.readers import limits
+from forewarn.readers.column import Column, groups
+from forewarn.readers.findings import FileFindings, Log
+from forewarn.readers.headings import squash
+from forewarn.readers.marks import NAN, Marks, State, read_marks, read_numbers
+from forewarn.readers.people import People, find_people, rows_of_students
+from forewarn.readers.table import Table
+from forewarn.readers.times import holds_times, read_times
+from forewarn.readers.titles import file_title, read_title
+from forewarn.readers.work import Attempts, Origin, Work, positions
+from forewarn.term import Attempt
+
+WHOLE = "whole quiz"
+_ASKS_FOR_ID = re.compile(
+    r"(student|matric\w*|registration|candidate|roll|university|school)\W*(id|n[or]\b|num)|\bid\b.{0,8}$"
+    r"|matrikel|matricul|numero d.etudiant|学籍番号|学生番号|学号|학번"
+)
+
+
+class NothingToScoreError(InputError):
+    """A table that holds no marks by student."""
+
+
+class Export:
+    """One table being read. A platform's reader says who is in it, then adds each piece of work.
+
+    Until the students are known across files, a work's `student` holds positions in `people`.
+    """
+
+    people: People
+
+    def __init__(self, table: Table, log: Log, kind: str, download: str) -> None:
+        self.table, self.log, self.download = table, log, download
+        self.findings = FileFindings(table.file, kind, table.part, table.encoding)
+        self.title = _title(table)
+        self.works: list[Work] = []
+        self.lists_class = False
+        self._used: set[int | None] = set()
+
+    def refusal(
+        self, problem: str = "it has no marks to score, so it is a survey or another report."
+    ) -> InputError:
+        return NothingToScoreError(
+            self.table.name, problem, f"Remove it. The right download is {self.download}."
+        )
+
+    def identify(self, people: People) -> None:
+        """Say who the rows are about. Rows that are no student's leave the table."""
+        if not people.identified.any():
+            raise self.refusal("it does not say which student each row is about.")
+        people = people.undecorated()
+        rows = rows_of_students(self.table, people, self.findings)
+        if not len(rows):
+            raise self.refusal("it has no students.")
+        self.table, self.people = self.table.take(rows), people.take(rows)
+        self._used |= people.places
+
+    def find_people(
+        self, among: Iterable[int] | None = None, first: int | None = None, local: int | None = None
+    ) -> People:
+        return find_people(self.table, self.log, among=among, first=first, local=local)
+
+    def typed_id(self, among: Iterable[int]) -> int | None:
+        """The question of a form that asks for the student's id."""
+        return next((place for place in among if _ASKS_FOR_ID.search(self.table.folded[place][:120])), None)
+
+    def skip_rows(self, rows: BoolArray, reason: str) -> None:
+        """Drop rows before the people are identified."""
+        if rows.any():
+            self.findings.skip_rows(self.table.rows[rows], reason)
+            self.table = self.table.take(~rows)
+
+    def skip(self, place: int, reason: str) -> None:
+        self._used.add(place)
+        self.findings.skip_column(self.table.headings[place], reason)
+
+    def column(self, place: int | None) -> Column:
+        self._used.add(place)
+        return self.table[place]
+
+    def marks(self, place: int, maximum: float | FloatArray = NAN, words: State | None = None) -> Marks:
+        self._used.add(place)
+        return read_marks(self.table, place, maximum, words=words)
+
+    def numbers(self, place: int | None) -> FloatArray:
+        self._used.add(place)
+        return read_numbers(self.table, place)
+
+    def times(self, place: int | None) -> FloatArray:
+        column = self.column(place)
+        times = read_times(column)
+        if any(re.search(r"\d", column[row]) for row in np.flatnonzero(np.isnan(times).all(axis=0))[:20]):
+            self.findings.remarks.append(
+                f'Some dates under "{self.table.headings[place or 0]}" cannot be read, so row order stands in.'
+            )
+        return times
+
+    def first_dates(self, among: Iterable[int]) -> int | None:
+        return next((place for place in among if holds_times(self.table[place])), None)
+
+    def questions(
+        self, questions: dict[int, Marks], keys: Sequence[str] | None = None
+    ) -> tuple[Marks, list[str]]:
+        """The marks of the questions that carry points, side by side, with their keys."""
+        keys = _numbered(keys) if keys else positions(len(questions))
+        kept = {}
+        for key, (place, marks) in zip(keys, questions.items(), strict=True):
+            if (marks.maximum == 0).any() and not (marks.maximum > 0).any():
+                self.skip(place, "carries no points")
+            else:
+                kept[key] = marks
+        if not kept:
+            raise self.refusal()
+        return Marks.beside(list(kept.values())), list(kept)
+
+    def add_report(
+        self,
+        marks: Marks,
+        keys: list[str],
+        *,
+        title: str | None = None,
+        items: list[str] | None = None,
+        rows: IntArray | None = None,
+        finished: BoolArray | None = None,
+        time: FloatArray | None = None,
+        number: FloatArray | None = None,
+        kept: Attempt | None = None,
+    ) -> None:
+        """Add a quiz. `finished`, `time` and `number` go by the table's rows, of which `rows` are attempts."""
+        title = title or self.title
+        attempts = self._attempts(finished, time, number).take(slice(None) if rows is None else rows)
+        origins = (Origin(self.findings, title),)
+        self.works.append(Work(title, origins, items or positions(len(keys)), keys, marks, attempts, kept))
+
+    def add_total(
+        self, place: int, marks: Marks, time: FloatArray | None = None, finished: BoolArray | None = None
+    ) -> None:
+        """Add a quiz of which only the total is known."""
+        items = [self.table.headings[place]]
+        self.add_report(Marks.beside([marks]), [WHOLE], items=items, time=time, finished=finished)
+
+    def add_column(
+        self,
+        place: int,
+        title: str,
+        maximum: float | FloatArray = NAN,
+        *,
+        computed: bool = False,
+        time: FloatArray | None = None,
+        marks: Marks | None = None,
+    ) -> None:
+        """Add a gradebook's column. Words among marks say that the work awaits one."""
+        self.lists_class = True
+        heading = self.table.headings[place]
+        self._used.add(place)
+        cells = marks or Marks.of(self.table[place], maximum)
+        if (cells.state >= State.WORDS.value).sum() > cells.answered.sum():
+            self.skip(place, "a total" if computed else "holds text, not marks")
+        elif (cells.maximum == 0).all() and not computed:
+            self.skip(place, "carries no points")
+        else:
+            marks = Marks.beside([marks or self.marks(place, maximum, State.UNMARKED)])
+            attempts = self._attempts(~marks.are(State.BLANK)[:, 0], time, None)
+            origins = (Origin(self.findings, title, heading),)
+            self.works.append(Work(title, origins, [heading], [WHOLE], marks, attempts, "best", computed))
+
+    def spread(
+        self, attempt: Sequence[IntArray], question: Column, slot: Column, marks: Marks
+    ) -> tuple[IntArray, Marks, list[str]]:
+        """Rows for each attempt and question as attempts by items: each attempt's first row, marks and keys.
+
+        A question is known by its text, since its `slot` varies with shuffling. Repeated rows collapse.
+        """
+        first_rows, attempt_of = groups(*attempt)
+        rows = groups(attempt_of, slot.codes, question.codes)[0]
+        rows = rows[marks.maximum[rows] != 0]
+        if not len(rows):
+            raise self.refusal()
+        # Where numbers in the text are drawn afresh for each student, only the slot is left to go by.
+        if 2 * len(question.take(rows).used()) > len(rows) and len(first_rows) >= 10:
+            question = slot
+        again = occurrence(attempt_of[rows], question.codes[rows])
+        first_asked, item_of = groups(question.codes[rows], again)
+        order = np.argsort(slot.map(_slot_number)[rows[first_asked]], kind="stable")
+        limits.check_limit(self.table.name, len(first_rows) * len(order), limits.MAX_CELLS, "cells")
+        wide = Marks.empty(len(first_rows), len(order), State.NOT_ASKED)
+        wide.put((attempt_of[rows], np.argsort(order)[item_of]), marks.take(rows))
+        return first_rows, wide, [f"{question[rows[at]]} {again[at]}" for at in first_asked[order]]
+
+    def close(self) -> "Export":
+        """Report the columns that the reader had no use for."""
+        if not self.works:
+            raise self.refusal()
+        for place, heading in enumerate(self.table.headings):
+            if place not in self._used and heading:
+                self.findings.skip_column(heading, "not a mark that is used")
+        return self
+
+    def works_of(self, student: IntArray) -> list[Work]:
+        """The works, given each row's student."""
+        return [replace(w, attempts=replace(w.attempts, student=student[w.student])) for w in self.works]
+
+    def _attempts(
+        self, finished: BoolArray | None, time: FloatArray | None, number: FloatArray | None
+    ) -> Attempts:
+        height = len(self.table)
+        return Attempts(
+            np.arange(height),
+            self.table.rows,
+            np.zeros(height, dtype=np.int32),
+            np.ones(height, dtype=np.bool_) if finished is None else finished,
+            np.broadcast_to(NAN, (2, height)) if time is None else time,
+            np.broadcast_to(NAN, height) if number is None else number,
+        )
+
+
+def occurrence(*keys: IntArray) -> IntArray:
+    """For each row, how many earlier rows have the same codes."""
+    group = groups(*keys)[1]
+    order = np.argsort(group, kind="stable")
+    earlier = np.empty(len(group), dtype=np.int64)
+    earlier[order] = np.arange(len(group)) - np.searchsorted(group[order], group[order])
+    return earlier
+
+
+def _numbered(keys: Sequence[str]) -> list[str]:
+    """Keys told apart where a form has two questions with one title."""
+    again = occurrence(Column.of(keys).codes)
+    return [f"{key} {times}" for key, times in zip(keys, again, strict=True)]
+
+
+def _slot_number(slot: str) -> float:
+    digits = re.search(r"\d{1,9}$", slot)
+    return int(digits[0]) if digits else 0
+
+
+def _title(table: Table) -> str:
+    """The quiz's name, as far as the name of the file or the sheet gives it."""
+    title, part = file_title(table.file), table.part
+    if part is None or re.fullmatch(r"(?i)(sheet|tabelle|feuil|hoja|data|form responses) ?\d*", part):
+        return title
+    inner = file_title(part) if "." in part else part
+    if read_title(inner).numbers or squash(title) in squash(inner):
+        return inner
+    return title if read_title(title).numbers else f"{title} {inner}"

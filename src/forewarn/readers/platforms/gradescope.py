@@ -1,0 +1,56 @@
+"""Gradescope: one assignment's scores, and a whole course's grades."""
+
+import re
+
+from forewarn.readers.findings import Log
+from forewarn.readers.marks import NUMERAL, State, number
+from forewarn.readers.platforms.export import Export
+from forewarn.readers.table import Table
+
+_QUESTION = re.compile(rf".*\(({NUMERAL}) ?pts?\)")
+
+
+def read_scores(table: Table, log: Log) -> Export | None:
+    if not table.has("totalscore", "maxpoints"):
+        return None
+    export = Export(table, log, "Gradescope assignment", "Gradescope's Review Grades > Download Grades")
+    worth = {
+        p: number(parts[1]) for p, text in enumerate(table.folded) if (parts := _QUESTION.fullmatch(text))
+    }
+    export.identify(export.find_people(place for place in range(len(table.headings)) if place not in worth))
+    total = table.keys.index("totalscore")
+    if worth:
+        marks, keys = export.questions({place: export.marks(place, most) for place, most in worth.items()})
+    else:
+        marks, keys = export.questions({total: export.marks(total, export.numbers(table.find("maxpoints")))})
+    status = export.column(table.find("status")).edit(str.casefold)
+    export.lists_class = True
+    export.add_report(
+        marks.set(marks.are(State.BLANK), State.UNMARKED),
+        keys,
+        finished=~status.equals("missing") & (status.filled | marks.answered.any(axis=1)),
+        time=export.times(table.find("submissiontime")),
+        kept="best",
+    )
+    return export
+
+
+def read_course(table: Table, log: Log) -> Export | None:
+    places = {text: place for place, text in enumerate(table.folded)}
+    work = [place for place, text in enumerate(table.folded) if f"{text} - max points" in places]
+    if not work:
+        return None
+    export = Export(table, log, "Gradescope course grades", "Gradescope's Assignments > Download Grades")
+    export.identify(export.find_people(place for place in range(len(table.headings)) if place not in work))
+    for place in work:
+        # Titles can repeat, so the nearest columns of that name belong to it.
+        nearest = sorted(range(len(table.keys)), key=lambda other: abs(other - place - 1.5))
+        maximum, submitted = (
+            table.find(table.keys[place] + suffix, among=nearest)
+            for suffix in ("maxpoints", "submissiontime")
+        )
+        marks = export.marks(place, export.numbers(maximum))
+        waiting = marks.are(State.BLANK) & export.table[submitted].filled
+        time = export.times(submitted)
+        export.add_column(place, table.headings[place], marks=marks.set(waiting, State.UNMARKED), time=time)
+    return export

@@ -1,0 +1,52 @@
+"""A Microsoft Forms quiz. Headings can be half translated, so columns pair by position."""
+
+import re
+from dataclasses import replace
+
+from forewarn.readers.findings import Log
+from forewarn.readers.marks import State
+from forewarn.readers.platforms.export import Export
+from forewarn.readers.table import Table
+from forewarn.readers.times import holds_times
+
+_PREFIXED = re.compile(r"([^\d]{1,25}?) [-–] ?(.*)")
+
+
+def read_quiz(table: Table, log: Log) -> Export | None:
+    named = table.has("starttime", "completiontime")
+    if not named and not (len(table.headings) > 5 and holds_times(table[1]) and holds_times(table[2])):
+        return None
+    parts = [_PREFIXED.fullmatch(text) for text in table.folded]
+    points: dict[int, str] = {}
+    for place, (this, following) in enumerate(zip(parts, [*parts[1:], None], strict=True)):
+        paired = this and following and this[2] == following[2] and place - 1 not in points
+        if this and (paired or this[1] == "points") and this[1] != "feedback":
+            points[place] = this[2]
+    if not points and not named and table.keys[0] != "id":
+        return None
+    export = Export(table, log, "Microsoft Forms quiz", "a Microsoft Forms quiz's Responses > Open in Excel")
+    graded = {p: title for p, title in points.items() if table[p].filled.any()}
+    counter = table.find("id") or 0
+    free = [p for p in range(len(parts)) if p not in (counter, *points) and p - 1 not in points]
+    typed = export.typed_id(p for p in free if p + 1 not in graded or table[p + 1].distinct() == ["0"])
+    free = [place for place in free if place + 1 not in graded or table[place + 1].distinct() == ["0"]]
+    people = export.find_people(free, first=typed)
+    if people.email.filled.any():
+        email_first = sorted(people.ids, key=lambda heading: "@" not in "".join(people.ids[heading].values))
+        people = replace(people, ids={heading: people.ids[heading] for heading in email_first})
+    graded = {place: title for place, title in graded.items() if place - 1 not in people.places}
+    for place in points.keys() - graded.keys():
+        export.skip(place, "carries no points")
+    if not graded:
+        raise export.refusal()
+    export.identify(people)
+    questions = {}
+    for place in graded:
+        marks, answered = export.marks(place), export.column(place - 1).filled
+        # Where some blank answer was given 0, a blank without points was skipped by a branch.
+        blank = State.NOT_ASKED if (marks.answered & ~answered).any() else State.ANSWERED
+        empty = marks.are(State.BLANK)
+        questions[place] = marks.set(empty & answered, State.UNMARKED).set(empty & ~answered, blank)
+    marks, keys = export.questions(questions, list(graded.values()))
+    export.add_report(marks, keys, time=export.times(table.find("starttime") if named else 1))
+    return export

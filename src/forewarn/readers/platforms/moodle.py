@@ -1,0 +1,162 @@
+"""Moodle's quiz reports and gradebook, known by their layout in whatever language."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from forewarn.readers.column import Column
+from forewarn.readers.findings import Log
+from forewarn.readers.marks import NAN, NUMERAL, Marks, State, number
+from forewarn.readers.people import People, joined
+from forewarn.readers.platforms.export import Export
+from forewarn.readers.table import Table
+from forewarn.readers.times import holds_times
+from forewarn.readers.titles import read_title
+
+_OUT_OF = re.compile(rf"(.*?)( ?)/ ?({NUMERAL})")
+_DISPLAY = re.compile(r"(.*\S) ?[(（]([^()（）]+)[)）]", re.DOTALL)
+_DISPLAYS = ("real", "percentage", "letter")
+_GRADES = "Moodle's quiz Results > Grades report"
+
+
+def read_quiz_report(table: Table, log: Log) -> Export | None:
+    marked = {
+        p: parts for p, text in enumerate(table.folded) if "/" in text and (parts := _OUT_OF.fullmatch(text))
+    }
+    responses = any(re.fullmatch(r"response\d+", key) for key in table.keys)
+    if not marked:
+        if responses and table.find("state", "status") is not None:
+            raise Export(table, log, "", _GRADES).refusal()
+        return None
+    total = next((place for place, parts in marked.items() if not parts[2]), min(marked))
+    others = [place for place in range(len(table.headings)) if place not in marked]
+    dated = [place for place in others if abs(place - total) <= 4 and holds_times(table[place])]
+    exact = len(marked) > 1 and all(re.search(r"[.,]\d\d$", parts[3]) for parts in marked.values())
+    if not (len(dated) >= 2 or total - 3 in dated or (exact and not marked[total][2])):
+        return None
+    # The start is the date nearest to the names, and the state stands just before it.
+    start = max(dated, key=lambda place: abs(place - total), default=None)
+    questions = {p: number(parts[3]) for p, parts in marked.items() if p != total and _is_question(parts)}
+    questions |= {p: NAN for p, text in enumerate(table.folded) if re.fullmatch(r"#\d+", text)}
+    kind = "Responses" if not questions and len(table.headings) > total + 2 else "Grades"
+    export = Export(table, log, f"Moodle quiz {kind} report", _GRADES)
+    export.title = _quiz_name(export.title, table.file)
+
+    lead = range(start) if start is not None and start < total else others
+    _keep_last_tries(export, lead, start, total)
+    if start is not None:
+        export.skip_rows(~export.table[start].filled & export.table[total].filled, "an average")
+    export.identify(_people(export, list(lead)))
+    state = export.column(start - 1 if start and start - 1 not in export.people.places else None)
+    handed_in = state.where(lambda cell: cell.casefold() == "submitted")
+    totals = export.marks(total, number(marked[total][3]), State.UNMARKED)
+    totals = totals.set(handed_in & ~totals.answered, State.UNMARKED)
+    finished, time = ~totals.are(State.BLANK), export.times(start)
+    for place in marked.keys() - questions.keys() - {total}:
+        export.skip(place, "a sub-total")
+    if questions:
+        marks, keys = export.questions(
+            {p: export.marks(p, most, State.UNMARKED) for p, most in questions.items()}
+        )
+        marks = marks.set(marks.are(State.BLANK) & handed_in[:, None], State.UNMARKED)
+        marks = marks.set(marks.are(State.BLANK), State.ANSWERED)
+        export.add_report(marks, keys, finished=finished, time=time)
+    elif totals.maximum[0] > 0:
+        export.add_total(total, totals, time, finished)
+    return export
+
+
+def read_gradebook(table: Table, log: Log) -> Export | None:
+    shown = {p: parts for p, heading in enumerate(table.headings) if (parts := _DISPLAY.fullmatch(heading))}
+    last = table[max(place for place, heading in enumerate(table.headings) if heading or not place)]
+    stamped = (
+        len(times := last.distinct()) <= 5 and bool(times) and all(1e9 < number(t) < 1e10 for t in times)
+    )
+    if not shown or not (stamped or any(parts[2].casefold() in _DISPLAYS for parts in shown.values())):
+        return None
+    export = Export(table, log, "Moodle gradebook", "Moodle's Grades > Export, with Real ticked")
+    # "Nummer (ID)" and "Apellido(s)" have brackets too.
+    shown = {place: parts for place, parts in shown.items() if parts[2].casefold() not in ("id", "s")}
+    people = _people(export, [p for p in range(len(table.headings)) if p not in shown], given_first=True)
+    export.identify(people)
+    items: list[tuple[str, dict[str, int]]] = []
+    for place, parts in shown.items():
+        if not items or items[-1][0] != parts[1] or parts[2] in items[-1][1]:
+            items.append((parts[1], {}))
+        items[-1][1][parts[2]] = place
+    for title, displays in items:
+        cells = {
+            p: Marks.of(export.table[p]) for name, p in displays.items() if name.casefold() != "feedback"
+        }
+        numeric = [place for place, marks in cells.items() if marks.answered.any()]
+        percent = next((place for place in numeric if (cells[place].maximum == 100).any()), None)
+        points = next((place for place in numeric if place != percent), None)
+        if points is not None and percent is not None:
+            export.add_column(points, title, _maximum(cells[points], cells[percent]))
+        elif cells:
+            export.add_column(min(numeric or cells), title)
+    return export
+
+
+def _is_question(parts: re.Match[str]) -> bool:
+    return bool(parts[2] or re.fullmatch(r"\w{1,3}\.? ?\d+\w?", parts[1]))
+
+
+def _people(export: Export, lead: list[int], *, given_first: bool = False) -> People:
+    """In a language with no known headings, two names come first, and then what tells students apart."""
+    table = export.table
+    people = export.find_people(lead)
+    if people.name.filled.any() or lead[:2] != [0, 1] or people.places & {0, 1}:
+        return people
+    name = joined([table[0], table[1]] if given_first else [table[1], table[0]])
+    ids = (
+        place
+        for place in lead[2:4]
+        if place not in people.places
+        and 10 * len(cells := table[place].distinct()) >= 9 * len(name.distinct())
+        and all(re.fullmatch(r"\S*\d\S*", cell) for cell in cells[:50])
+    )
+    people = export.find_people(lead, first=next(ids, None))
+    return replace(people, name=name, places=people.places | {0, 1})
+
+
+def _keep_last_tries(export: Export, lead: range | list[int], start: int | None, total: int) -> None:
+    """With "all tries", an attempt's first row says whose it is and its last row has the total."""
+    table = export.table
+    early = ~table[total].filled & table[start].filled
+    if early.any():
+        continued = np.concatenate([[False], early[:-1]])
+        opening = np.maximum.accumulate(np.where(continued, 0, np.arange(len(table))))
+        columns: list[Column] = list(table.columns)
+        for place in [*lead, start or 0]:
+            same = table[0].codes == table[0].codes[opening]
+            borrowed = ~table[place].filled & (same | ~table[0].filled)
+            columns[place] = table[place].take(np.where(borrowed, opening, np.arange(len(table))))
+        export.table = replace(table, columns=columns)
+        export.skip_rows(early, "has no total, as with an earlier try within an attempt")
+
+
+def _quiz_name(title: str, file: str) -> str:
+    """From <course>-<quiz>-grades, in which the last word is translated."""
+    parts = title.split("-")
+    if len(parts) > 2 and re.fullmatch(r"\D+", parts[-1]) and not re.search("(?i)-(grades|responses)", file):
+        ending = read_title(parts[-1])
+        if ending.role in ("quiz", "total") and " " not in parts[-1] and len(parts[-1]) > 1:
+            parts.pop()
+    while len(parts) > 1 and re.fullmatch(r"\S*\d{3}\S*|[A-Z]{3,}(?<!QUIZ)(?<!WEEK)(?<!TEST)", parts[0]):
+        parts.pop(0)
+    return "-".join(parts).strip() or title
+
+
+def _maximum(points: Marks, percent: Marks) -> float:
+    """The roundest maximum that gives the best student's percentage."""
+    usable = points.answered & (percent.score > 0)
+    if not usable.any():
+        return NAN
+    best = int(np.where(usable, percent.score, 0).argmax())
+    exact = float(100 * points.score[best] / percent.score[best])
+    slack = exact * (0.006 / abs(points.score[best] or 1) + 0.006 / percent.score[best])
+    if float(percent.score[best]).is_integer() and not (percent.score[usable] % 1).any():
+        slack = exact * 0.5 / percent.score[best]
+    return next((round(exact, n) for n in (0, 1) if abs(round(exact, n) - exact) <= slack), round(exact, 2))

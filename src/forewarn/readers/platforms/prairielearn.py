@@ -1,0 +1,55 @@
+"""PrairieLearn's instance questions: a row per student, instance and question."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from forewarn.readers.column import Column
+from forewarn.readers.findings import Log
+from forewarn.readers.marks import State
+from forewarn.readers.platforms.export import Export
+from forewarn.readers.table import Table
+
+
+def read_questions(table: Table, log: Log) -> Export | None:
+    if not table.has("assessmentinstance"):
+        return None
+    download = "PrairieLearn's instance_questions.csv, under an assessment's Downloads"
+    export = Export(_a_row_each(table), log, "PrairieLearn instance questions", download)
+    points = table.find("questionpoints")
+    if points is None or table.has("submissiondate"):
+        raise export.refusal("this PrairieLearn download does not have each question's points once.")
+    export.identify(export.find_people(first=export.table.find("uin")))
+    marks = export.marks(points, export.numbers(table.find("maxpoints")))
+    instance, question = table.find("assessmentinstance"), export.column(table.find("question"))
+    who = [column.codes for column in export.people.ids.values() or [export.people.name]]
+    rows, wide, keys = export.spread(
+        [*who, export.column(instance).codes],
+        question,
+        export.table[None],
+        marks.set(marks.are(State.BLANK), State.UNMARKED),
+    )
+    names = export.column(table.find("assessment")).distinct()
+    if len(names) > 1:
+        raise export.refusal("it mixes several assessments.")
+    export.add_report(
+        wide,
+        keys,
+        title=names[0] if names else None,
+        rows=rows,
+        time=export.times(table.find("date")),
+        number=export.numbers(instance),
+    )
+    return export
+
+
+def _a_row_each(table: Table) -> Table:
+    """Group work with the group's rows repeated for each of its members."""
+    place = table.find("usernames")
+    if place is None:
+        return table
+    members = [re.findall(r"[^\s,;\"'\[\]{}]+", cell) for cell in table[place].to_list()]
+    each = table.take(np.repeat(np.arange(len(table)), [len(names) for names in members]))
+    uids = Column.of(name for names in members for name in names)
+    return replace(each, headings=[*each.headings, "UID"], columns=[*each.columns, uids])

@@ -1,0 +1,198 @@
+"""The hand-made sheet: a row per student, and a column per quiz or per question."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from forewarn.readers.findings import Log
+from forewarn.readers.headings import fold, spellings
+from forewarn.readers.marks import NAN, NUMERAL, Marks, State, mark, number
+from forewarn.readers.outcomes import verdict_marks
+from forewarn.readers.people import People
+from forewarn.readers.platforms.export import WHOLE, Export
+from forewarn.readers.table import Table
+from forewarn.readers.times import holds_times
+from forewarn.readers.titles import read_title
+
+KIND = "hand-made sheet"
+_DOWNLOADS = (
+    "a gradebook, or a quiz's marks by student: Moodle's Grades report, Canvas's Student Analysis, Blackboard's "
+    "Download Results, Brightspace's Attempt Details, or the responses of a Forms quiz. A sheet of your own "
+    'needs a column headed "student" and a column of marks for each quiz'
+)
+_MAXIMA = re.compile(
+    r"(max(imum)?\.?|out of|possible|total possible|満点|配点)( \w+)?:?|(points|marks)( possible)?"
+)
+_OUT_OF = re.compile(
+    rf"(.*?\S)(?: ?[(\[（] ?(?:/|out of|max\.?:?|von|sur)? ?({NUMERAL}) ?(?:pts?|points?|marks?|p|punkte|点)?\.? ?[)\]）]"
+    rf"|(?: /|(?<!\d)/| out of) ?({NUMERAL})| ?[(\[]?(%)[)\]]?)",
+    re.IGNORECASE | re.DOTALL,
+)
+_QUESTION = re.compile(
+    r"(?:(.*?\S)[ _.:/-]*)??(?<![a-z])(q|question|item|problem|prob|task|aufgabe|frage|pregunta|問題?)"
+    r"[ _.#]*\d+[a-z]?",
+    re.IGNORECASE,
+)
+_SCORE = spellings(
+    "score, mark, marks, points, grade, total, total score, result, Punkte, Note, 点数, 得点, 合計点"
+)
+_WORK = spellings("quiz, assignment, test, assessment, homework")
+
+
+def read_sheet(table: Table, log: Log) -> Export:
+    export = Export(table, log, KIND, _DOWNLOADS)
+    people = _people(export)
+    stated = _maxima_row(table, people)
+    export.identify(people)
+    export.lists_class = True
+    table = export.table
+    titles, maxima = {}, {}
+    for place, heading in enumerate(_headings(table)):
+        if place in people.places or not heading:
+            continue
+        if (verdicts := verdict_marks(table, place)) is not None:
+            export.add_column(place, heading, marks=verdicts, computed=True)
+            export.works[-1:] = [replace(work, verdict=True) for work in export.works[-1:]]
+        elif _holds_marks(table, place, heading):
+            titles[place], maximum = _title_and_maximum(table, place, heading)
+            maxima[place] = maximum if np.isnan(stated[place]) else stated[place]
+    marks = {place: export.marks(place, maximum) for place, maximum in maxima.items()}
+    if not any(column.answered.any() for column in marks.values()) and not any(
+        map(_numbered, titles.values())
+    ):
+        raise export.refusal("it has no marks to score.")
+    quizzes = _questions_by_quiz(export, titles, marks)
+    for quiz, places in quizzes.items():
+        questions, keys = export.questions({place: marks.pop(place) for place in places})
+        taken = ~questions.are(State.BLANK).all(axis=1)
+        export.add_report(_whole_quiz_words(questions), keys, title=quiz, finished=taken, kept="best")
+    score = table.find(*_SCORE, among=marks)
+    if score is not None and not quizzes and not any(_numbered(titles[place]) for place in marks):
+        _add_scores(export, score, marks[score])
+    else:
+        for place, column in marks.items():
+            summed = bool(quizzes) and (place == score or read_title(titles[place]).role == "total")
+            export.add_column(place, titles[place], marks=column, computed=summed)
+    return export
+
+
+def _numbered(title: str) -> bool:
+    return bool(read_title(title).numbers)
+
+
+def _people(export: Export) -> People:
+    """With no usual heading, the first column names the students of a sheet of numbered quizzes."""
+    table, people = export.table, export.find_people()
+    distinct = len(table[0].distinct()) == table[0].filled.sum()
+    numbered = sum(map(_numbered, table.headings[1:])) >= min(2, len(table.headings) - 1)
+    if not people.identified.any() and distinct and numbered and not _numbered(table.headings[0]):
+        return export.find_people(first=0)
+    return people
+
+
+def _headings(table: Table) -> list[str]:
+    """The headings, each led by the merged cell above it where that alone tells them apart."""
+    named = [heading for heading in table.headings if heading]
+    if not table.above or len(set(named)) == len(named):
+        return table.headings
+    headings, over = [], ""
+    for above, heading in zip(table.above[-1], table.headings, strict=True):
+        over = above or over
+        headings.append(f"{over} {heading}".strip() if table.headings.count(heading) > 1 else heading)
+    return headings
+
+
+def _maxima_row(table: Table, people: People) -> list[float]:
+    """The numbers in a row such as "Out of", over or under the headings."""
+    labels = [*people.ids.values(), people.name]
+    edge = sorted({*range(min(2, len(table))), *range(max(len(table) - 6, 0), len(table))})
+    rows = [
+        [column[row] for column in table.columns]
+        for row in edge
+        if all(not label[row] or _MAXIMA.fullmatch(fold(label[row])) for label in labels)
+        and any(label[row] for label in labels)
+    ]
+    rows += [row for row in table.above if any(_MAXIMA.fullmatch(fold(cell)) for cell in row)]
+    return [number(cell.lstrip("/")) for cell in rows[0]] if rows else [NAN] * len(table.headings)
+
+
+def _holds_marks(table: Table, place: int, heading: str) -> bool:
+    marks = Marks.of(table[place])
+    unreadable = marks.state >= State.WORDS.value
+    if (
+        _numbered(heading)
+        and marks.are(State.GARBLED).any()
+        and not re.search("(?i)date|time|comm|note", heading)
+    ):
+        # A spreadsheet turns 7/10 into a date, which must stop the reading and not hide a quiz.
+        return marks.answered.any() or all(len(cell) <= 19 for cell in table[place].distinct())
+    return unreadable.sum() <= marks.answered.sum() and not holds_times(table[place])
+
+
+def _title_and_maximum(table: Table, place: int, heading: str) -> tuple[str, float]:
+    parts = _OUT_OF.fullmatch(heading)
+    if not parts:
+        return heading, NAN
+    maximum = 100 if parts[4] else number(parts[2] or parts[3])
+    scores = np.nan_to_num(table[place].map(lambda cell: mark(cell)[0]))
+    # A bare number in brackets may be a year, an id or a count.
+    bare = re.search(r"[(\[（]\d+[)\]）]$", heading)
+    if bare and (maximum > 1000 or 2 * (scores > maximum).sum() > (scores > 0).sum()):
+        return heading, NAN
+    return parts[1], NAN if parts[4] and scores.max() <= 1 else maximum
+
+
+def _questions_by_quiz(
+    export: Export, titles: dict[int, str], marks: dict[int, Marks]
+) -> dict[str, list[int]]:
+    """The columns that are questions, such as "Week 2 Q3", or "Q3" in a file about one quiz."""
+    said = export.log.config.file_rule(export.table.file).columns
+    if said == "questions":
+        return {export.title: [p for p, title in titles.items() if read_title(title).role != "total"]}
+    quizzes: dict[str, list[int]] = {}
+    for place, title in titles.items():
+        if said is None and (parts := _QUESTION.fullmatch(title)) and (not parts[1] or _numbered(parts[1])):
+            quizzes.setdefault(parts[1] or "", []).append(place)
+        elif said is None and title.isdigit() and _numbered(export.title):
+            quizzes.setdefault("", []).append(place)
+    if bare := quizzes.pop("", None):
+        # "Q3" is as likely to be a quiz, unless the file is named for one or the marks are right or wrong.
+        spelt_out = not re.match(r"(?i)q\W*\d", titles[bare[0]])
+        binary = all(np.nan_to_num(marks[place].score).max() <= 1 for place in bare)
+        named = read_title(export.title)
+        if (
+            spelt_out
+            or binary
+            or (named.numbers and named.numbers[0] <= 52)
+            or named.role in ("midterm", "exam")
+        ):
+            quizzes[export.title] = bare
+    return quizzes
+
+
+def _whole_quiz_words(marks: Marks) -> Marks:
+    """In a row with no marks, one "abs" or "EX" speaks for every question."""
+    for state in (State.EXCUSED, State.UNMARKED, State.NOT_ASKED, State.ABSENT):
+        rows = marks.are(state).any(axis=1) & ~marks.answered.any(axis=1)
+        marks = marks.set(rows[:, None] & marks.are(State.BLANK), state)
+    unheld = marks.are(State.BLANK).all(axis=0)
+    return marks.set(marks.are(State.BLANK) & unheld, State.UNMARKED)
+
+
+def _add_scores(export: Export, place: int, marks: Marks) -> None:
+    """One column of scores: for the quiz that the file is named after, or that another column names."""
+    table = export.table
+    marks = Marks.of(table[place], export.numbers(table.find("maxscore", "maxpoints", "outof", "max")))
+    quiz = export.column(table.find(*_WORK))
+    for name in quiz.distinct() or [""]:
+        rows = np.flatnonzero(quiz.equals(name))
+        export.add_report(
+            Marks.beside([marks.take(rows)]),
+            [WHOLE],
+            title=name,
+            items=[table.headings[place]],
+            rows=rows,
+            finished=~marks.are(State.BLANK),
+            kept="best",
+        )

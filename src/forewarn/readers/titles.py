@@ -1,0 +1,156 @@
+"""What the name of a column or a download says about the work in it."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import PurePosixPath
+from typing import Literal
+
+from forewarn.readers.headings import fold, squash
+
+Role = Literal["quiz", "practice", "midterm", "exam", "total", "extra"]
+
+
+def _words(whole: str, within: str = "") -> re.Pattern[str]:
+    """A pattern for whole words, and for parts of compounds or of text without spaces."""
+    return re.compile(rf"(?<![a-z])(?:{whole})(?![a-z])" + (f"|{fold(within)}" if within else ""))
+
+
+_WEEK_WORDS = "week|wk|w|woche|semaine|semana|settimana|vecka|uke|uge|hafta|tydzien|неделя|тиждень"
+_WORK_WORDS = (
+    "quiz|quizz|q|test|homework|hw|assignment|lab|sheet|set|ps|pset|exercise|tutorial|worksheet|check|unit"
+    "|module|chapter|lesson|lecture|blatt|ubung|ubungsblatt|hausaufgabe|serie|devoir|td|tp|cuestionario|tarea"
+    "|prueba|тест|小テスト|テスト|課題|第|测验|퀴즈"
+)
+_WEEK = re.compile(
+    rf"(?<![a-z])(?:{_WEEK_WORDS})[ .#-]*(\d\d?)(?!\d)|(?<!\d)(\d\d?) ?(?:週|周|주|\.? ?woche)"
+)
+_NUMBERED = re.compile(rf"(?<![a-z])(?:{_WORK_WORDS})(?:[ .#-]|no|nr)*(\d{{1,3}})(?!\d)")
+_NUMBER = re.compile(r"(?<!\d)(\d{1,3})(?!\d)")
+_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|sept|oct|nov|dec|january|february|march|april|june|july|august"
+_MONTH += "|september|october|november|december"
+_DATE = re.compile(
+    r"(?<!\d)(?:\d{4}[-./]\d\d?[-./]\d\d?(?:[t -]\d\d[-:]?\d\d(?:[-:]\d\d)?)?|\d\d?[-./]\d\d?[-./]\d{4}"
+    rf"|\d\d?/\d\d?(?:/\d\d)?|\d\d?\.\d\d?\.(?:\d\d)?|20\d\d[-/]\d\d)(?!\d)|\b(?:{_MONTH})\.? \d\d?\b"
+    rf"|\b\d\d?(?:st|nd|rd|th)?[ -](?:{_MONTH})\b"
+)
+_MAKE_UP = _words("make[- ]?up|late|alternat(?:e|ive)|deferred|nachholtermin|ersatz", "追試")
+_VERSION = _words(
+    r"(?:section|sec|sect|group|grp|gruppe|groupe|grupo|class|version|ver|variant|form)[ .-]*(?:\d+[a-z]?|[a-z])"
+    r"|v\d|english|french|german|spanish|italian|deutsch|francais|anglais|allemand|englisch|franzosisch"
+)
+_RESIT = _words(
+    r"re-?sits?|re-?takes?|re-?do|re-?test|re-?exam|repeat|resubmission|corrections?|supplementary|rattrapage"
+    r"|repetition|recuperacion|extraordinari[oa]|recupero|herkansing|hertentamen|omtenta\w*"
+    r"|(?:second|2nd|third|3rd) (?:sitting|attempt|chance|try|session)"
+    r"|(?:sitting|attempt|try|session|termin|versuch) ?[2-9]",
+    "nachklausur|nachprufung|nachtermin|zweittermin|wiederholung|пересдач|再試|再テスト|补考",
+)
+_EXTRA = _words(
+    r"bonus|extra[- ]?(?:credit|points?)|survey|evaluation du cours|course evaluation|feedback|questionnaire"
+    r"|poll|attendance|participation|absences|sondage|enquete|encuesta|anwesenheit",
+    "umfrage|bonuspunkt|zusatzpunkt|опрос|アンケート|出席|ボーナス|问卷",
+)
+_PERSONAL = re.compile(
+    r"(?:age|alter|year|year of study|gender|sex|gpa|disability|ethnicity|semester|credits|no|nr|number|row"
+    r"|phone|seat|room|team|cohort|level|zip|postcode)\.?|#"
+)
+_PRACTICE = _words("practice|practise|mock|sample|prep|revision|blanc", "probe|練習|模擬")
+_MIDTERM = _words(
+    r"mid[- ]?(?:terms?|sem(?:ester)?)|partiel|parcial|intermediaire|prelim",
+    "zwischen|中間|期中|중간",
+)
+_FINAL = _words(
+    r"(?:final|end[- ]of[- ](?:term|year|semester))[ -]?(?:exam\w*|test|assessment)|exam\w* (?:final|finale)"
+    r"|prova final",
+    "abschlussklausur|abschlussprufung|endklausur|schlussprufung|итоговый тест|期末|最終試験|기말",
+)
+_EXAM = _words("exams?|examination|examen|esame|exame|tentamen|egzamin", "klausur|prufung|экзамен|試験|考试")
+_TOTAL = _words(
+    r"(?:sub-?)?totals?|totale|totaal|totalt|sum|summe|average|avg|mean|overall|weighted|moyenne|promedio"
+    r"|(?:final|course|current|letter|term) (?:grade|mark|score|points|result)|note finale|nota final|endnote",
+    "gesamt|durchschnitt|итог(?!овыи тест)|toplam|合計|平均|总计|总分|합계",
+)
+_RESULT = re.compile(
+    r"(?:grade|note|nota|result|outcome|passed|pass|pass/fail|failed|rank|percent|percentage|%)"
+)
+
+
+@dataclass(frozen=True)
+class Title:
+    """`core` is the name without what tells versions apart, and `pattern` the name without its numbers.
+
+    `series` is the text before the first of its `numbers`, which is a week if it `names_week`.
+    """
+
+    role: Role
+    core: str
+    pattern: str
+    series: str
+    numbers: tuple[int, ...]
+    names_week: bool
+    final: bool
+    resit: bool
+    make_up: bool
+
+
+@lru_cache(maxsize=4096)
+def read_title(title: str) -> Title:
+    text = fold(title[:300]).replace("_", " ")
+    plain = _MAKE_UP.sub(" ", _VERSION.sub(" ", _DATE.sub(" ", text)))
+    week = _WEEK.search(plain)
+    found = week or _NUMBERED.search(plain) or _NUMBER.search(plain)
+    start = found.start(found.lastindex or 0) if found else len(plain)
+    numbers = tuple(int(figure) for figure in _NUMBER.findall(plain[start:]))
+    # In "Quiz 4: Total derivative", what follows the number is a topic and says nothing of the work.
+    topic = re.match(r"\d+ ?[:–—-] ?(\w+\W+\w.*)", plain[start:]) if found else None
+    is_topic = topic and not any(words.search(topic[1]) for words in (_RESIT, _FINAL, _MIDTERM))
+    telling = plain[:start] if is_topic and not re.search("bonus|extra|total$", plain[start:]) else plain
+    return Title(
+        role=_role(telling.strip(), bool(numbers)),
+        core=squash(re.sub(r"\([^()\d]*\)$", "", plain.strip())),
+        pattern=re.sub(r"\d+", "#", text),
+        series=squash(plain[:start]) if numbers else "",
+        numbers=numbers,
+        names_week=week is not None,
+        final=bool(_FINAL.search(telling) or _bare_final(telling)),
+        resit=bool(_RESIT.search(telling)),
+        make_up=bool(_MAKE_UP.search(text)),
+    )
+
+
+def file_title(path: str) -> str:
+    """A download's name without its extension, the mark of a copy, or what the platform added."""
+    file = PurePosixPath(path)
+    stem = re.sub(r"(\.(csv|tsv|txt|xlsx?|download(long)?))+$", "", file.stem, flags=re.IGNORECASE)
+    stem = re.sub(r"(?i)( ?\(\d+(-\d+)?\)|[ _-]+(copy|kopie|copie|コピー)( \d+)?)+$|^copy of ", "", stem)
+    added = (
+        r"(quiz )?student analysis( report)?|attempt details|scores|grades|\(?responses\)?|instance_questions"
+    )
+    title = re.sub(rf"(?i)[ _-]+({added})$", "", stem).strip() or file.stem
+    folders = [folder for folder in file.parts[:-1] if folder.casefold() != "quizzes"]
+    return " ".join([*folders, title]) if not read_title(title).numbers else title
+
+
+def _bare_final(text: str) -> bool:
+    rest = _RESIT.sub("", re.sub(r"^[^:]*:|\(.*\)|\[.*\]", "", text))
+    return bool(re.fullmatch(r"\W*finals?\W*(?:[a-z]{1,2}|\d+)?\W*", rest))
+
+
+def _role(text: str, numbered: bool) -> Role:
+    examined = _FINAL.search(text) or _EXAM.search(text) or _bare_final(text)
+    if _RESULT.fullmatch(text) or (_TOTAL.search(text) and not _FINAL.search(text)):
+        return "total"
+    if _EXTRA.search(text) or _PERSONAL.fullmatch(text):
+        return "extra"
+    if _PRACTICE.search(text):
+        return "extra" if examined or _RESIT.search(text) else "practice"
+    if _MIDTERM.search(text):
+        return "extra" if _RESIT.search(text) else "midterm"
+    if _FINAL.search(text) or _bare_final(text):
+        return "exam"
+    if _RESIT.search(text):
+        return "exam" if examined or not squash(_RESIT.sub("", re.sub(r"\(.*\)", "", text))) else "extra"
+    if examined:
+        return "midterm" if numbered and not re.search("sitting|session|termin|attempt", text) else "exam"
+    return "quiz"

@@ -1,0 +1,171 @@
+"""One piece of work as an export gives it: attempts by items."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from forewarn.arrays import BoolArray, FloatArray, IntArray
+from forewarn.readers.column import Rows
+from forewarn.readers.findings import FileFindings, LeftOut
+from forewarn.readers.marks import NAN, Marks, State
+from forewarn.readers.titles import Title, read_title
+from forewarn.term import Attempt
+
+
+class Origin(NamedTuple):
+    """Where work was read: a gradebook's column, or with no `heading` a whole report."""
+
+    findings: FileFindings
+    title: str
+    heading: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Attempts:
+    """A value for each row of marks. `time` has the two rows of `read_times`, and `number` may be NaN."""
+
+    student: IntArray
+    row: IntArray
+    origin: IntArray
+    finished: BoolArray
+    time: FloatArray
+    number: FloatArray
+
+    def take(self, rows: Rows) -> "Attempts":
+        return Attempts(**{name: values[..., rows] for name, values in vars(self).items()})
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Attempts"]) -> "Attempts":
+        return cls(
+            **{name: np.concatenate([vars(p)[name] for p in parts], axis=-1) for name in vars(parts[0])}
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Work:
+    """`items` label the columns of `marks`, and `keys` tell the same question in another download.
+
+    `kept` is the attempt that the platform has already chosen, if it has. A `computed` column is a total
+    that the platform marks as one, and a `verdict` is 1 for a pass and 0 for a fail.
+    """
+
+    title: str
+    origins: tuple[Origin, ...]
+    items: list[str]
+    keys: list[str]
+    marks: Marks
+    attempts: Attempts
+    kept: Attempt | None = None
+    computed: bool = False
+    verdict: bool = False
+
+    def __len__(self) -> int:
+        return len(self.student)
+
+    @property
+    def student(self) -> IntArray:
+        return self.attempts.student
+
+    @property
+    def time(self) -> FloatArray:
+        time: FloatArray = self.attempts.time[0]
+        return time
+
+    @property
+    def named(self) -> Title:
+        title = read_title(self.title)
+        return replace(title, role="total") if self.computed else title
+
+    @property
+    def is_column(self) -> bool:
+        return self.origins[0].heading is not None
+
+    @property
+    def file(self) -> str:
+        return self.origins[0].findings.name
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Everything by which the settings may refer to it."""
+        names = [self.title]
+        for findings, title, heading in self.origins:
+            files = [findings.file, findings.file.rpartition("/")[2]]
+            names += [title, title.partition(":")[2].strip(), *([heading] if heading else files)]
+        return [name for name in dict.fromkeys(names) if name]
+
+    @cached_property
+    def total(self) -> FloatArray:
+        """Each row's points, NaN if it has no mark."""
+        return np.where(self.marks.answered.any(axis=1), np.nansum(self.marks.score, axis=1), NAN)
+
+    @cached_property
+    def out_of(self) -> float:
+        """The points to be had, NaN if the file does not say."""
+        asked = ~self.marks.are(State.NOT_ASKED)
+        sums = np.where(asked, self.marks.maximum, 0).sum(axis=1)[self.marks.answered.any(axis=1)]
+        return float(sums.max()) if len(sums) else NAN
+
+    @cached_property
+    def scored(self) -> IntArray:
+        """The students with a mark other than 0, each once."""
+        return np.flatnonzero(np.bincount(self.student[np.nan_to_num(self.total) != 0]))
+
+    @cached_property
+    def date(self) -> float:
+        """The median time of its attempts, NaN if they have none."""
+        times = np.sort(self.time[~np.isnan(self.time)])
+        return float(times[len(times) // 2]) if len(times) else NAN
+
+    def take(self, rows: Rows) -> "Work":
+        return replace(self, marks=self.marks.take(rows), attempts=self.attempts.take(rows))
+
+    def without(self, rows: BoolArray, reason: str) -> "Work":
+        """The work less some rows, which are reported."""
+        if not rows.any():
+            return self
+        for place, origin in enumerate(self.origins):
+            origin.findings.skip_rows(self.attempts.row[rows & (self.attempts.origin == place)], reason)
+        return self.take(~rows)
+
+    def leave_out(self, reason: str) -> None:
+        for findings, title, heading in self.origins:
+            findings.left_out.append(LeftOut("column" if heading else "quiz", reason, heading or title))
+
+    def remark(self, text: str) -> None:
+        for origin in self.origins:
+            if text not in origin.findings.remarks:
+                origin.findings.remarks.append(text)
+
+    def by_student(self, values: FloatArray, size: int) -> FloatArray:
+        """A value per row as a value per student of the register, NaN for those with no row."""
+        spread = np.full(size, NAN)
+        spread[self.student] = values
+        return spread
+
+
+def pooled(works: Sequence[Work]) -> Work:
+    """The rows of several works as one, with the items that any of them has."""
+    first = works[0]
+    keys = list(dict.fromkeys(key for work in works for key in work.keys))
+    place = {key: column for column, key in enumerate(keys)}
+    marks = Marks.empty(sum(map(len, works)), len(keys), State.NOT_ASKED)
+    parts, row, origins = [], 0, 0
+    for work in works:
+        marks.put((slice(row, row + len(work)), np.array([place[key] for key in work.keys])), work.marks)
+        parts.append(replace(work.attempts, origin=work.attempts.origin + origins))
+        row, origins = row + len(work), origins + len(work.origins)
+    return replace(
+        first,
+        origins=tuple(origin for work in works for origin in work.origins),
+        items=first.items if keys == first.keys else positions(len(keys)),
+        keys=keys,
+        marks=marks,
+        attempts=Attempts.stacked(parts),
+    )
+
+
+def positions(count: int) -> list[str]:
+    return [str(place) for place in range(1, count + 1)]
