@@ -11,14 +11,11 @@ import polars as pl
 
 from benchmarks.timing import print_row
 from forewarn import Term, backtest, irt
-from forewarn.matrix import Matrix
 from forewarn.simulate import Simulation, simulate_term, simulation
 from forewarn.simulate.adaptive import bank_scores, prior
 
 POOL, STUDENTS = 50, 1127
 RANDOM_COUNTS = (5, 7, 9, 11, 13, 15, 18, 22)
-# Drift is measured on questions that every term answered this often.
-WELL_USED = 50
 # Placement tests and the absences of those who drop out tell a forecast things that no question can.
 VIEWS = {
     "as simulated": lambda term: term,
@@ -71,21 +68,28 @@ def weekly_aucs(bank: int, terms: list[Simulation]) -> np.ndarray:
     return np.array([[aucs([view(term) for term in pair]) for pair in pairs] for view in VIEWS.values()])
 
 
-def item_errors(terms: list[Simulation]) -> pl.DataFrame:
-    """Each well-used question's estimate against its truth, from each term's answers alone."""
+def item_errors(bank: int, terms: list[Simulation]) -> pl.DataFrame:
+    """Each question's estimate against its truth, as the terms pile up, and from random draws."""
+    truth = terms[0].items
+    names = truth["question"].to_list()
+    control = [simulate_term(STUDENTS, 3 * bank + year, bank_seed=bank, pool=POOL) for year in range(3)]
+    adaptive = [bank_scores(simulated.term, names) for simulated in terms]
+    calibrations = {
+        "1 adaptive term": adaptive[:1],
+        "2 adaptive terms": adaptive[:2],
+        "3 adaptive terms": adaptive,
+        "3 terms of random draws": [bank_scores(term, names) for term in control],
+    }
     frames = []
-    for year, simulated in enumerate(terms, start=1):
-        matrix = Matrix.of(simulated.term)
-        items = irt.fit(matrix.scores).items
-        fitted = matrix.items.select("question").with_columns(
-            term=year, a=items.discrimination, b=items.difficulty, answered=items.answered
+    for name, scores in calibrations.items():
+        items = irt.fit(np.concatenate(scores)).items
+        errors = truth.select(
+            calibration=pl.lit(name),
+            a=items.discrimination / truth["discrimination"].to_numpy(),
+            b=items.difficulty - truth["difficulty"].to_numpy(),
         )
-        frames.append(fitted.join(simulated.items, on="question"))
-    return (
-        pl.concat(frames)
-        .filter((pl.col("answered") >= WELL_USED).sum().over("question") == len(terms))
-        .select("term", a=pl.col("a") / pl.col("discrimination"), b=pl.col("b") - pl.col("difficulty"))
-    )
+        frames.append(errors.fill_nan(None))
+    return pl.concat(frames)
 
 
 def print_questions(errors: np.ndarray) -> None:
@@ -110,11 +114,12 @@ def print_weeks(aucs: np.ndarray) -> None:
 
 
 def print_drift(errors: pl.DataFrame) -> None:
-    print_row(["Term", "Questions", "Median a / true a", "Mean b - true b", "RMS b - true b"], header=True)
-    b = pl.col("b")
-    summary = errors.group_by("term").agg(pl.len(), pl.col("a").median(), b.mean(), rms=(b**2).mean().sqrt())
-    for term, questions, ratio, bias, spread in summary.sort("term").iter_rows():
-        print_row([term, f"{questions:,}", f"{ratio:.2f}", f"{bias:+.3f}", f"{spread:.2f}"])
+    print_row(["Calibrated on", "Median a / true a", "Median b - true b", "Median error of b"], header=True)
+    summary = errors.group_by("calibration", maintain_order=True).agg(
+        pl.col("a", "b").median(), error=pl.col("b").abs().median()
+    )
+    for name, ratio, bias, error in summary.iter_rows():
+        print_row([name, f"{ratio:.2f}", f"{bias:+.2f}", f"{error:.2f}"])
 
 
 def main() -> None:
@@ -125,7 +130,7 @@ def main() -> None:
         terms = three_terms(bank)
         errors.append(squared_errors(bank, terms))
         aucs.append(weekly_aucs(bank, terms))
-        drift.append(item_errors(terms))
+        drift.append(item_errors(bank, terms))
     print_questions(np.mean(errors, axis=0))
     print()
     print_weeks(np.mean(aucs, axis=0))

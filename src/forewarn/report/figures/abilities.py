@@ -46,8 +46,11 @@ _GROUP_LOOKS = {
 def response_matrix(study: Study | TermLike) -> Chart:
     """Figure 1: who got which question right, with the ablest students at the top."""
     study = as_study(study)
-    scores, weeks = study.matrix.scores, study.matrix.item_weeks
-    rows = _even_sample(-np.nan_to_num(study.trends.ability[:, -1], nan=-np.inf), MOST_ROWS)
+    ability, weeks = study.trends.ability[:, -1], study.matrix.item_weeks
+    scores = study.matrix.scores[np.isfinite(ability)]
+    if not np.isfinite(scores).any():
+        raise NothingToDraw("No student with a known outcome has any marks.")
+    rows = _even_sample(-ability[np.isfinite(ability)], MOST_ROWS)
     shown = _shown(len(rows), len(scores))
     alt = (
         f"The marks of {shown} on {count(len(weeks), 'item')}. "
@@ -74,6 +77,9 @@ def quiz_trends(study: Study | TermLike) -> Chart:
     """Figure 2: ability from each week's quiz alone (theta 0), which jumps about."""
     study = as_study(study)
     weeks, trends = study.trends.weeks, _while_enrolled(study, study.quiz_abilities)
+    trends = trends[np.isfinite(trends).any(axis=1)]
+    if not len(trends):
+        raise NothingToDraw("Nobody was enrolled for a quiz, so there are no trends.")
     lines = _some_lines(trends)
     jumps, shown = np.abs(np.diff(trends, axis=1)), _shown(len(lines), len(trends))
     alt = f"Ability from each week's answers alone, for {shown}."
@@ -215,9 +221,6 @@ def _while_enrolled(study: Study, ability: FloatArray) -> FloatArray:
 
 def _some_lines(trends: FloatArray) -> FloatArray:
     """An even sample of the trends, weakest first."""
-    trends = trends[np.isfinite(trends).any(axis=1)]
-    if not len(trends):
-        raise NothingToDraw("Nobody was enrolled for a quiz, so there are no trends.")
     return trends[_even_sample(np.nanmean(trends, axis=1), MOST_LINES)]
 
 
