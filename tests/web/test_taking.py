@@ -118,6 +118,15 @@ def test_extra_time(world, wait):
     assert phone.choose(2, "right").status_code == 409
 
 
+def test_extra_time_reaches_a_test_in_progress(world, phone, wait):
+    for _ in range(2):
+        world.staff.post(world.url("student", world.students[0].pk), {"extra_time": 50})
+    wait(minutes=14)
+    assert phone.choose(1, "right").status_code == 200
+    wait(minutes=2)
+    assert phone.choose(2, "right").status_code == 409
+
+
 def test_reopening_gives_the_time_again_once_and_keeps_the_answers(world, phone, wait):
     phone.choose(1, "right")
     wait(hours=3)

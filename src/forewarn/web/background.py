@@ -24,12 +24,13 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 KEPT_RESULTS = 16
+# Only so many pages wait for a job, which leaves threads for a teacher who is opening a test.
+MOST_WAITING = 4
 
 _lock = threading.RLock()
 _pool: ProcessPoolExecutor | None = None
 _results: OrderedDict[Hashable, Future[Any]] = OrderedDict()
-# However many pages are waiting for a job, the other request threads are left to the students.
-_waiting = threading.BoundedSemaphore(2)
+_waiting = threading.BoundedSemaphore(MOST_WAITING)
 
 
 class StillWorking(Exception):

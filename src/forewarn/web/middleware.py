@@ -8,15 +8,15 @@ from django.shortcuts import render
 
 from forewarn.errors import ForewarnError
 from forewarn.web.background import StillWorking
+from forewarn.web.gateway import SMALL_BODY
 from forewarn.web.views.errors import notice
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "font-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 # Only staff upload files, and all of their forms that do are under these paths.
 UPLOAD_PATHS = ("/courses/", "/terms/")
-MAX_FORM_BYTES = 64 * 2**10
 
 
 class Guard:
@@ -32,7 +32,7 @@ class Guard:
     def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
         """Refuse a large body before anything reads it."""
         length = request.META.get("CONTENT_LENGTH") or "0"
-        if length.isdecimal() and int(length) <= MAX_FORM_BYTES:
+        if length.isdecimal() and int(length) <= SMALL_BODY:
             return None
         if not (request.path.startswith(UPLOAD_PATHS) and request.user.is_authenticated):
             return notice(request, 413, "That is too much to send", "To upload a file, sign in again first.")

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 from urllib.parse import urlsplit
 
 import django
@@ -28,8 +29,6 @@ from forewarn.errors import ForewarnError
 from forewarn.web.folder import DataFolder
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
-# More threads only queue for SQLite's one writer and for Python's lock.
-THREADS = 4
 CONNECTIONS = 16_384
 
 
@@ -122,14 +121,12 @@ def run(options: Options, on_start: Callable[[], None]) -> None:
     static = [path for app in apps.get_app_configs() for path in Path(app.path).glob("static/*")]
     connection.close()
     server = Granian(
-        "forewarn.web.wsgi:application",
+        "forewarn.web.gateway:Gateway",
         address="127.0.0.1" if options.host == "localhost" else options.host,
         port=options.port,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.ASGINL,
         websockets=False,
         workers=options.workers,
-        blocking_threads=THREADS,
-        blocking_threads_idle_timeout=600,
         backlog=CONNECTIONS,
         backpressure=CONNECTIONS,
         respawn_failed_workers=True,
@@ -143,8 +140,12 @@ def run(options: Options, on_start: Callable[[], None]) -> None:
         static_path_expires=200 * 24 * 3600,
     )
     server.on_startup(threading.Thread(target=_when_listening, args=[options, on_start], daemon=True).start)
-    # Granian's own loader would look for the application in the working folder.
-    server.serve(target_loader=resolve_name)
+    server.serve(target_loader=_load)
+
+
+def _load(target: str) -> Any:
+    """Granian's own loader would look for the application in the working folder."""
+    return resolve_name(target)()
 
 
 def _when_listening(options: Options, announce: Callable[[], None]) -> None:

@@ -11,6 +11,7 @@ from forewarn.web import codes
 from forewarn.web.database import writing
 from forewarn.web.models import Arrangement, CheckTest, CourseTerm, Sitting, Student, Wording
 from forewarn.web.models.bank import WordingSet
+from forewarn.web.models.checks import running
 from forewarn.web.results import Register
 from forewarn.words import count
 
@@ -128,6 +129,14 @@ def arrange(test: CheckTest, student: Student, *, excused: bool = False, reopene
     with writing():
         Arrangement.objects.update_or_create(test=test, student=student, defaults=arranged)
         test.term.touch()
+
+
+def extend(student: Student, extra_time: int) -> None:
+    """Let a rise in extra time reach a test that the student has already started."""
+    rise = max(extra_time - student.extra_time, 0) / 100
+    for attempt in student.attempts.filter(running(timezone.now())).select_related("test"):
+        attempt.deadline += timedelta(minutes=attempt.test.minutes * rise)
+        attempt.save(update_fields=["deadline"])
 
 
 def _check_questions(test: CheckTest) -> None:

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from forewarn.errors import ForewarnError
-from forewarn.web import background, roster, slips
+from forewarn.web import background, roster, sittings, slips
 from forewarn.web.access import TermScope, term_view
 from forewarn.web.database import writing
 from forewarn.web.forms import ExtraTimeForm, NewStudentForm, RosterForm, StudentForm
@@ -85,6 +85,8 @@ def student(request: HttpRequest, scope: TermScope, student_id: int) -> HttpResp
     time = ExtraTimeForm(None if editing else posted(request), initial=vars(person))
     if (form := details if editing else time).is_valid():
         with writing():
+            if not editing:
+                sittings.extend(person, form.cleaned_data["extra_time"])
             Student.objects.filter(pk=person.pk).update(**form.cleaned_data)
             scope.term.touch()
         messages.success(request, "Saved.")
