@@ -20,6 +20,7 @@ TO_TALK_TO = pl.col("flagged") & ~pl.col("check_enrolment")
 class Report:
     """A week's report as plain data, which can be pickled. It holds no past student's id.
 
+    week_before: the week that `change` and `was_flagged` look back to, if there is one.
     outcome: what the risk is of failing, such as "the final exam".
     students: the forecast's table, with the columns of `student_rows` and `with_trends`.
     weeks: those of the trends. past: what each student's `similar` points into.
@@ -29,6 +30,7 @@ class Report:
 
     term: str
     week: int
+    week_before: int | None
     outcome: str
     rule: str
     simulated: bool
@@ -39,6 +41,7 @@ class Report:
     quizzes: tuple[QuizFacts, ...]
     weeks: tuple[int, ...]
     past: tuple[PastTrend, ...]
+    shows_past: bool
     reteach: Reteach
     trust: Trust
     sections: tuple[str, ...] | None = None
@@ -49,13 +52,12 @@ class Report:
         """What the list should hold and miss, among these students."""
         working = self.students.filter(~pl.col("check_enrolment"))
         listed, rest = (working.filter(flagged=side)["risk"] for side in (True, False))
-        caught, missed = (_expected(risks.sum()) for risks in (listed, rest))
+        caught, missed = (_expected(float(risks.sum())) for risks in (listed, rest))
+        fail = f"would fail {self.outcome}"
         if listed.is_empty():
-            return f"Nobody is on the list. Of {count(len(rest), 'student')}, {missed} would fail {self.outcome}."
+            return f"Nobody is on the list. Of {count(len(rest), 'student')}, {missed} {fail}."
         others = f", and {missed} of the {count(len(rest), 'other')}" if len(rest) else ""
-        return (
-            f"As things stand, {caught} of the {len(listed):,} on the list would fail {self.outcome}{others}."
-        )
+        return f"As things stand, {caught} of the {len(listed):,} on the list {fail}{others}."
 
     def for_sections(self, sections: Iterable[str]) -> "Report":
         """A tutor's copy. What to reteach and how far to trust the list stay those of the whole class."""
@@ -103,9 +105,11 @@ def build_report(forecast: Forecast, progress: Callable[[str], None] = lambda _s
     tested = trust(forecast)
     terms = (forecast.term, *(cohort.term for cohort in forecast.past_cohorts))
     about_files = [note for term in terms for note in term.notes]
+    earlier = [week for week in weeks if week < forecast.week]
     report = Report(
         term=forecast.term.name,
         week=forecast.week,
+        week_before=max(earlier) if students["change"].is_not_null().any() else None,
         outcome=OUTCOME_NAMES[forecast.outcome],
         rule=str(forecast.rule),
         simulated=forecast.term.settings.simulated,
@@ -116,6 +120,7 @@ def build_report(forecast: Forecast, progress: Callable[[str], None] = lambda _s
         quizzes=quiz_facts(forecast.cohort),
         weeks=weeks,
         past=past,
+        shows_past=bool(past),
         reteach=hardest,
         trust=tested,
     )

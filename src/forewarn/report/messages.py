@@ -31,7 +31,7 @@ class Draft:
 
     @property
     def file_name(self) -> str:
-        """A name that is safe on every system, and differs between ids even where letter case does not count."""
+        """A name that is safe on every system, and differs between ids that look alike."""
         safe = re.sub(r"[^A-Za-z0-9-]+", "_", self.student)[:40]
         return f"draft-{safe}-{hashlib.sha256(self.student.encode()).hexdigest()[:8]}.eml"
 
@@ -79,12 +79,12 @@ def _greeting(name: str | None) -> str:
 
 def _seen(row: Row, quizzes: Sequence[QuizFacts]) -> str:
     """Only what the records show. They cannot say why work is missing, or what a zero means."""
-    missed, zeros = ([quizzes[place].label for place in _where(row, s)] for s in (State.MISSED, State.ZERO))
+    missed, zeros = (
+        [_label(quizzes[place]) for place in _where(row, state)] for state in (State.MISSED, State.ZERO)
+    )
+    weak = [place for place in row["weakest"] if row["states"][place] == State.MARKED]
     weakest = [
-        quizzes[place].label
-        if quizzes[place].drawn
-        else f"{quizzes[place].label} with {row['marks'][place]}%"
-        for place in row["weakest"][: 1 if missed and zeros else 2]
+        _label(quizzes[place], row["marks"][place]) for place in sorted(weak[: 1 if missed and zeros else 2])
     ]
     sentences = []
     if missed:
@@ -96,8 +96,8 @@ def _seen(row: Row, quizzes: Sequence[QuizFacts]) -> str:
         )
     if weakest:
         sentences.append(f"It looks as if {listing(weakest)} gave you some trouble.")
-    if marked := not sentences and len(_where(row, State.MARKED)):
-        return f"I have your results for {count(marked, 'quiz')} so far, and no one topic stands out."
+    if not sentences and (marked := _where(row, State.MARKED)):
+        return f"I have your results for {count(len(marked), 'quiz')} so far, and no one topic stands out."
     return " ".join(sentences) or "I have no marks for you yet."
 
 
@@ -105,11 +105,19 @@ def _topics(row: Row, quizzes: Sequence[QuizFacts]) -> str:
     """The weakest quiz, the latest without marks, then the other weak ones; or else the latest quiz."""
     blank = sorted(_where(row, State.MISSED) + _where(row, State.ZERO), reverse=True)
     places = [*row["weakest"][:1], *blank, *row["weakest"][1:]] or [len(quizzes) - 1]
-    topics = {quizzes[place].topic or f"the material for {quizzes[place].name}": place for place in places}
-    chosen = sorted(list(topics)[:_TOPICS], key=topics.__getitem__)
-    if any(quizzes[topics[topic]].topic for topic in chosen):
-        return listing([f"“{topic}”" if quizzes[topics[topic]].topic else topic for topic in chosen])
-    return f"the material for {listing([quizzes[topics[topic]].name for topic in chosen])}"
+    distinct = {quizzes[place].topic or quizzes[place].name: place for place in places}
+    chosen = [quizzes[place] for place in sorted(list(distinct.values())[:_TOPICS])]
+    topics = [f"“{quiz.topic}”" for quiz in chosen if quiz.topic]
+    if untitled := [quiz.name for quiz in chosen if not quiz.topic]:
+        topics.append(f"the material for {listing(untitled)}")
+    return listing(topics)
+
+
+def _label(quiz: QuizFacts, mark: int | None = None) -> str:
+    """'Week 2 (Limits, 40%)'. No mark is given where students got different questions."""
+    topic = quiz.topic if quiz.topic != quiz.name else None
+    details = ", ".join(filter(None, [topic, None if mark is None or quiz.drawn else f"{mark}%"]))
+    return f"{quiz.name} ({details})" if details else quiz.name
 
 
 def _where(row: Row, state: State) -> list[int]:

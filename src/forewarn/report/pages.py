@@ -87,8 +87,7 @@ def render_page(report: Report) -> str:
         script=Markup(script),
         policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; img-src data:",
         listed=listed,
-        new=listed.filter(was_flagged=False).height,
-        compared=report.students["was_flagged"].is_not_null().any(),
+        new=listed.filter(pl.col("was_flagged").ne_missing(True)).height,
         absent=report.students.filter("check_enrolment"),
         sections=sorted(report.students["section"].drop_nulls().unique(), key=natural_key),
         most=MOST_PRINTED,
@@ -120,6 +119,7 @@ def _data(report: Report) -> Markup:
     students = report.students.with_columns(pl.col("risk", "change").round(4))
     about = {
         "outcome": report.outcome,
+        "week_before": report.week_before,
         "states": [state.name for state in State],
         "quizzes": [asdict(quiz) for quiz in report.quizzes],
         "weeks": report.weeks,

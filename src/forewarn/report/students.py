@@ -13,6 +13,8 @@ from forewarn.risk.cohort import Cohort
 from forewarn.risk.evidence import evidence, quiz_marks
 
 WEAKEST = 3
+# A result is weak from this many percentage points below the class's.
+WEAK_GAP = 10
 # Someone who taught a smaller past class could put names to its trends, so none are shown.
 FEWEST_PAST = 30
 # Past trends are shown in steps of this many SD, and no further out than this.
@@ -39,10 +41,6 @@ class QuizFacts:
     topic: str | None
     drawn: bool
     class_mark: int | None
-
-    @property
-    def label(self) -> str:
-        return f"{self.name} ({self.topic})" if self.topic and self.topic != self.name else self.name
 
 
 @dataclass(frozen=True)
@@ -76,21 +74,23 @@ def student_rows(forecast: Forecast) -> pl.DataFrame:
 
     states: a `State` per quiz.
     marks: per quiz the percentage, or where it was drawn, the percentage of takers who did worse.
-    weakest: the positions of the marked quizzes furthest below the class, worst first.
+    weakest: the positions of the results furthest below the class, worst first.
     """
     cohort = forecast.cohort
     marks, standing = cohort.derived(quiz_marks), cohort.derived(evidence).standing
     states = _states(cohort, marks)
-    weakness = np.where((states == State.MARKED) & (marks < 1) & (standing < 0), standing, np.nan)
-    weakest = np.argsort(weakness, axis=1, kind="stable")[:, :WEAKEST]
-    weakest = np.where(np.isnan(np.take_along_axis(weakness, weakest, axis=1)), np.nan, weakest)
-    shown = marks.copy()
+    shown = (100 * marks).round()
     for quiz in np.flatnonzero(cohort.matrix.drawn):
         took = ~np.isnan(marks[:, quiz])
-        shown[took, quiz] = np.searchsorted(np.sort(standing[took, quiz]), standing[took, quiz]) / took.sum()
+        below = np.searchsorted(np.sort(standing[took, quiz]), standing[took, quiz])
+        shown[took, quiz] = 100 * below // max(took.sum(), 1)
+    gaps = shown - [50 if quiz.class_mark is None else quiz.class_mark for quiz in quiz_facts(cohort)]
+    gaps[(gaps > -WEAK_GAP) | (marks == 1)] = np.nan
+    weakest = np.argsort(gaps, axis=1, kind="stable")[:, :WEAKEST]
+    weakest = np.where(np.isnan(np.take_along_axis(gaps, weakest, axis=1)), np.nan, weakest)
     details = cohort.matrix.students.select("student", "email").with_columns(
         states=_lists(states, pl.Int8),
-        marks=_lists((100 * shown).round(), pl.Int8),
+        marks=_lists(shown, pl.Int8),
         weakest=_lists(weakest, pl.Int32).list.drop_nulls(),
     )
     return forecast.table.join(details, on="student", maintain_order="left")
@@ -130,7 +130,7 @@ def _states(cohort: Cohort, marks: FloatArray) -> IntArray:
 
 
 def _disguised(ability: FloatArray, failed: BoolArray) -> tuple[tuple[PastTrend, ...], IntArray]:
-    """The distinct coarse trends in order of value, so that no trace of the ids is left, and who has which."""
+    """The distinct coarse trends, ordered by value to leave no trace of the ids, and who has which."""
     steps = np.rint(ability.clip(-PAST_FURTHEST, PAST_FURTHEST) / PAST_STEP).astype(np.int8)
     distinct, place = np.unique(np.column_stack([steps, failed]), axis=0, return_inverse=True)
     trends = (distinct[:, :-1] * PAST_STEP).round(1).tolist()

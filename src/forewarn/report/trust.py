@@ -8,12 +8,13 @@ import polars as pl
 
 from forewarn.errors import ForewarnError
 from forewarn.evaluation import Backtest, backtest
-from forewarn.evaluation.scoring import FEWEST
+from forewarn.evaluation.finished import FEWEST
 from forewarn.evaluation.trials import DEFAULT, PERCENT
 from forewarn.evaluation.verdict import USEFUL_AUC, trusted_from
+from forewarn.matrix import Presence
 from forewarn.risk import Forecast
 from forewarn.risk.cohort import Cohort
-from forewarn.risk.evidence import evidence
+from forewarn.risk.evidence import quiz_marks
 from forewarn.term import OUTCOME_NAMES
 
 Level = Literal["good", "unclear", "weak", "untested"]
@@ -24,6 +25,7 @@ HEADINGS: dict[Level, str] = {
     "untested": "Not tested on this course",
 }
 LIST_SHARES = (0.05, 0.1, 0.2, 0.3, 0.5)
+_SAME_SHARE = 0.025
 # Figures on groups of past students that differ by fewer than this would tell how individuals ended.
 SMALLEST_GROUP = 5
 # A class that is this many SD from the past ones is said to differ.
@@ -59,12 +61,12 @@ class RiskGroup:
 
 @dataclass(frozen=True)
 class ClassFacts:
-    """`missing` is the share of the work due that was not handed in. This class's `fail_rate` is expected."""
+    """`blank` is the share of the work due that was missed or got 0. This class's `fail_rate` is expected."""
 
     name: str
     students: int
     quizzes: int
-    missing: float
+    blank: float
     fail_rate: float
 
 
@@ -98,7 +100,7 @@ def trust(forecast: Forecast) -> Trust:
         )
     classes = (
         _class_facts(forecast.cohort, forecast.table["risk"].to_numpy().mean()),
-        *(_class_facts(cohort, np.nanmean(cohort.failed)) for cohort in past if cohort.known.sum() >= FEWEST),
+        *(_class_facts(cohort, float(np.nanmean(cohort.failed))) for cohort in past),
     )
     return replace(_tested(forecast), likeness=_likeness(forecast.class_shift), classes=classes)
 
@@ -161,7 +163,10 @@ def _nearest(lists: pl.DataFrame, share: float) -> dict[str, Any]:
 
 
 def _sizes(lists: pl.DataFrame, current: dict[str, Any] | None, forecast: Forecast) -> tuple[ListSize, ...]:
-    rows = {row["share"]: row for row in (*(_nearest(lists, s) for s in LIST_SHARES), current) if row}
+    rows = {row["share"]: row for row in (_nearest(lists, share) for share in LIST_SHARES)}
+    if current:
+        rows = {share: row for share, row in rows.items() if abs(share - current["share"]) > _SAME_SHARE}
+        rows[current["share"]] = current
     return tuple(
         ListSize(
             share,
@@ -201,6 +206,7 @@ def _likeness(shift: float | None) -> str:
 
 
 def _class_facts(cohort: Cohort, fail_rate: float) -> ClassFacts:
-    seen = cohort.derived(evidence)
-    missing = float(seen.missed.sum() / max(seen.due.sum(), 1))
-    return ClassFacts(cohort.term.name, cohort.size, len(cohort.matrix.quizzes), missing, float(fail_rate))
+    presence = cohort.matrix.presence
+    blanks = (presence == Presence.ABSENT) | (cohort.derived(quiz_marks) == 0)
+    blank = float(blanks.sum() / max(np.count_nonzero(presence >= Presence.ABSENT), 1))
+    return ClassFacts(cohort.term.name, cohort.size, len(cohort.matrix.quizzes), blank, float(fail_rate))

@@ -62,12 +62,13 @@ def command(
         )
     made = count(table.height, "draft")
     if output:
-        show.notes(
-            [
-                f"Wrote {made} and {TABLE} to {output}, in place of any from an earlier run. Nothing was sent.",
-                f"For your own wording, edit {output / TEMPLATE} and give it as --template.",
-            ]
-        )
+        show.notes([f"Wrote {made} and {TABLE} to {output}, replacing any earlier ones. Nothing was sent."])
+        if (output / TEMPLATE).read_bytes() == wording.text.encode():
+            show.notes([f"For your own wording, edit {output / TEMPLATE} and give it as --template."])
+        elif Path(template).resolve() != (output / TEMPLATE).resolve():
+            show.notes(
+                [f"Your {output / TEMPLATE} was kept, but not used. To use it, give it as --template."]
+            )
     elif table.height:
         show.say(f"Subject: {table['subject'][0]}", "", table["body"][0])
         show.notes([f"That is the first of {made}. Add -o DIR to save them."])

@@ -6,17 +6,18 @@
   const FIRST_ROWS = 12, MORE_ROWS = 100, MOST_PRINTED = Number($("students").dataset.mostPrinted);
 
   const everyone = [...students.student.keys()];
-  const compared = students.change.some((change) => change !== null);
+  const compared = about.week_before !== null;
   const working = (row) => !students.check_enrolment[row];
   const listed = (row) => students.flagged[row] && working(row);
   const isNew = (row) => compared && listed(row) && !students.was_flagged[row];
   const isOff = (row) => students.was_flagged[row] && !students.flagged[row] && working(row);
+  const KEY = `Risk is the chance of failing ${about.outcome}${compared ? `; change is in points since week ${about.week_before}` : ""}. The trend is standing in the class, with the average dotted.`;
   const GROUPS = {
-    listed: { name: "On the list", holds: listed, about: `Risk is the chance of failing ${about.outcome}. The trend is their standing in the class, week by week; dots mark the average.` },
-    fresh: { name: "New", holds: isNew, about: "On the list now, and not last week." },
-    off: { name: "Off the list", holds: isOff, about: "On the list last week, and no longer." },
+    listed: { name: "On the list", holds: listed, about: KEY },
+    fresh: { name: "New", holds: isNew, about: `On the list now, and not in week ${about.week_before}.` },
+    off: { name: "Off the list", holds: isOff, about: `On the list in week ${about.week_before}, and no longer.` },
     absent: { name: "Check enrolment", holds: (row) => !working(row), about: "No marks for any quiz so far. They may have left, or be recorded under another id." },
-    everyone: { name: "Everyone", holds: () => true, about: `Risk is the chance of failing ${about.outcome}.` },
+    everyone: { name: "Everyone", holds: () => true, about: KEY },
   };
   const offered = Object.keys(GROUPS).filter((key) => key === "listed" || key === "everyone" || everyone.some(GROUPS[key].holds));
   const view = { group: everyone.some(listed) ? "listed" : "everyone", sort: "risk", descending: true, limit: FIRST_ROWS };
@@ -40,6 +41,7 @@
     risk: (a, b) => b - a,
     change: (a, b) => (students.change[a] ?? 0) - (students.change[b] ?? 0),
   };
+  const inOrder = (a, b) => ORDERS[view.sort](a, b) * (view.descending ? -1 : 1);
 
   /* The table */
 
@@ -68,10 +70,10 @@
       html("td", { class: "why" }, sentence(students.reason[row])));
   }
 
-  function tableHead() {
+  function tableHead(sortable) {
     const column = (key, name) => {
       const sorted = key === view.sort ? { "aria-sort": view.descending ? "descending" : "ascending" } : {};
-      return html("th", { scope: "col", class: key, ...sorted }, key in ORDERS ? html("button", { type: "button", "data-sort": key }, name) : name);
+      return html("th", { scope: "col", class: key, ...sorted }, sortable && key in ORDERS ? html("button", { type: "button", "data-sort": key }, name) : name);
     };
     return html("thead", {}, html("tr", {},
       column("student", "Student"), column("risk", "Risk"), compared && column("change", "Change"), column("trend", "Trend"), column("why", "Why")));
@@ -82,14 +84,14 @@
     rows = matching.filter(GROUPS[view.group].holds);
     const widened = searching && !rows.length && matching.length > 0;
     if (widened) rows = [...matching];
-    rows.sort((a, b) => ORDERS[view.sort](a, b) * (view.descending ? -1 : 1));
+    rows.sort(inOrder);
     for (const button of $("groups").children) {
       button.setAttribute("aria-pressed", button.dataset.group === view.group);
       button.lastChild.textContent = matching.filter(GROUPS[button.dataset.group].holds).length.toLocaleString("en");
     }
     $("about-group").textContent = widened ? "Nobody in this group matches, so these are from the whole class." : GROUPS[view.group].about;
     view.limit = rows.length <= 2 * FIRST_ROWS ? rows.length : FIRST_ROWS;
-    $("students").replaceChildren(tableHead(), html("tbody", {}, rows.slice(0, view.limit).map(tableRow)));
+    $("students").replaceChildren(tableHead(true), html("tbody", {}, rows.slice(0, view.limit).map(tableRow)));
     tally();
   }
 
@@ -129,11 +131,11 @@
     const chosen = everyone.filter((row) => group.holds(row) && (!section || students.section[row] === section));
     if (!chosen.length) return [];
     const left = chosen.length - MOST_PRINTED;
-    const shown = chosen.slice(0, MOST_PRINTED).sort((a, b) => ORDERS[view.sort](a, b) * (view.descending ? -1 : 1));
+    const shown = chosen.slice(0, MOST_PRINTED).sort(inOrder);
     return [
       html("table", { class: "students" },
         html("caption", {}, group.name, section && [", ", text(section)], `: ${count(chosen.length, "student")}`),
-        tableHead(), html("tbody", {}, shown.map(tableRow))),
+        tableHead(false), html("tbody", {}, shown.map(tableRow))),
       left > 0 ? muted(`These are the ${MOST_PRINTED} highest risks. For the other ${left.toLocaleString("en")}, print a section at a time or save the forecast as a table.`) : "",
     ];
   }

@@ -36,7 +36,7 @@ const Forewarn = (() => {
     const known = trend.filter((ability) => ability !== null);
     const [first, last] = [known[0], known.at(-1)];
     if (known.length === 1) return sentence(level(last));
-    const move = last - first > 0.3 ? "Risen" : first - last > 0.3 ? "Fallen" : "Steady";
+    const move = last - first > 0.5 ? "Risen" : first - last > 0.5 ? "Fallen" : "Steady";
     return `${move} since the first quiz, now ${level(last)}`;
   }
 
@@ -82,7 +82,8 @@ const Forewarn = (() => {
     // Past students often share a trend, so each is moved a little to keep them all in sight.
     const pastLines = similar.map((past, place) => {
       const shift = place - (similar.length - 1) / 2;
-      const spots = placed(past.ability, (at) => x(at) + (span ? 0 : 14 * shift + 14 * Math.sign(shift)), (ability) => y(ability) + 0.9 * shift);
+      const [across, down] = span ? [0, 0.9 * shift] : [14 * (shift + Math.sign(shift)), 0];
+      const spots = placed(past.ability, (at) => x(at) + across, (ability) => y(ability) + down);
       return line(past.failed ? "failed" : "passed", spots, spots.slice(-1), span ? 2.6 : 4);
     });
     return svg("svg", { class: "fw-trend", viewBox: "0 0 460 288", role: "img", "aria-label": label },
@@ -129,7 +130,9 @@ const Forewarn = (() => {
       [having("MARKED"), "with marks"], [having("ZERO"), "with a zero"], [having("MISSED"), "missed"], [having("UNMARKED"), "not marked yet"],
     ].filter(([number]) => number).map((part) => part.join(" "));
     const excused = having("EXCUSED") ? ` Excused from ${count(having("EXCUSED"), "quiz", "quizzes")}.` : "";
-    return (due ? `${count(due, "quiz", "quizzes")} due: ${parts.join(", ")}.` : "No quiz has been due.") + excused;
+    if (!due) return `No quiz has been due.${excused}`;
+    if (due === having("MARKED")) return `Took ${due} of ${count(due, "quiz", "quizzes")}.${excused}`;
+    return `${count(due, "quiz", "quizzes")} due: ${parts.join(", ")}.${excused}`;
   }
 
   function result(quiz, state, mark) {
@@ -145,7 +148,7 @@ const Forewarn = (() => {
     const rows = about.quizzes.map((quiz, at) =>
       html("tr", {},
         html("th", { scope: "row" }, text(quiz.name), " ", quiz.topic && html("bdi", { class: "fw-muted" }, quiz.topic), " ",
-          student.weakest.includes(at) && html("span", { class: "fw-badge fw-new" }, "Weak")),
+          student.weakest.includes(at) && html("span", { class: "fw-badge fw-new" }, "Weakest")),
         html("td", { class: "fw-number" },
           html("span", { class: ["MISSED", "ZERO"].includes(states[at]) ? "fw-blank" : "" }, result(quiz, states[at], student.marks[at]))),
         compared && html("td", { class: "fw-number" }, quiz.class_mark === null ? "" : `${quiz.class_mark}%`)));
@@ -156,30 +159,30 @@ const Forewarn = (() => {
         html("thead", {}, html("tr", {}, html("th", { scope: "col" }, "Quiz"), column("Result"), compared && column("Class"))),
         html("tbody", {}, rows)),
       muted(
-        student.weakest.length > 0 && "Weak marks the results furthest below the class. ",
+        student.weakest.length > 0 && "The weakest are those furthest below the class. ",
         states.includes("ZERO") && "A 0% may also mean that nothing was handed in. ",
         about.quizzes.some((quiz) => quiz.drawn) && "Where students got different questions, the result is a place in the class."));
   }
 
   /* The whole view */
 
-  function standing(student) {
+  function standing(about, student) {
     if (student.check_enrolment) return "Check enrolment";
-    if (student.flagged) return student.was_flagged === false ? "New on the list" : "On the list";
-    return student.was_flagged ? "Off the list this week" : "Not on the list";
+    if (student.flagged) return about.week_before !== null && !student.was_flagged ? "New on the list" : "On the list";
+    return student.was_flagged ? "Off the list" : "Not on the list";
   }
 
-  function movement(change) {
+  function movement(about, change) {
     if (change === null) return "";
     const moved = points(change);
-    return moved ? `${moved > 0 ? "Up" : "Down"} ${count(Math.abs(moved), "point")} since last week` : "No change since last week";
+    return moved ? `${moved > 0 ? "Up" : "Down"} ${count(Math.abs(moved), "point")} since week ${about.week_before}` : `No change since week ${about.week_before}`;
   }
 
   const studentView = (about, student) => [
     html("div", { class: "fw-headline" },
       html("div", {}, html("p", { class: "fw-risk" }, percent(student.risk)), muted(`risk of failing ${about.outcome}`)),
       html("div", {},
-        html("p", {}, html("b", {}, standing(student)), " ", html("span", { class: "fw-muted" }, movement(student.change))),
+        html("p", {}, html("b", {}, standing(about, student)), " ", html("span", { class: "fw-muted" }, movement(about, student.change))),
         html("p", {}, `${sentence(student.reason)}.`))),
     html("div", { class: "fw-student" }, trendPart(about, student), quizPart(about, student)),
   ];

@@ -1,0 +1,149 @@
+import re
+
+import polars as pl
+import pytest
+from playwright.sync_api import expect
+
+import forewarn
+from forewarn.report import STATIC, render_page, reteach_view, sparkline, student_view, trust_view
+
+NAMES = "#students tbody button"
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Open a page from a file. It must log nothing and ask for nothing but the files beside it."""
+    noise, pages = [], []
+
+    def open_page(html, files=(), **options):
+        path = tmp_path / "page.html"
+        path.write_text(html, "utf-8")
+        allowed = {(tmp_path / name).as_uri() for name in (path.name, *files)}
+        pages.append(page := browser.new_page(**options))
+        page.on("console", lambda message: noise.append(message.text))
+        page.on("pageerror", noise.append)
+        page.on("request", lambda request: request.url in allowed or noise.append(request.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert not noise
+
+
+def names(table):
+    return table["name"].to_list()
+
+
+def listed(forecast):
+    return forecast.table.filter("flagged", ~pl.col("check_enrolment"))
+
+
+def test_groups_search_sort_and_section(visit, report, forecast):
+    page, table = visit(render_page(report)), listed(forecast)
+    shown = page.locator(NAMES)
+    expect(shown).to_have_text(names(table.head(12)))
+    page.get_by_role("button", name="Show more").click()
+    expect(shown).to_have_text(names(table))
+    groups = {
+        "New": table.filter(~pl.col("was_flagged")),
+        "Off the list": forecast.table.filter("was_flagged", ~pl.col("flagged")),
+        "Check enrolment": forecast.table.filter(student="S2-0004"),
+    }
+    for group, members in groups.items():
+        page.get_by_role("button", name=f"{group} {members.height}", exact=True).click()
+        expect(shown).to_have_text(names(members))
+
+    page.get_by_role("button", name="On the list").click()
+    page.get_by_label("Section").select_option("Section 2")
+    section = table.filter(section="Section 2")
+    expect(shown).to_have_text(names(section))
+    page.get_by_role("button", name="Student", exact=True).click()
+    expect(shown).to_have_text(sorted(names(section)))
+    page.get_by_role("button", name="Change").click()
+    expect(shown).to_have_text(names(section.sort("change", descending=True)))
+
+    page.get_by_label("Section").select_option("")
+    safest = forecast.table.row(-1, named=True)
+    page.get_by_role("searchbox").fill(safest["student"].lower())
+    expect(shown).to_have_text([safest["name"]])
+    page.get_by_role("searchbox").fill("nobody")
+    expect(page.get_by_role("status")).to_have_text("No students to show.")
+
+
+def test_the_student_view_by_keyboard(visit, report, forecast):
+    page, (first, second) = visit(render_page(report)), listed(forecast).head(2).iter_rows(named=True)
+    page.locator(NAMES).first.focus()
+    page.keyboard.press("Enter")
+    dialog = page.get_by_role("dialog", name=first["name"])
+    expect(dialog).to_contain_text(f"{first['risk']:.0%}risk of failing the final exam")
+    expect(dialog).to_contain_text(first["evidence"], ignore_case=True)
+    expect(dialog.locator(".fw-trend :is(.fw-passed, .fw-failed)")).to_have_count(10)
+    expect(dialog.locator("tbody tr")).to_have_count(6)
+    expect(page.locator("svg:not([aria-label], [aria-hidden])")).to_have_count(0)
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog", name=second["name"])).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator(NAMES).first).to_be_focused()
+
+
+def test_users_text_stays_text(visit, gradebook):
+    markup = '</script><!--<img src=x onerror="alert(1)">&amp;'
+    people = [markup, "学生 一", "طالب", "Étudiante Ñ"]
+    roster = {f"<b>{n}": {"name": name, "section": markup, "email": markup} for n, name in enumerate(people)}
+    marks = {student: [n + 1, None, "excused", 0] for n, student in enumerate(roster)}
+    page = visit(forewarn.report_html(gradebook(marks, roster, topics=[markup] * 4), section=markup))
+    assert sorted(page.locator(NAMES).all_text_contents()) == sorted(people)
+    page.get_by_role("searchbox").fill("n etudiante")
+    page.locator(NAMES).click()
+    expect(page.get_by_role("dialog")).to_contain_text(
+        "3 quizzes due: 1 with marks, 1 with a zero, 1 missed. Excused from 1 quiz."
+    )
+    expect(page.get_by_role("dialog").locator("tbody bdi").nth(1)).to_have_text(markup)
+    expect(page.locator("img")).to_have_count(0)
+
+
+@pytest.mark.parametrize("choices", [{"week": 1}, {"threshold": 1}, {"method": "neighbours"}])
+def test_it_fits_a_phone(visit, this_year, last_year, choices):
+    html = forewarn.report_html(forewarn.forecast(this_year, last_year, **choices))
+    page = visit(html, viewport={"width": 340, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 340
+    page.locator(NAMES).first.click()
+    assert page.get_by_role("dialog").evaluate("dialog => dialog.scrollWidth <= dialog.clientWidth")
+    assert not re.search("NaN|null|undefined", page.get_by_role("dialog").inner_html())
+
+
+def test_paper_has_the_whole_list_and_not_the_whole_class(visit, report, forecast):
+    page = visit(render_page(report))
+    page.get_by_role("button", name="Everyone").click()
+    page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    expect(page.locator("tbody button:visible")).to_have_text([*names(listed(forecast)), "Student 0004"])
+
+
+def test_the_list_shows_without_scripts(visit, report, forecast):
+    page = visit(render_page(report), java_script_enabled=False)
+    assert re.findall(r"Student \d+", page.inner_text("main")) == [*names(listed(forecast)), "Student 0004"]
+
+
+def test_the_views_work_where_nothing_may_be_inline(visit, report, tmp_path):
+    files, policy = ("views.css", "views.js"), "default-src 'none'; script-src file:; style-src file:"
+    for name in files:
+        (tmp_path / name).write_bytes((STATIC / "report" / name).read_bytes())
+    row = report.students.row(3, named=True)
+    views = [
+        sparkline(row["trend"]),
+        student_view(report, row["student"]),
+        reteach_view(report),
+        trust_view(report),
+    ]
+    page = visit(
+        f'<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{policy}">'
+        '<link rel="stylesheet" href="views.css"><script src="views.js" defer></script>' + "".join(views),
+        files,
+    )
+    expect(page.locator(".fw-risk")).to_have_text(f"{row['risk']:.0%}")
+    expect(page.locator(".fw-spark")).to_be_visible()
+    expect(page.locator(".fw-pair svg")).to_have_count(2)

@@ -1,0 +1,196 @@
+import csv
+import email
+import email.policy
+import re
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import forewarn
+from forewarn import ForewarnError
+from forewarn.report import TEMPLATES, Draft, Template, draft_for
+
+
+def read_mail(content):
+    return email.message_from_bytes(content, policy=email.policy.default)
+
+
+def draft_of(result, student, template="supportive"):
+    return forewarn.drafts(result, template).filter(student=student).row(0, named=True)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_each_flagged_student_gets_a_mail_about_nobody_else(forecast, tmp_path):
+    table = forewarn.write_drafts(forecast, tmp_path, sender="The calculus team")
+    assert table["student"].equals(forecast.table.filter("flagged")["student"])
+    mails = {mail["To"]: mail for mail in (read_mail(path.read_bytes()) for path in tmp_path.glob("*.eml"))}
+    assert len(mails) == table.height > 10
+    for row in table.iter_rows(named=True):
+        mail = mails[f"{row['student'].lower()}@example.edu"]
+        body = mail.get_content().replace("\r\n", "\n").strip()
+        assert (mail["Subject"], mail["X-Unsent"], body) == (row["subject"], "1", row["body"])
+        assert re.findall(r"\d{4}", body) == [row["student"][3:]]
+        assert body.endswith("The calculus team")
+        assert not re.search(r"fail|risk|probab|predict", body)
+
+
+def test_the_report_gives_the_same_draft(forecast, report):
+    for template in TEMPLATES:
+        row = forewarn.drafts(forecast, template).row(2, named=True)
+        assert draft_for(report, row["student"], template) == Draft(
+            row["student"], row["email"], row["subject"], row["body"]
+        )
+
+
+def test_the_papers_forms_name_the_outcome(gradebook):
+    result = gradebook({"a": [1, 2, 3, 4]}, outcome="course")
+    risk = result.table.filter(student="a")["risk"].item()
+    assert f"failing the course at {risk:.0%}" in draft_of(result, "a", "probability")["body"]
+    assert "you will fail the course unless" in draft_of(result, "a", "warning")["body"]
+
+
+@pytest.mark.parametrize(
+    ("marks", "seen", "topics"),
+    [
+        ([8, None, "excused", 8], "I have no result for you for Week 2 (Series).", "“Series”"),
+        ([8, "unmarked", 3, 8], "It looks as if Week 3 (Vectors, 30%) gave you some trouble.", "“Vectors”"),
+        (
+            [8, 8, 8, 9],
+            "I have your results for 4 quizzes so far, and no one topic stands out.",
+            "“Matrices”",
+        ),
+        (["excused"] * 4, "I have no marks for you yet.", "“Matrices”"),
+        (
+            [0, 8, 8, 8],
+            "My records show a zero for Week 1 (Limits), and I cannot tell from that whether the work was "
+            "hard or did not reach me.",
+            "“Limits”",
+        ),
+        (
+            [None] * 4,
+            "I have no result for you for 4 quizzes, the latest being Week 4 (Matrices).",
+            "“Series”, “Vectors” and “Matrices”",
+        ),
+    ],
+)
+def test_a_draft_says_only_what_the_records_show(gradebook, marks, seen, topics):
+    draft = draft_of(gradebook({"a": marks}), "a")
+    assert (draft["seen"], draft["topics"]) == (seen, topics)
+
+
+def test_without_names_addresses_or_topics(gradebook):
+    draft = draft_of(gradebook({"a": [2, 8, None, 8]}, topics=[]), "a")
+    assert draft["body"].startswith("Dear student,")
+    assert (draft["email"], draft["topics"]) == (None, "the material for Week 1 and Week 3")
+
+
+@pytest.mark.parametrize(
+    ("name", "greeting"),
+    [
+        ("Family, Given", "Given Family"),
+        ("Given Family, Jr.", "Given Family, Jr."),
+        ("学生 {risk}", "学生 {risk}"),
+    ],
+)
+def test_greetings(gradebook, name, greeting):
+    result = gradebook({"a": [2] * 4}, roster={"a": {"name": name}})
+    assert draft_of(result, "a")["body"].startswith(f"Dear {greeting},")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x\r\nBcc: other@example.org",
+        "a@example.org, other@example.org",
+        "=?utf-8?q?x=0ABcc:_other@example.org?=",
+        "x\u2028Bcc: other@example.org",
+        '=HYPERLINK("x")',
+    ],
+)
+def test_users_text_becomes_no_header_and_no_formula(gradebook, tmp_path, text):
+    result = gradebook({"a": [2] * 4}, roster={"a": {"name": text, "email": text}})
+    forewarn.write_drafts(result, tmp_path, Template.parse("Subject: {name}\n\n{name}"))
+    (path,) = tmp_path.glob("draft-a-*.eml")
+    headers = set(read_mail(path.read_bytes()))
+    assert headers == {"Subject", "X-Unsent", "Content-Type", "Content-Transfer-Encoding", "MIME-Version"}
+    with (tmp_path / "drafts.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert not [cell for row in csv.reader(file) for cell in row if cell.startswith("=")]
+
+
+@given(st.lists(st.text() | st.sampled_from(["../a", "CON", "a", "A", "a/b", "a_b", "é" * 300]), unique=True))
+def test_any_ids_give_safe_and_distinct_file_names(ids):
+    names = [Draft(student, None, "", "").file_name for student in ids]
+    assert len({name.casefold() for name in names}) == len(ids)
+    assert all(re.fullmatch(r"draft-[\w-]{1,60}\.eml", name, re.ASCII) for name in names)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_template_as_people_save_it(gradebook, tmp_path, encoding):
+    path = tmp_path / "mine.txt"
+    text = "\r\nsubject:  Prüfung für {Student}\r\nSchöne Grüße für die Übung x^{2} in Woche {{ week }}.\r\n"
+    path.write_bytes(text.encode(encoding))
+    draft = draft_of(gradebook({"a": [2] * 4}), "a", path)
+    assert (draft["subject"], draft["body"]) == (
+        "Prüfung für a",
+        "Schöne Grüße für die Übung x^{2} in Woche 4.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        (
+            "Subject: Hi\n\nDear {first name},",
+            "row 3: there is no placeholder called {first name}.\nUse {name}",
+        ),
+        ("Subject: {name.__class__}\n\nHi", "row 1: there is no placeholder called {name.__class__}"),
+        ("Subject: Hi\n\nDear {name,", "row 3: {name is never closed"),
+        ("Dear {name},\n\nHi", "needs a subject line"),
+        ("Subject: Hi", "needs a subject line and then a message"),
+    ],
+)
+def test_a_faulty_template_gets_a_clear_error(text, problem):
+    with pytest.raises(ForewarnError, match=re.escape(problem)):
+        Template.parse(text)
+
+
+def test_a_rerun_leaves_no_old_draft_and_keeps_the_users_files(this_year, tmp_path):
+    forewarn.write_drafts(forewarn.forecast(this_year, week=2, top=20), tmp_path)
+    mine = {"notes.txt": b"mine", "template.txt": b"Subject: Mine\n\nHello"}
+    for name, content in mine.items():
+        (tmp_path / name).write_bytes(content)
+    table = forewarn.write_drafts(forewarn.forecast(this_year, top=3), tmp_path)
+    assert {read_mail(path.read_bytes())["To"] for path in tmp_path.glob("*.eml")} == set(table["email"])
+    assert forewarn.write_drafts(forewarn.forecast(this_year, threshold=1), tmp_path).is_empty()
+    assert not list(tmp_path.glob("*.eml"))
+    assert mine.items() <= contents(tmp_path).items()
+
+
+@pytest.mark.parametrize("changed", ["a draft", "drafts.csv", "From a colleague.EML"])
+def test_a_rerun_stops_at_a_changed_or_foreign_file(forecast, this_year, tmp_path, changed):
+    forewarn.write_drafts(forecast, tmp_path)
+    path = next(tmp_path.glob("*.eml")) if changed == "a draft" else tmp_path / changed
+    path.write_text("My own words")
+    before = contents(tmp_path)
+    with pytest.raises(ForewarnError, match=path.name):
+        forewarn.write_drafts(forewarn.forecast(this_year, top=1), tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_the_command(cli, tmp_path, this_year):
+    term, folder = tmp_path / "term", tmp_path / "drafts"
+    forewarn.write_term(this_year, term)
+    assert cli("drafts", term).stdout.startswith("Subject: How is the course going")
+    assert "supportive, probability and warning" in cli("drafts", term, "--template", "kind", ok=False).output
+    cli("drafts", term, "-o", term / "quizzes" / "drafts", ok=False)
+    cli("drafts", term, "--section", "Section 2", "-o", folder)
+    assert set(pl.read_csv(folder / "drafts.csv", encoding="utf8")["section"]) == {"Section 2"}
+    (folder / "template.txt").write_text("Subject: Week {week}\n\nCome and see me, {name}.")
+    assert "kept, but not used" in cli("drafts", term, "-o", folder).stderr
+    assert "not used" not in cli("drafts", term, "--template", folder / "template.txt", "-o", folder).stderr
+    assert set(pl.read_csv(folder / "drafts.csv")["subject"]) == {"Week 6"}
