@@ -8,9 +8,9 @@ import polars as pl
 import pytest
 from matplotlib.figure import Figure
 
-from forewarn import ForewarnError, figures, simulate_term, study, write_term
+from forewarn import ForewarnError, figures, simulate_term, study, write_study, write_term
 from forewarn.report.figures.style import figure_bytes, svg
-from forewarn.report.study_page import FIGURES, write_study
+from forewarn.report.study_page import FIGURES
 
 ODD_NAME = r"$\x$ <b>数学</b>"
 
@@ -87,6 +87,11 @@ def test_the_page_is_self_contained_and_keeps_names_as_text(page, browser):
     assert tab.locator("b").count() == 0
     assert tab.evaluate("document.documentElement.scrollWidth") <= 380
     assert len(list(page.parent.glob("figure-*.svg"))) == 11
+
+
+def test_a_second_format_joins_the_first(found, page):
+    write_study(found, page.parent, "png")
+    assert [len(list(page.parent.glob(f"figure-*.{kind}"))) for kind in ("svg", "png")] == [11, 11]
 
 
 def test_no_file_of_the_users_is_overwritten(found, page):

@@ -1,7 +1,5 @@
 """The paper's study as a folder: its tables, its figures, and one page that shows them."""
 
-import hashlib
-import json
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,11 +10,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from forewarn.errors import ForewarnError
 from forewarn.evaluation.paper import Study, as_study
-from forewarn.output import table_bytes, write_file
+from forewarn.output import table_bytes
 from forewarn.readers import TermLike
 from forewarn.report import figures
 from forewarn.report.figures.style import Chart, NothingToDraw, figure_bytes, svg
-from forewarn.words import listing
+from forewarn.report.folder import replace_own_files
 
 FORMATS = ("svg", "png", "pdf")
 PAGE = "study.html"
@@ -72,7 +70,9 @@ def write_study(
         panels[number] = _Panel(title, svg(figure), figure.alt)
         files[f"figure-{number:02}-{draw.__name__.replace('_', '-')}.{format}"] = figure_bytes(figure, format)
     files[PAGE] = _page(study, panels).encode()
-    _replace_own_files(folder, files)
+    # Another format of the same figures may stay. What is left of a different study would mislead.
+    same = (folder / PAGE).is_file() and (folder / PAGE).read_bytes() == files[PAGE]
+    replace_own_files(folder, files, RECORD, keep=FORMATS if same else ())
     return folder / PAGE
 
 
@@ -91,39 +91,3 @@ def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:z.2f}"
     return "–" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
-
-
-def _replace_own_files(folder: Path, files: dict[str, bytes]) -> None:
-    record = _read_record(folder)
-    own = {
-        path.name: record[path.name]
-        for path in folder.glob("*")
-        if path.name in record and path.is_file() and _digest(path.read_bytes()) == record[path.name]
-    }
-    foreign = [name for name in files if name not in own and os.path.lexists(folder / name)]
-    if foreign:
-        raise ForewarnError(
-            f"{folder} already holds {listing(foreign)}, which Forewarn did not write or you have changed.\n"
-            "Nothing was written. Choose another folder, or move what is in the way."
-        )
-    written = {name: _digest(content) for name, content in files.items()}
-    # Another format of the same figures may stay. What is left of a different study would mislead.
-    if own.get(PAGE) != written[PAGE]:
-        for name in own.keys() - written.keys():
-            (folder / name).unlink()
-            del own[name]
-    for name, content in files.items():
-        write_file(folder / name, content)
-        own[name] = written[name]
-        write_file(folder / RECORD, json.dumps(own, indent=1).encode())
-
-
-def _read_record(folder: Path) -> dict[str, str]:
-    try:
-        return dict(json.loads((folder / RECORD).read_bytes()))
-    except (FileNotFoundError, TypeError, ValueError):
-        return {}
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
