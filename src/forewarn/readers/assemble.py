@@ -9,7 +9,7 @@ from forewarn.arrays import BoolArray, IntArray
 from forewarn.errors import InputError
 from forewarn.readers.column import Column
 from forewarn.readers.config import Config, matches
-from forewarn.readers.downloads import Downloads, current_works, read_downloads
+from forewarn.readers.downloads.quizzes import Downloads, current_works, read_downloads
 from forewarn.readers.findings import Log, Reading
 from forewarn.readers.identity import NOBODY, Aliases, Register, Source, report_matches
 from forewarn.readers.inputs import Inputs, tidy_table
@@ -52,7 +52,7 @@ def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
     enrolled, in_gradebook = _enrolment(register, inputs, works)
     report_matches(register, enrolled, log)
     if log.blocked:
-        return Reading(None, tuple(log.files), tuple(log.questions))
+        return Reading(None, tuple(log.files), log.by_urgency)
     if works and inputs.roster is None and not in_gradebook.any():
         log.notes.append(f"{name} has no roster, so students who never started a quiz are invisible.")
 
@@ -69,7 +69,7 @@ def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
         _answers(inputs.responses, downloads.answers, ids, log),
         roster=class_list(register, inputs.roster, enrolled, in_gradebook),
         quizzes=[
-            *_planned([[quiz.name] for quiz in quizzes] + downloads.names, log),
+            *_planned([[quiz] for each in inputs.responses for quiz in each.weeks] + downloads.names, log),
             *quizzes,
             *downloads.quizzes,
         ],
@@ -86,9 +86,7 @@ def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
     )
     counts = count_outcomes(term, results, log) if results else None
     term = replace(term, notes=tuple(log.notes))
-    return Reading(
-        None if log.blocked else term, tuple(log.files), tuple(log.questions), counts, Aliases(register)
-    )
+    return Reading(None if log.blocked else term, tuple(log.files), log.by_urgency, counts, Aliases(register))
 
 
 def _enrolment(register: Register, inputs: Inputs, works: list[Work]) -> tuple[BoolArray, BoolArray]:
@@ -117,7 +115,7 @@ def _stated_results(inputs: Inputs, ids: list[str], log: Log) -> Results | None:
 def _answers(
     tidy: list[Responses], downloaded: pl.DataFrame | None, ids: list[str], log: Log
 ) -> pl.DataFrame:
-    frames = [responses.answers() for responses in tidy] + ([] if downloaded is None else [downloaded])
+    frames = [responses.answers(log) for responses in tidy] + ([] if downloaded is None else [downloaded])
     answers = frames[0] if frames else _NO_ANSWERS
     if len(frames) > 1:
         coded = [
@@ -143,7 +141,7 @@ def _answers(
 
 
 def _planned(known: list[list[str]], log: Log) -> list[Quiz]:
-    """The quizzes that the settings give a week but no file has yet. Other names that fit nothing are noted."""
+    """The quizzes that the settings give a week but no file has yet. Likely slips of the pen are noted."""
     from difflib import get_close_matches
 
     config, names = log.config, [name for each in known for name in each]

@@ -162,6 +162,9 @@ class Config:
     def quiz_rule(self, *names: str) -> QuizRule:
         return _combined(QuizRule(), [self.quiz[key] for key in self.quiz_keys(*names)])
 
+    def excludes(self, *names: str) -> bool:
+        return matches(self.exclude, names) and not matches(self.include, names)
+
     def file_rule(self, path: str) -> FileRule:
         names = (path, path.rpartition("/")[2])
         rules = [rule for key, rule in self.file.items() if matches([key], names)]

@@ -28,9 +28,7 @@ def describe(reading: Reading) -> str:
     elif reading.term is not None:
         paragraphs.append("No outcomes: the term can be forecast, but not yet learnt from.")
     if optional := [question for question in reading.questions if not question.blocks]:
-        lines = [
-            f"Open questions. To answer one, put a line like its own at the top of {optional[0].settings_file}."
-        ]
+        lines = [f"Open questions, each with a line to adapt for the top of {optional[0].settings_file}:"]
         for question in optional:
             lines += [*_wrapped(question.text, 2), f"      {question.line}"]
         paragraphs.append("\n".join(lines))

@@ -206,6 +206,12 @@ class Log:
         return findings
 
     @property
+    def by_urgency(self) -> tuple[Question, ...]:
+        return tuple(
+            sorted(self.questions, key=lambda question: (not question.blocks, not question.blocks_outcomes))
+        )
+
+    @property
     def blocked(self) -> bool:
         return any(question.blocks for question in self.questions)
 

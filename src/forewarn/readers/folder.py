@@ -14,8 +14,9 @@ from forewarn.readers.config import SETTINGS_FILE, Config, parse_settings
 from forewarn.readers.findings import Log, Reading
 from forewarn.readers.inputs import Inputs, read_inputs
 from forewarn.readers.limits import MAX_BYTES, MAX_FILES, check_limit
-from forewarn.readers.loading import frame_table, is_table_name
+from forewarn.readers.loading import frame_table
 from forewarn.term import Term
+from forewarn.words import natural_key
 
 
 class PandasFrame(Protocol):
@@ -45,12 +46,11 @@ def check(path: str | os.PathLike[str]) -> Reading:
         paths, name = {path.name: path}, path.stem
         shared, own = path.with_name(SETTINGS_FILE), path.with_suffix(".toml")
         settings = shared if shared.is_file() and not own.is_file() else own
-    for file, place in paths.items():
-        check_limit(file, place.stat().st_size, MAX_BYTES, "bytes")
+
     stated = parse_settings(settings.read_bytes(), str(settings)) if settings.is_file() else {}
     log = Log(Config.of(stated, str(settings)))
     inputs = read_inputs(
-        ((file, place.read_bytes) for file, place in paths.items()), log, lone=not path.is_dir()
+        ((file, partial(_content, file, place)) for file, place in paths.items()), log, lone=not path.is_dir()
     )
     reading = assemble(inputs, log, name)
     if reading.term is not None and not reading.term.quizzes and not reading.questions:
@@ -67,10 +67,11 @@ def read_files(
 ) -> Reading:
     """Read a term from its files, named as in a term folder, and the parsed contents of its term.toml.
 
+    Of two downloads that do not show which is newer, the later in `files` counts.
     A fault in a file raises InputError. What only the teacher can settle comes back as questions.
     """
     log = Log(Config.of(settings or {}))
-    inputs = read_inputs(((path, partial(files.__getitem__, path)) for path in sorted(files)), log)
+    inputs = read_inputs(((path, partial(files.__getitem__, path)) for path in files), log)
     return assemble(inputs, log, name)
 
 
@@ -113,14 +114,20 @@ def as_term(term: TermLike, *, finished: bool = False) -> Term:
     return term_from_frames(term)
 
 
+def _content(name: str, path: Path) -> bytes:
+    check_limit(name, path.stat().st_size, MAX_BYTES, "bytes")
+    return path.read_bytes()
+
+
 def _folder_files(folder: Path) -> dict[str, Path]:
     top = sorted(folder.iterdir())
     paths = [path for path in top if path.is_file() and path.suffix]
     downloads = [path for path in top if path.is_dir() and path.name.casefold() == "quizzes"]
     paths += sorted(path for inner in downloads for path in inner.rglob("*") if path.is_file())
     check_limit(str(folder), len(paths), MAX_FILES, "files")
-    named = {path.relative_to(folder).as_posix(): path for path in paths}
-    return {name: path for name, path in named.items() if is_table_name(name)}
+    # "Quiz (1).csv" comes after "Quiz.csv", and so counts as the newer download.
+    paths.sort(key=lambda path: natural_key(path.with_suffix("").as_posix()))
+    return {path.relative_to(folder).as_posix(): path for path in paths}
 
 
 def _polars(frame: Frame) -> pl.DataFrame:

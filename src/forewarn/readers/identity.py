@@ -105,7 +105,10 @@ class Register:
 
         def identifier(name: str) -> str:
             found = owners.get(_name_key(name), set()) if name and name not in self._exact else set()
-            return self.ids[min(found)] if len(found) == 1 else self._same.get(loose(name), name)
+            if len(found) != 1:
+                return self._same.get(loose(name), name)
+            self._exact[name] = min(found)
+            return name
 
         return source.people.name.edit(identifier)
 
@@ -268,7 +271,7 @@ def _unshared(column: list[str], best: list[str], source: Source) -> list[str]:
     if source.people.typed or len(set(column)) == len(column):
         return column
     owners = Counter(
-        value for value, _ in {(a, loose(b)) for a, b in zip(column, best, strict=True) if a and b}
+        value for value, _ in {(a, b.lower()) for a, b in zip(column, best, strict=True) if a and b}
     )
     return [value if owners[value] < 2 else "" for value in column]
 

@@ -1,5 +1,6 @@
 """Which file of a term is what, and each read on its own."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -94,6 +95,8 @@ def read_inputs(files: Iterable[tuple[str, Callable[[], bytes]]], log: Log, *, l
     if inputs.responses or inputs.exports:
         for path in loose:
             _not_read(path, "a download or gradebook is read only from quizzes/", log)
+            if re.search("(?i)grade|bewertung|評定", path):
+                log.notes.append(f"{path} was not read. If it is a gradebook, move it into quizzes/.")
     else:
         _add_loose(inputs, loose, log)
     return inputs
@@ -121,7 +124,7 @@ def _tables(path: str, data: bytes, log: Log) -> list[Table]:
 
 
 def _add_loose(inputs: Inputs, files: dict[str, Callable[[], bytes]], log: Log) -> None:
-    """With no responses and no quizzes/, the gradebook lies in the folder itself, perhaps among other files."""
+    """With no responses and no quizzes/, the gradebook lies in the folder itself, among other files."""
     refusals, answers = [], []
     for path, content in files.items():
         tables = _tables(path, content(), log)

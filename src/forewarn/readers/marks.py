@@ -123,6 +123,10 @@ class Marks:
         same: BoolArray = self.state == state.value
         return same
 
+    def all_are(self, state: State) -> BoolArray:
+        """The attempts in which every item is in that state."""
+        return np.asarray(self.are(state).all(axis=1))
+
     def take(self, rows: Rows | tuple[Rows, Rows]) -> "Marks":
         return Marks(self.score[rows], self.maximum[rows], self.state[rows])
 

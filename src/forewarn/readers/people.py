@@ -97,7 +97,8 @@ def find_people(
     section = find(words.SECTION)
     if used == [name] and _holds_names(table[name]):
         used = [] if _chosen(table, log) is None else used
-    ids = {table.headings[place] or f"column {place + 1}": _ids(table[place]) for place in used}
+    ids = {table.headings[place] or f"column {place + 1}": table[place] for place in used}
+    ids = {heading: column if heading == "student" else _ids(column) for heading, column in ids.items()}
     return People(
         {heading: column for heading, column in ids.items() if column.filled.any()},
         joined([table[place] for place in parts]) if parts else table[None],
@@ -115,9 +116,7 @@ def rows_of_students(table: Table, people: People, findings: FileFindings) -> In
     summary = _any(labels, _SUMMARY) & (ids <= 1)
     if summary.any():
         # Max and Min are also names: they are summaries only without an id, above or below the students.
-        summary &= (
-            _any(list(people.ids.values()) or labels, _SUMMARY) | ~_any(labels, _FIRST_NAME) | (ids == 0)
-        )
+        summary &= _any(list(people.ids.values()) or labels, _SUMMARY) | (ids == 0)
         students = np.flatnonzero(~summary & people.identified)
         among = slice(students.min(initial=len(table)), students.max(initial=0))
         summary[among] &= ~_any(labels, _FIRST_NAME)[among]
@@ -132,6 +131,10 @@ def rows_of_students(table: Table, people: People, findings: FileFindings) -> In
         findings.skip_rows(table.rows[rows & keep], reason)
         keep &= ~rows
     return np.flatnonzero(keep)
+
+
+def is_test_student(label: str) -> bool:
+    return bool(_TEST_STUDENT.fullmatch(label.lower()))
 
 
 def is_summary(label: str) -> bool:

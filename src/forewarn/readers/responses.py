@@ -10,7 +10,7 @@ import polars as pl
 from forewarn.arrays import BoolArray, IntArray
 from forewarn.readers import headings as words
 from forewarn.readers.column import Column, Rows
-from forewarn.readers.findings import FileFindings, Log
+from forewarn.readers.findings import FileFindings, LeftOut, Log
 from forewarn.readers.headings import fold, spellings
 from forewarn.readers.identity import NOBODY, Source, loose
 from forewarn.readers.limits import MAX_WEEK
@@ -53,7 +53,7 @@ class Responses:
     marks: Marks
 
     def quizzes(self, log: Log) -> list[Quiz]:
-        rules = {name: log.config.quiz_rule(name) for name in self.weeks}
+        rules = {name: log.config.quiz_rule(name) for name in self.weeks if not log.config.excludes(name)}
         self.source.findings.quizzes = {name: rule.week or self.weeks[name] for name, rule in rules.items()}
         return [
             Quiz(
@@ -67,11 +67,14 @@ class Responses:
             for name, rule in rules.items()
         ]
 
-    def answers(self) -> pl.DataFrame:
+    def answers(self, log: Log) -> pl.DataFrame:
         """The rows, with the register's numbers as `student`, and without exact repeats."""
         student, findings = self.source.student, self.source.findings
         findings.skip_rows(self.table.rows[student == NOBODY], "not a student, by the settings")
         keep = (student != NOBODY) & ~self._repeats()
+        for name in filter(log.config.excludes, self.weeks):
+            findings.left_out.append(LeftOut("quiz", "excluded by the settings", name))
+            keep &= ~self.quiz.equals(name)
         rows: Rows = slice(None) if keep.all() else keep
         marks = self.marks.take(rows)
         return pl.DataFrame(
@@ -129,7 +132,7 @@ def read_responses(table: Table, log: Log) -> Responses:
     student, item = table[places["student"]], table[places["item"]]
     table.refuse(~student.filled, lambda _: "the student is missing.", "Fill in the id, or delete the row.")
     quiz, weeks = _quizzes(table[places["quiz"]], read_weeks(table, places["week"], needed=True))
-    marks = _marks(table, places)
+    marks = _marks(table, places, quiz, log)
     table.refuse(
         marks.answered & ~item.filled,
         lambda _: "this score has no item.",
@@ -199,8 +202,15 @@ def _quizzes(named: Column, week: IntArray) -> tuple[Column, dict[str, int]]:
     }
 
 
-def _marks(table: Table, places: dict[str, int | None]) -> Marks:
-    marks = read_marks(table, places["score"] or 0, read_numbers(table, places["max_score"]))
+def _marks(table: Table, places: dict[str, int | None], quiz: Column, log: Log) -> Marks:
+    maximum = read_numbers(table, places["max_score"])
+    for name in quiz.values:
+        if len(given := log.config.quiz_rule(name).max_score) > 1:
+            raise table.error(
+                f'"{name}" has several maxima in the settings.', "Use a max_score column instead."
+            )
+        maximum = np.where(quiz.equals(name), given[0], maximum) if given else maximum
+    marks = read_marks(table, places["score"] or 0, maximum)
     state = np.where(marks.are(State.BLANK), np.int8(State.ABSENT), marks.state)
     if places["status"] is not None:
         status = table[places["status"]]

@@ -66,7 +66,12 @@ def listed_students(table: Table, kind: str, log: Log) -> tuple[Table, Source]:
     people = find_people(table, log, first=own if table.find("studentid", "id") is None else None)
     if not people.identified.any():
         table.need("student", (), 'Head the column of ids "student".')
-    rows = rows_of_students(table, people, findings)
+    # A roster that says who is `listed` comes from write_term, and every row of it is a student.
+    rows = (
+        np.flatnonzero(people.identified)
+        if table.has("listed")
+        else rows_of_students(table, people, findings)
+    )
     role: Role = "roster" if kind == "roster" else "results"
     return table.take(rows), Source(people.take(rows), findings, role, each_once=True)
 

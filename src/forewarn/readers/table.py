@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -129,4 +130,7 @@ def _heading_row(top: list[list[str]]) -> int:
     """Of the rows too wide to be a title, the first with the most usual headings."""
     widths = [sum(map(bool, row)) for row in top]
     wide = [place for place, width in enumerate(widths) if 2 * width >= max(widths)]
-    return max(wide, key=lambda place: (known_headings(top[place]), widths[place] > 1, -place))
+    # "Student" all down a column is a role or a name, not a heading.
+    recurring = {cell for a, b in pairwise(top) for cell, below in zip(a, b, strict=True) if cell == below}
+    known = {place: known_headings([cell for cell in top[place] if cell not in recurring]) for place in wide}
+    return max(wide, key=lambda place: (known[place], widths[place] > 1, -place))

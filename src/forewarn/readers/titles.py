@@ -36,7 +36,8 @@ _DATE = re.compile(
 )
 _MAKE_UP = _words("make[- ]?up|late|alternat(?:e|ive)|deferred|nachholtermin|ersatz", "追試")
 _VERSION = _words(
-    r"(?:section|sec|sect|group|grp|gruppe|groupe|grupo|class|version|ver|variant|form)[ .-]*(?:\d+[a-z]?|[a-z])"
+    r"(?:section|sec|sect|group|grp|gruppe|groupe|grupo|class|version|ver|variant|form)"
+    r"[ .-]*(?:\d+[a-z]?|[a-z])"
     r"|v\d|english|french|german|spanish|italian|deutsch|francais|anglais|allemand|englisch|franzosisch"
 )
 _RESIT = _words(
@@ -48,8 +49,8 @@ _RESIT = _words(
 )
 _EXTRA = _words(
     r"bonus|extra[- ]?(?:credit|points?)|survey|evaluation du cours|course evaluation|feedback|questionnaire"
-    r"|poll|attendance|participation|absences|sondage|enquete|encuesta|anwesenheit",
-    "umfrage|bonuspunkt|zusatzpunkt|опрос|アンケート|出席|ボーナス|问卷",
+    r"|poll|registration|eligibility|attendance|participation|absences|sondage|enquete|encuesta|anwesenheit",
+    "umfrage|zulassung|anmeldung|bonuspunkt|zusatzpunkt|опрос|アンケート|出席|ボーナス|问卷",
 )
 _PERSONAL = re.compile(
     r"(?:age|alter|year|year of study|gender|sex|gpa|disability|ethnicity|semester|credits|no|nr|number|row"
@@ -67,8 +68,10 @@ _FINAL = _words(
 )
 _EXAM = _words("exams?|examination|examen|esame|exame|tentamen|egzamin", "klausur|prufung|экзамен|試験|考试")
 _TOTAL = _words(
-    r"(?:sub-?)?totals?|totale|totaal|totalt|sum|summe|average|avg|mean|overall|weighted|moyenne|promedio"
-    r"|(?:final|course|current|letter|term) (?:grade|mark|score|points|result)|note finale|nota final|endnote",
+    r"(?:sub-?)?totals?|totale|totaal|totalt|sum|summe|average|avg|mean|overall|weighted|moyenne"
+    r"|promedio"
+    r"|(?:final|course|current|letter|term) (?:grade|mark|score|points|result)"
+    r"|note finale|nota final|endnote",
     "gesamt|durchschnitt|итог(?!овыи тест)|toplam|合計|平均|总计|总分|합계",
 )
 _RESULT = re.compile(
@@ -97,6 +100,8 @@ class Title:
 @lru_cache(maxsize=4096)
 def read_title(title: str) -> Title:
     text = fold(title[:300]).replace("_", " ")
+    # In some languages Moodle calls every quiz an exam.
+    text = re.sub(r"^(?:examen|exame|prufung) ?:(?=.*\d)", "quiz:", text)
     plain = _MAKE_UP.sub(" ", _VERSION.sub(" ", _DATE.sub(" ", text)))
     week = _WEEK.search(plain)
     found = week or _NUMBERED.search(plain) or _NUMBER.search(plain)
@@ -107,7 +112,7 @@ def read_title(title: str) -> Title:
     is_topic = topic and not any(words.search(topic[1]) for words in (_RESIT, _FINAL, _MIDTERM))
     telling = plain[:start] if is_topic and not re.search("bonus|extra|total$", plain[start:]) else plain
     return Title(
-        role=_role(telling.strip(), bool(numbers)),
+        role=_role(telling.strip(), bool(numbers) and numbers[0] < 20),
         core=squash(re.sub(r"\([^()\d]*\)$", "", plain.strip())),
         pattern=re.sub(r"\d+", "#", text),
         series=squash(plain[:start]) if numbers else "",
@@ -122,13 +127,15 @@ def read_title(title: str) -> Title:
 def file_title(path: str) -> str:
     """A download's name without its extension, the mark of a copy, or what the platform added."""
     file = PurePosixPath(path)
-    stem = re.sub(r"(\.(csv|tsv|txt|xlsx?|download(long)?))+$", "", file.stem, flags=re.IGNORECASE)
-    stem = re.sub(r"(?i)( ?\(\d+(-\d+)?\)|[ _-]+(copy|kopie|copie|コピー)( \d+)?)+$|^copy of ", "", stem)
+    copy = r" ?\(\d+(-\d+)?\)|[ _-]+(copy|kopie|copie|コピー)( \d+)?"
+    stem = re.sub(rf"(?i)({copy}|\.(csv|tsv|txt|xlsx?|download(long)?))+$|^copy of ", "", file.stem)
     added = (
         r"(quiz )?student analysis( report)?|attempt details|scores|grades|\(?responses\)?|instance_questions"
     )
     title = re.sub(rf"(?i)[ _-]+({added})$", "", stem).strip() or file.stem
-    folders = [folder for folder in file.parts[:-1] if folder.casefold() != "quizzes"]
+    folders = [
+        folder for folder in file.parts[:-1] if folder.casefold() != "quizzes" and not folder.isdigit()
+    ]
     return " ".join([*folders, title]) if not read_title(title).numbers else title
 
 
@@ -143,7 +150,7 @@ def _role(text: str, numbered: bool) -> Role:
         return "total"
     if _EXTRA.search(text) or _PERSONAL.fullmatch(text):
         return "extra"
-    if _PRACTICE.search(text):
+    if _PRACTICE.search(text) or (examined and "review" in text):
         return "extra" if examined or _RESIT.search(text) else "practice"
     if _MIDTERM.search(text):
         return "extra" if _RESIT.search(text) else "midterm"

@@ -13,6 +13,7 @@ from forewarn.output import table_bytes, write_file
 from forewarn.readers.column import GUARDED
 from forewarn.readers.config import SETTINGS_FILE
 from forewarn.readers.inputs import role_of
+from forewarn.readers.people import is_test_student
 from forewarn.term import ANSWERED, ROSTER_SCHEMA, Quiz, Settings, Term, default_quiz_name
 
 
@@ -78,7 +79,10 @@ def _roster(roster: pl.DataFrame) -> pl.DataFrame:
     if roster.width > len(ROSTER_SCHEMA):
         return roster
     empty = [name for name in roster.columns[1:] if roster[name].is_null().all()]
-    return roster.drop(*empty, *(["listed"] if roster["listed"].all() else []))
+    odd = roster["name"].str.contains("(?i)student").any() and any(
+        map(is_test_student, roster["name"].drop_nulls())
+    )
+    return roster.drop(*empty, *(["listed"] if roster["listed"].all() and not odd else []))
 
 
 def _csv(table: pl.DataFrame) -> bytes:

@@ -74,17 +74,23 @@ def refuse_impossible(work: Work, log: Log) -> None:
 
 
 def with_maxima(work: Work) -> tuple[Work, bool]:
-    """Fill in unknown maxima from other rows, or else with the highest score seen, and say if that was done."""
+    """Fill in unknown maxima from other rows, or else with the highest score seen, and say if so."""
     marks = work.marks
     unknown = np.isnan(marks.maximum)
     if not unknown.any():
         return work, False
-    stated = np.nan_to_num(marks.maximum).max(axis=0)
-    seen = np.nan_to_num(marks.score).max(axis=0)
-    # A question that nobody got right stays, at any positive maximum.
-    maximum = np.where((stated > 0) & (seen <= 2 * stated), stated, np.where(seen > 0, seen, 1.0))
-    filled = replace(marks, maximum=np.where(unknown, maximum, marks.maximum))
-    return replace(work, marks=filled), bool((unknown & marks.answered & (maximum != stated)).any())
+    maxima, inferred = marks.maximum.copy(), False
+    for item in np.flatnonzero(unknown.any(axis=0)):
+        bare = unknown[:, item]
+        seen = np.nan_to_num(marks.score[bare, item]).max()
+        # Beside "7/10", a bare 7 is out of 10. Beside "70%", it is hardly 7 out of 100.
+        stated = [
+            m for m in np.unique(maxima[~bare, item]) if seen <= 2 * m and (m != 100 or not 0 < seen <= 25)
+        ]
+        inferred |= not stated
+        # A question that nobody got right stays, at any positive maximum.
+        maxima[bare, item] = (stated[0] if stated else seen) or 1
+    return replace(work, marks=replace(marks, maximum=maxima)), inferred
 
 
 def _refuse_conflicts(work: Work, chosen: BoolArray, ids: list[str]) -> None:

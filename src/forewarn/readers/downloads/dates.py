@@ -21,7 +21,7 @@ def settle_dates(works: list[Work], log: Log) -> list[Work]:
         unread = np.isnan(work.attempts.time).sum(axis=1)
         if unread[0] != unread[1]:
             evidence.add(int(unread.argmin()))
-        elif not np.array_equal(*work.attempts.time, equal_nan=True):
+        elif not np.array_equal(work.time, work.attempts.time[1], equal_nan=True):
             open_to_doubt.append(work)
     order = 0
     if log.config.dates is not None:
@@ -34,7 +34,7 @@ def settle_dates(works: list[Work], log: Log) -> list[Work]:
         order = int(spans.argmin())
         if spans.max() > 1:
             said = ("day first", "month first")
-            wording = f"dates such as 4/8 were read {said[order]}, which keeps them closest together. Is that right?"
+            wording = f"dates such as 4/8 were read {said[order]}, the closer reading. Is that right?"
             log.ask(open_to_doubt[0].file, wording, ("dates",), said[order], candidates=said)
 
     def settled(work: Work) -> Work:
@@ -87,4 +87,4 @@ def _latest_run(time: FloatArray) -> BoolArray:
     runs = np.split(days, np.flatnonzero(np.diff(days) > PAUSE) + 1)
     largest = max(map(len, runs))
     latest = next(run for run in reversed(runs) if len(run) >= min(largest, max(2, largest / 10)))
-    return (time >= latest[0]) & (time <= latest[-1])
+    return np.asarray((time >= latest[0]) & (time <= latest[-1]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from forewarn.arrays import BoolArray
+from forewarn.arrays import BoolArray, FloatArray
 from forewarn.readers.config import matches
 from forewarn.readers.downloads.versions import SHARED, best_of, overlap
 from forewarn.readers.findings import Log
@@ -139,12 +139,12 @@ def _sittings(columns: list[Work]) -> list[Work]:
     return sorted(sittings, key=lambda sitting: (sitting.named.resit, -len(sitting.scored)))
 
 
-def _counted(marks: np.typing.NDArray[np.float64], log: Log) -> np.typing.NDArray[np.float64]:
+def _counted(marks: FloatArray, log: Log) -> FloatArray:
     """Each student's mark, from a row of marks per sitting."""
-    best: np.typing.NDArray[np.float64] = np.fmax.reduce(marks)
+    best: FloatArray = np.fmax.reduce(marks)
     if log.config.sitting == "best":
         return best
     if log.config.sitting == "last":
         # A 0 in a later sitting is a stray one.
         marks = np.where((marks == 0) & (best > 0), NAN, marks)[::-1]
-    return marks[np.isnan(marks).argmin(axis=0), np.arange(marks.shape[1])]
+    return np.take_along_axis(marks, np.isnan(marks).argmin(axis=0, keepdims=True), axis=0).ravel()

@@ -12,7 +12,6 @@ from forewarn.readers.headings import squash
 from forewarn.readers.marks import Marks, State
 from forewarn.readers.platforms.export import WHOLE
 from forewarn.readers.work import Work, pooled
-from forewarn.words import natural_key
 
 
 def without_old_gradebooks(works: list[Work], size: int) -> list[Work]:
@@ -26,7 +25,12 @@ def without_old_gradebooks(works: list[Work], size: int) -> list[Work]:
         columns = [work for work in books[findings] if work.named.role != "total"]
         stamp = re.search(r"20\d\d-?[01]\d-?[0-3]\d.*", findings.file)
         marked = [int(work.marks.answered.sum()) for work in columns if len(work.scored)]
-        return len(marked), re.sub(r"\D", "", stamp[0]) if stamp else "", sum(marked), _copy_number(findings)
+        return (
+            len(marked),
+            re.sub(r"\D", "", stamp[0]) if stamp else "",
+            sum(marked),
+            list(books).index(findings),
+        )
 
     current: list[FileFindings] = []
     for old in sorted(books, key=age, reverse=True) if len(books) > 1 else ():
@@ -42,7 +46,7 @@ def pool_files(works: list[Work], size: int) -> list[Work]:
     """Join the downloads of one quiz: the same one made twice, or one for each section."""
     place = {work: at for at, work in enumerate(works)}
     quizzes: list[Work] = []
-    for work in sorted(works, key=_freshness, reverse=True):
+    for work in sorted(works, key=lambda work: (*_freshness(work), place[work]), reverse=True):
         for at, quiz in enumerate(quizzes):
             if (joined := _joined(quiz, work, size)) is not None:
                 quizzes[at], place[joined] = joined, min(place[quiz], place[work])
@@ -55,24 +59,23 @@ def pool_files(works: list[Work], size: int) -> list[Work]:
 def without_twins(works: list[Work], tried: dict[FileFindings, Work], size: int) -> list[Work]:
     """Of a report and the gradebook's column for it, keep the report, which has each question."""
     kept = list(works)
-    for column in (work for work in works if work.is_column):
-        reports = [w for w in kept if not w.is_column and w.named.role == column.named.role]
-        twin = next((report for report in reports if _same_name(report, column)), None) or next(
-            (
-                report
-                for report in reports
-                if _same_marks(tried.get(report.origins[0].findings, report), column, size)
-            ),
-            None,
-        )
-        if twin is None:
-            continue
-        if 2 * len(twin.scored) < len(column.scored):
-            twin.leave_out(f"the same quiz is in {column.file}, with far more students")
-            kept.remove(twin)
-        else:
-            column.leave_out(f"the same quiz is in {twin.file}")
-            kept[kept.index(twin)] = _completed(twin, column, size)
+    for report in (work for work in works if not work.is_column):
+        attempts = tried.get(report.origins[0].findings, report)
+        best: dict[str, tuple[Work, tuple[bool, bool]]] = {}
+        for column in (w for w in kept if w.is_column and w.named.role == report.named.role):
+            likeness = _same_marks(attempts, column, size), _same_name(report, column)
+            if likeness > best.get(column.file, (None, (False, False)))[1]:
+                best[column.file] = column, likeness
+        for column, _ in best.values():
+            if 2 * len(report.scored) < len(column.scored):
+                report.leave_out(f"the same quiz is in {column.file}, with far more students")
+                kept.remove(report)
+                break
+            column.leave_out(f"the same quiz is in {report.file}")
+            # Under the gradebook's name it stays in one series with the columns that have no report.
+            title = column.title if column.named.numbers else report.title
+            at = kept.index(report)
+            kept[at] = report = replace(_completed(report, column, size), title=title)
             kept.remove(column)
     return kept
 
@@ -98,15 +101,10 @@ def _has(students: IntArray, size: int) -> BoolArray:
     return np.bincount(students, minlength=size) > 0
 
 
-def _copy_number(findings: FileFindings) -> tuple[int, object]:
-    copy = re.search(r"\((\d{1,4})\)\.\w+$", findings.file)
-    return int(copy[1]) if copy else 0, natural_key(findings.file)
-
-
 def _freshness(work: Work) -> tuple[object, ...]:
     latest = int(np.nan_to_num(work.time).max(initial=0) * 1440 + 1e-3)
     marked = int(work.marks.answered.sum())
-    return work.keys != [WHOLE], latest, marked, _copy_number(work.origins[0].findings)
+    return work.keys != [WHOLE], latest, marked
 
 
 def _attempt_keys(work: Work, timed: bool) -> IntArray:
@@ -186,7 +184,7 @@ def _same_marks(report: Work, column: Work, size: int) -> bool:
         return False
     scales = {1.0, column.out_of / report.out_of if report.out_of > 0 else 1.0}
     if np.isnan(column.out_of) and np.nanmax(report.total, initial=0) > 0:
-        scales.add(np.nanmax(marks) / np.nanmax(report.total))
+        scales.add(float(np.nanmax(marks) / np.nanmax(report.total)))
     rescaled = (
         replace(report, marks=replace(report.marks, score=report.marks.score * s)) for s in scales if s > 0
     )
@@ -204,4 +202,4 @@ def _completed(report: Work, column: Work, size: int) -> Work:
     marks = Marks.empty(len(others), len(report.keys), State.UNMARKED)
     marks.state[:] = np.where(others.marks.answered, State.UNMARKED, others.marks.state)
     both = pooled([report, replace(others, keys=report.keys, marks=marks)])
-    return replace(both.take(leading(both, ~both.attempts.finished)), origins=both.origins)
+    return both.take(leading(both, ~both.attempts.finished))

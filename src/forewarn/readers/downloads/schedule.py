@@ -33,7 +33,7 @@ def assign_weeks(works: list[Work], log: Log, *, alone: bool) -> dict[Work, int]
         if anchors or alone:
             weeks |= _by_date(dated, anchors)
     ordinary = [work for work in free if work.named.role == "quiz"]
-    if not any(work in weeks for work in ordinary):
+    if log.config.order or not any(work in weeks for work in ordinary):
         weeks |= _in_column_order(ordinary or ([] if weeks or len(works) > 1 else works), stated, log, alone)
     weeks = {work: min(week, MAX_WEEK) for work, week in (weeks | stated).items()}
     _ask_for_weeks([work for work in works if work not in weeks], weeks, log)
@@ -41,7 +41,7 @@ def assign_weeks(works: list[Work], log: Log, *, alone: bool) -> dict[Work, int]
 
 
 def _stated(works: list[Work], log: Log) -> dict[Work, int]:
-    weeks = {}
+    weeks: dict[Work, int] = {}
     for key, rule in log.config.quiz.items():
         if rule.weeks:
             named = [work for work in works if key in log.config.quiz_keys(*work.names)]

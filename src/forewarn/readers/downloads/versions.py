@@ -1,10 +1,9 @@
 """One piece of work in several versions, of which each student does one."""
 
-import os
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, takewhile
 
 import numpy as np
 
@@ -69,9 +68,7 @@ def best_of(versions: list[Work], name: str | None = None) -> Work:
     # Work that awaits its mark, or was excused, says more than a stray 0 beside it.
     pending = (work.marks.are(State.UNMARKED) | work.marks.are(State.EXCUSED)).any(axis=1)
     rank = np.where(share > 0, share, np.where(pending, 0, np.where(np.isnan(share), -2, -1)))
-    work = work.take(
-        leading(work, -rank, work.marks.are(State.NOT_ASKED).all(axis=1), ~work.attempts.finished)
-    )
+    work = work.take(leading(work, -rank, work.marks.all_are(State.NOT_ASKED), ~work.attempts.finished))
     if len(versions) > 1:
         names = listing([f'"{version.title}"' for version in versions], 4)
         work.remark(f'{names} are versions of "{name}"; the best mark counts.')
@@ -87,7 +84,9 @@ def _could_be_versions(a: Work, b: Work) -> bool:
 
 def _shared_name(versions: list[Work]) -> str:
     titles = [version.title for version in versions]
-    start = os.path.commonprefix(titles)
+    start = "".join(
+        each[0] for each in takewhile(lambda each: len(set(each)) == 1, zip(*titles, strict=False))
+    )
     whole = start if start in titles or start[-1:].isdigit() else re.sub(r"\w+$", "", start)
     name = re.sub(r"[(\[][^)\]]*$", "", whole).rstrip(" -–_:,/")
     name = re.sub(r"(?i)[ _-]+(section|group|version)$", "", name)

@@ -3,6 +3,7 @@
 import re
 
 from forewarn.readers.findings import Log
+from forewarn.readers.headings import fold
 from forewarn.readers.marks import NAN, NUMERAL, State, number
 from forewarn.readers.platforms.export import Export
 from forewarn.readers.table import Table
@@ -25,7 +26,7 @@ def read_attempts(table: Table, log: Log) -> Export | None:
     attempt = table.find("attempt")
     who = [column.codes for column in export.people.ids.values() or [export.people.name]]
     rows, wide, keys = export.spread(
-        [*who, export.column(attempt).codes],
+        [*who, export.column(attempt).edit(fold).codes],
         export.column(table.find("qtext", "qtitle", "q")),
         export.column(table.find("q")),
         marks.set(marks.are(State.BLANK), State.UNMARKED),
@@ -53,7 +54,7 @@ def read_grades(table: Table, log: Log) -> Export | None:
     export.identify(export.find_people(place for place in range(len(table.headings)) if place not in items))
     for place, parts in items.items():
         details = (parts[2] or "").casefold()
-        maximum = re.search(rf"maxpoints: ?({NUMERAL})", details)
+        maximum = re.search(rf"max ?points:? ?({NUMERAL})", details)
         computed = details.startswith(("formula", "calculated"))
         export.add_column(place, parts[1], number(maximum[1]) if maximum else NAN, computed=computed)
     for place, key in enumerate(table.keys):

@@ -8,7 +8,7 @@ import numpy as np
 from forewarn.readers.findings import Log
 from forewarn.readers.marks import NAN, State, number
 from forewarn.readers.people import People
-from forewarn.readers.platforms.export import Export
+from forewarn.readers.platforms.export import REARRANGED, Export
 from forewarn.readers.table import Table
 
 _ANALYSIS = "Canvas's Student Analysis of a graded quiz, under Quiz Statistics or Reports"
@@ -27,9 +27,7 @@ def read_classic(table: Table, log: Log) -> Export | None:
         raise export.refusal("this is an Item Analysis, which has no students in it.")
     if not asked:
         if table.has("ncorrect", "nincorrect"):
-            raise export.refusal(
-                "its questions and their points are not side by side, as Canvas writes them."
-            )
+            raise export.refusal(REARRANGED)
         return None
     lead = range(min(asked) - 1)
     submitted = export.first_dates(lead)
@@ -60,6 +58,8 @@ def read_new_quizzes(table: Table, log: Log) -> Export | None:
     if not starts or not table.has("earnedpoints"):
         return None
     export = Export(table, log, "Canvas New Quizzes student analysis", _ANALYSIS)
+    if table.keys.index("earnedpoints") < starts[0]:
+        raise export.refusal(REARRANGED)
     lead = range(starts[0])
     export.identify(_people(export, lead))
     questions, keys, untried = {}, [], []

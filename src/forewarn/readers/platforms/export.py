@@ -11,7 +11,7 @@ from forewarn.errors import InputError
 from forewarn.readers import limits
 from forewarn.readers.column import Column, groups
 from forewarn.readers.findings import FileFindings, Log
-from forewarn.readers.headings import squash
+from forewarn.readers.headings import fold, squash
 from forewarn.readers.marks import NAN, Marks, State, read_marks, read_numbers
 from forewarn.readers.people import People, find_people, rows_of_students
 from forewarn.readers.table import Table
@@ -21,6 +21,7 @@ from forewarn.readers.work import Attempts, Origin, Work, positions
 from forewarn.term import Attempt
 
 WHOLE = "whole quiz"
+REARRANGED = "its columns have been moved, so the points cannot be paired with their questions."
 _ASKS_FOR_ID = re.compile(
     r"(student|matric\w*|registration|candidate|roll|university|school)\W*(id|n[or]\b|num)|\bid\b.{0,8}$"
     r"|matrikel|matricul|numero d.etudiant|学籍番号|学生番号|学号|학번"
@@ -101,7 +102,7 @@ class Export:
         times = read_times(column)
         if any(re.search(r"\d", column[row]) for row in np.flatnonzero(np.isnan(times).all(axis=0))[:20]):
             self.findings.remarks.append(
-                f'Some dates under "{self.table.headings[place or 0]}" cannot be read, so row order stands in.'
+                f'Some dates under "{self.table.headings[place or 0]}" cannot be read.'
             )
         return times
 
@@ -136,7 +137,7 @@ class Export:
         number: FloatArray | None = None,
         kept: Attempt | None = None,
     ) -> None:
-        """Add a quiz. `finished`, `time` and `number` go by the table's rows, of which `rows` are attempts."""
+        """Add a quiz. `finished`, `time` and `number` go by table row; `rows` are the attempts."""
         title = title or self.title
         attempts = self._attempts(finished, time, number).take(slice(None) if rows is None else rows)
         origins = (Origin(self.findings, title),)
@@ -182,6 +183,7 @@ class Export:
         A question is known by its text, since its `slot` varies with shuffling. Repeated rows collapse.
         """
         first_rows, attempt_of = groups(*attempt)
+        question, slot = question.edit(fold), slot.edit(fold)
         rows = groups(attempt_of, slot.codes, question.codes)[0]
         rows = rows[marks.maximum[rows] != 0]
         if not len(rows):

@@ -36,8 +36,8 @@ def read_scores(table: Table, log: Log) -> Export | None:
 
 
 def read_course(table: Table, log: Log) -> Export | None:
-    places = {text: place for place, text in enumerate(table.folded)}
-    work = [place for place, text in enumerate(table.folded) if f"{text} - max points" in places]
+    keys = set(table.keys)
+    work = [place for place, key in enumerate(table.keys) if key and f"{key}maxpoints" in keys]
     if not work:
         return None
     export = Export(table, log, "Gradescope course grades", "Gradescope's Assignments > Download Grades")

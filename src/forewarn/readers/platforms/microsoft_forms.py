@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from forewarn.readers.findings import Log
 from forewarn.readers.marks import State
-from forewarn.readers.platforms.export import Export
+from forewarn.readers.platforms.export import REARRANGED, Export
 from forewarn.readers.table import Table
 from forewarn.readers.times import holds_times
 
@@ -25,6 +25,8 @@ def read_quiz(table: Table, log: Log) -> Export | None:
     if not points and not named and table.keys[0] != "id":
         return None
     export = Export(table, log, "Microsoft Forms quiz", "a Microsoft Forms quiz's Responses > Open in Excel")
+    if named and table.keys.index("starttime") > min(points, default=len(parts)):
+        raise export.refusal(REARRANGED)
     graded = {p: title for p, title in points.items() if table[p].filled.any()}
     counter = table.find("id") or 0
     free = [p for p in range(len(parts)) if p not in (counter, *points) and p - 1 not in points]

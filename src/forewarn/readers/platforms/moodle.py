@@ -7,6 +7,7 @@ import numpy as np
 
 from forewarn.readers.column import Column
 from forewarn.readers.findings import Log
+from forewarn.readers.headings import spellings, squash
 from forewarn.readers.marks import NAN, NUMERAL, Marks, State, number
 from forewarn.readers.people import People, joined
 from forewarn.readers.platforms.export import Export
@@ -16,7 +17,7 @@ from forewarn.readers.titles import read_title
 
 _OUT_OF = re.compile(rf"(.*?)( ?)/ ?({NUMERAL})")
 _DISPLAY = re.compile(r"(.*\S) ?[(（]([^()（）]+)[)）]", re.DOTALL)
-_DISPLAYS = ("real", "percentage", "letter")
+_DISPLAYS = spellings("Real, Percentage, Letter, Prozentsatz, Porcentaje, Brut, Pourcentage, 実データ")
 _GRADES = "Moodle's quiz Results > Grades report"
 
 
@@ -69,11 +70,8 @@ def read_quiz_report(table: Table, log: Log) -> Export | None:
 
 def read_gradebook(table: Table, log: Log) -> Export | None:
     shown = {p: parts for p, heading in enumerate(table.headings) if (parts := _DISPLAY.fullmatch(heading))}
-    last = table[max(place for place, heading in enumerate(table.headings) if heading or not place)]
-    stamped = (
-        len(times := last.distinct()) <= 5 and bool(times) and all(1e9 < number(t) < 1e10 for t in times)
-    )
-    if not shown or not (stamped or any(parts[2].casefold() in _DISPLAYS for parts in shown.values())):
+    stamped = (_holds_stamp(table[place]) for place in range(len(table.headings)) if place not in shown)
+    if not shown or not (any(squash(parts[2]) in _DISPLAYS for parts in shown.values()) or any(stamped)):
         return None
     export = Export(table, log, "Moodle gradebook", "Moodle's Grades > Export, with Real ticked")
     # "Nummer (ID)" and "Apellido(s)" have brackets too.
@@ -97,6 +95,12 @@ def read_gradebook(table: Table, log: Log) -> Export | None:
         elif cells:
             export.add_column(min(numeric or cells), title)
     return export
+
+
+def _holds_stamp(column: Column) -> bool:
+    """Whether a column is the Unix time of the download, which may tick on while the rows are written."""
+    times = [number(cell) for cell in column.take(slice(20)).distinct()]
+    return 0 < len(times) <= min(2, len(column) - 1) and all(1e9 < time < 1e10 for time in times)
 
 
 def _is_question(parts: re.Match[str]) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from forewarn.readers.column import Column
 from forewarn.readers.findings import Log
+from forewarn.readers.headings import fold
 from forewarn.readers.marks import State
 from forewarn.readers.platforms.export import Export
 from forewarn.readers.table import Table
@@ -25,7 +26,7 @@ def read_questions(table: Table, log: Log) -> Export | None:
     instance, question = table.find("assessmentinstance"), export.column(table.find("question"))
     who = [column.codes for column in export.people.ids.values() or [export.people.name]]
     rows, wide, keys = export.spread(
-        [*who, export.column(instance).codes],
+        [*who, export.column(instance).edit(fold).codes],
         question,
         export.table[None],
         marks.set(marks.are(State.BLANK), State.UNMARKED),

@@ -17,15 +17,16 @@ from forewarn.readers.titles import read_title
 
 KIND = "hand-made sheet"
 _DOWNLOADS = (
-    "a gradebook, or a quiz's marks by student: Moodle's Grades report, Canvas's Student Analysis, Blackboard's "
-    "Download Results, Brightspace's Attempt Details, or the responses of a Forms quiz. A sheet of your own "
-    'needs a column headed "student" and a column of marks for each quiz'
+    "a gradebook, or a quiz's marks by student: Moodle's Grades report, Canvas's Student Analysis, "
+    "Blackboard's Download Results, Brightspace's Attempt Details, or the responses of a Forms quiz. "
+    'A sheet of your own needs a column headed "student" and a column of marks for each quiz'
 )
 _MAXIMA = re.compile(
     r"(max(imum)?\.?|out of|possible|total possible|満点|配点)( \w+)?:?|(points|marks)( possible)?"
 )
 _OUT_OF = re.compile(
-    rf"(.*?\S)(?: ?[(\[（] ?(?:/|out of|max\.?:?|von|sur)? ?({NUMERAL}) ?(?:pts?|points?|marks?|p|punkte|点)?\.? ?[)\]）]"
+    rf"(.*?\S)(?: ?[(\[（] ?(?:/|out of|max\.?:?|von|sur)? ?({NUMERAL})"
+    r" ?(?:pts?|points?|marks?|p|punkte|点)?\.? ?[)\]）]"
     rf"|(?: /|(?<!\d)/| out of) ?({NUMERAL})| ?[(\[]?(%)[)\]]?)",
     re.IGNORECASE | re.DOTALL,
 )
@@ -37,6 +38,7 @@ _QUESTION = re.compile(
 _SCORE = spellings(
     "score, mark, marks, points, grade, total, total score, result, Punkte, Note, 点数, 得点, 合計点"
 )
+_OUT_OF_COLUMN = spellings("max score, max points, out of, max, points possible")
 _WORK = spellings("quiz, assignment, test, assessment, homework")
 
 
@@ -65,11 +67,13 @@ def read_sheet(table: Table, log: Log) -> Export:
     quizzes = _questions_by_quiz(export, titles, marks)
     for quiz, places in quizzes.items():
         questions, keys = export.questions({place: marks.pop(place) for place in places})
-        taken = ~questions.are(State.BLANK).all(axis=1)
+        taken = ~questions.all_are(State.BLANK)
         export.add_report(_whole_quiz_words(questions), keys, title=quiz, finished=taken, kept="best")
     score = table.find(*_SCORE, among=marks)
-    if score is not None and not quizzes and not any(_numbered(titles[place]) for place in marks):
-        _add_scores(export, score, marks[score])
+    others = [titles[place] for place in marks if place != score and table.keys[place] not in _OUT_OF_COLUMN]
+    one_quiz = not any(map(_numbered, others)) and (len(others) < 2 or _numbered(export.title))
+    if score is not None and not quizzes and one_quiz:
+        _add_scores(export, score, maxima[score])
     else:
         for place, column in marks.items():
             summed = bool(quizzes) and (place == score or read_title(titles[place]).role == "total")
@@ -126,8 +130,8 @@ def _holds_marks(table: Table, place: int, heading: str) -> bool:
         and not re.search("(?i)date|time|comm|note", heading)
     ):
         # A spreadsheet turns 7/10 into a date, which must stop the reading and not hide a quiz.
-        return marks.answered.any() or all(len(cell) <= 19 for cell in table[place].distinct())
-    return unreadable.sum() <= marks.answered.sum() and not holds_times(table[place])
+        return bool(marks.answered.any()) or all(len(cell) <= 19 for cell in table[place].distinct())
+    return bool(unreadable.sum() <= marks.answered.sum()) and not holds_times(table[place])
 
 
 def _title_and_maximum(table: Table, place: int, heading: str) -> tuple[str, float]:
@@ -174,16 +178,16 @@ def _questions_by_quiz(
 def _whole_quiz_words(marks: Marks) -> Marks:
     """In a row with no marks, one "abs" or "EX" speaks for every question."""
     for state in (State.EXCUSED, State.UNMARKED, State.NOT_ASKED, State.ABSENT):
-        rows = marks.are(state).any(axis=1) & ~marks.answered.any(axis=1)
+        rows = np.asarray(marks.are(state).any(axis=1) & ~marks.answered.any(axis=1))
         marks = marks.set(rows[:, None] & marks.are(State.BLANK), state)
     unheld = marks.are(State.BLANK).all(axis=0)
     return marks.set(marks.are(State.BLANK) & unheld, State.UNMARKED)
 
 
-def _add_scores(export: Export, place: int, marks: Marks) -> None:
+def _add_scores(export: Export, place: int, stated: float) -> None:
     """One column of scores: for the quiz that the file is named after, or that another column names."""
     table = export.table
-    marks = Marks.of(table[place], export.numbers(table.find("maxscore", "maxpoints", "outof", "max")))
+    marks = export.marks(place, np.nan_to_num(export.numbers(table.find(*_OUT_OF_COLUMN)), nan=stated))
     quiz = export.column(table.find(*_WORK))
     for name in quiz.distinct() or [""]:
         rows = np.flatnonzero(quiz.equals(name))
