@@ -248,6 +248,7 @@ def test_the_default_week_is_the_last_closed_one():
     ("past", "choices", "message"),
     [
         ([LAST.until(14)], {}, "has no outcomes"),
+        ([changed(LAST, answers=lambda table: table.clear())], {}, "has no quiz marks"),
         ([NOW], {}, "is the current term"),
         ([LAST, LAST], {}, "given twice"),
         (

@@ -27,6 +27,8 @@ def learnable(now: Cohort, terms: Sequence[Term]) -> list[Replay]:
                 + "".join(f"\n{note}" for note in term.notes)
             )
         replay = Replay(term)
+        if not replay.weeks:
+            raise ForewarnError(f"The past term {term.name} has no quiz marks.\nAdd them, or leave it out.")
         if _same_class(now.matrix, replay.matrix.until(now.week)):
             raise ForewarnError(
                 f"The past term {term.name} is the current term: it has the same students and marks.\n"
