@@ -123,6 +123,14 @@ def test_paper_has_the_whole_list_and_not_the_whole_class(visit, report, forecas
     expect(page.locator("tbody button:visible")).to_have_text([*names(listed(forecast)), "Student 0004"])
 
 
+def test_paper_has_only_the_student_who_is_open(visit, report, forecast):
+    page = visit(render_page(report))
+    page.locator(NAMES).first.click()
+    page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert re.findall(r"Student \d+", page.inner_text("body")) == names(listed(forecast).head(1))
+
+
 def test_the_list_shows_without_scripts(visit, report, forecast):
     page = visit(render_page(report), java_script_enabled=False)
     assert re.findall(r"Student \d+", page.inner_text("main")) == [*names(listed(forecast)), "Student 0004"]

@@ -28,6 +28,12 @@ def test_a_pickled_report_gives_the_same_page(report):
     assert render_page(pickle.loads(pickle.dumps(report))) == render_page(report)
 
 
+def test_the_backtest_can_be_added_later(forecast, report):
+    early = build_report(forecast, tested=False)
+    assert not early.trust.sizes
+    assert render_page(replace(early, trust=report.trust)) == render_page(report)
+
+
 def test_marks_and_attendance_are_those_of_the_gradebook(gradebook):
     marks = {"a": [3, None, "excused", 0], "b": [10, "unmarked", 5, 8], "late": [None, None, 6, 6]}
     report = build_report(gradebook(marks, roster={"late": {"joined_week": 3}}))
@@ -73,11 +79,11 @@ def test_a_wrong_key_comes_first_and_is_not_offered_for_reteaching(this_year):
 
 def test_drawn_quizzes_show_no_percent_correct():
     simulated = forewarn.simulate_term(150, seed=3, pool=20, weeks=3)
-    result = forewarn.forecast(simulated)
-    report = build_report(result)
+    report = build_report(forewarn.forecast(simulated))
     assert all(quiz.drawn and quiz.class_mark is None for quiz in report.quizzes)
     assert all(topic.estimated for topic in report.reteach.topics)
-    assert not forewarn.drafts(result)["body"].str.contains("%").any()
+    places = report.students["marks"].list.first().drop_nulls()
+    assert places.mean() == pytest.approx(50, abs=3)
 
 
 def test_trust_has_the_backtests_numbers(forecast, report, last_year):

@@ -58,7 +58,7 @@ def test_the_papers_forms_name_the_outcome(gradebook):
     ("marks", "seen", "topics"),
     [
         ([8, None, "excused", 8], "I have no result for you for Week 2 (Series).", "“Series”"),
-        ([8, "unmarked", 3, 8], "It looks as if Week 3 (Vectors, 30%) gave you some trouble.", "“Vectors”"),
+        ([8, "unmarked", 3, 8], "It looks as if Week 3 (Vectors) gave you some trouble.", "“Vectors”"),
         (
             [8, 8, 8, 9],
             "I have your results for 4 quizzes so far, and no one topic stands out.",
@@ -87,6 +87,10 @@ def test_without_names_addresses_or_topics(gradebook):
     draft = draft_of(gradebook({"a": [2, 8, None, 8]}, topics=[]), "a")
     assert draft["body"].startswith("Dear student,")
     assert (draft["email"], draft["topics"]) == (None, "the material for Week 1 and Week 3")
+
+
+def test_an_id_that_is_an_address_is_written_to(gradebook):
+    assert draft_of(gradebook({"a@example.edu": [2] * 4}), "a@example.edu")["email"] == "a@example.edu"
 
 
 @pytest.mark.parametrize(

@@ -95,14 +95,19 @@ class Report:
         return f"<Report of {self.term}, week {self.week}: {count(self.students.height, 'student')}>"
 
 
-def build_report(forecast: Forecast, progress: Callable[[str], None] = lambda _step: None) -> Report:
-    """Do all of a report's slow work: the similar students, the questions, the backtest and the figures."""
+def build_report(
+    forecast: Forecast, progress: Callable[[str], None] = lambda _step: None, *, tested: bool = True
+) -> Report:
+    """Do all of a report's slow work: the similar students, the questions, the backtest and the figures.
+
+    `tested=False` leaves `trust` blank, for a caller who shows the list first and adds that later.
+    """
     progress("Finding similar past students")
     students, weeks, past = with_trends(student_rows(forecast), forecast)
     progress("Judging the questions")
     hardest = reteach(forecast.cohort)
     progress("Testing the forecast on the past terms")
-    tested = trust(forecast)
+    record = trust(forecast) if tested else Trust("untested", "")
     terms = (forecast.term, *(cohort.term for cohort in forecast.past_cohorts))
     about_files = [note for term in terms for note in term.notes]
     earlier = [week for week in weeks if week < forecast.week]
@@ -122,7 +127,7 @@ def build_report(forecast: Forecast, progress: Callable[[str], None] = lambda _s
         past=past,
         shows_past=bool(past),
         reteach=hardest,
-        trust=tested,
+        trust=record,
     )
     return report._with(students)
 

@@ -22,7 +22,7 @@ Row = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Draft:
-    """A message that has not been sent. `to` is None unless the roster holds exactly one plain address."""
+    """An unsent message. `to` is None unless the email, or else the id, is one plain address."""
 
     student: str
     to: str | None
@@ -67,7 +67,7 @@ def placeholders(
 def compose(row: Row, template: Template, values: Mapping[str, str]) -> Draft:
     """The template, filled in for one student."""
     subject, body = template.fill(values)
-    address = (row["email"] or "").strip()
+    address = (row["email"] or row["student"]).strip()
     plain = len(address) <= 254 and _ADDRESS.fullmatch(address)
     return Draft(row["student"], address if plain else None, _one_line(subject), body)
 
@@ -83,9 +83,7 @@ def _seen(row: Row, quizzes: Sequence[QuizFacts]) -> str:
         [_label(quizzes[place]) for place in _where(row, state)] for state in (State.MISSED, State.ZERO)
     )
     weak = [place for place in row["weakest"] if row["states"][place] == State.MARKED]
-    weakest = [
-        _label(quizzes[place], row["marks"][place]) for place in sorted(weak[: 1 if missed and zeros else 2])
-    ]
+    weakest = [_label(quizzes[place]) for place in sorted(weak[: 1 if missed and zeros else 2])]
     sentences = []
     if missed:
         sentences.append(f"I have no result for you for {_some(missed)}.")
@@ -113,11 +111,9 @@ def _topics(row: Row, quizzes: Sequence[QuizFacts]) -> str:
     return listing(topics)
 
 
-def _label(quiz: QuizFacts, mark: int | None = None) -> str:
-    """'Week 2 (Limits, 40%)'. No mark is given where students got different questions."""
-    topic = quiz.topic if quiz.topic != quiz.name else None
-    details = ", ".join(filter(None, [topic, None if mark is None or quiz.drawn else f"{mark}%"]))
-    return f"{quiz.name} ({details})" if details else quiz.name
+def _label(quiz: QuizFacts) -> str:
+    """No mark is quoted: another attempt or maximum may count in the gradebook that the student sees."""
+    return f"{quiz.name} ({quiz.topic})" if quiz.topic and quiz.topic != quiz.name else quiz.name
 
 
 def _where(row: Row, state: State) -> list[int]:

@@ -124,7 +124,7 @@
     if (!$("student").open) $("student").showModal();
   }
 
-  /* Paper: the flagged students and those to check, in the chosen section, whatever else is on screen */
+  /* Paper: the open student, or else the chosen section's flagged students and those to check */
 
   function printedTable(group) {
     const section = $("section").value;
@@ -162,7 +162,10 @@
   $("next").addEventListener("click", () => open(opened + 1));
   $("close").addEventListener("click", () => $("student").close());
   $("print").addEventListener("click", () => print());
-  addEventListener("beforeprint", () => $("paper").replaceChildren(...[GROUPS.listed, GROUPS.absent].flatMap(printedTable)));
+  addEventListener("beforeprint", () => {
+    const parts = $("student").open ? $("student").cloneNode(true).children : [GROUPS.listed, GROUPS.absent].flatMap(printedTable);
+    $("paper").replaceChildren(...parts);
+  });
   addEventListener("afterprint", () => $("paper").replaceChildren());
 
   document.body.classList.add("scripted");
