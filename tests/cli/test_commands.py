@@ -63,6 +63,7 @@ def test_the_demo_never_touches_existing_files(cli, tmp_path, monkeypatch):
     assert "already holds files" in cli("demo", "forewarn-demo", ok=False).stderr
     result = cli("demo")
     assert "forewarn backtest forewarn-demo-2/last-year" in result.stdout
+    assert "Student 0" in (tmp_path / "forewarn-demo-2/report.html").read_text(encoding="utf-8")
     assert "simulated" in result.stderr
     assert [path.name for path in (tmp_path / "forewarn-demo").iterdir()] == ["mine.txt"]
     assert forewarn.read_term("forewarn-demo-2/this-year").resolve_week() == 7

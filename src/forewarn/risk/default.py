@@ -148,7 +148,7 @@ def _class_shift(inputs: Features, comparisons: Sequence[Comparison]) -> FloatAr
 
 
 def _assumption(rate: float, options: Options) -> str:
-    source = "" if options.expect_fail_rate else " (set your own with --expect-fail-rate)"
+    source = "" if options.expect_fail_rate else ", since no expected fail rate was given"
     return (
         f"There is no past term to learn from, so the risks rest on an assumption: that {rate:.0%} of those "
         f"still enrolled will fail{source}. The order of the list comes from built-in weights."

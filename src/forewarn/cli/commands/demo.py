@@ -18,10 +18,11 @@ WEEK = 7
 def command(folder: Path | None) -> None:
     """Try Forewarn on a simulated course.
 
-    Writes a finished term and one at week 7 into DIR, which must be new or empty, and prints who is
-    at risk. Without DIR it makes a new folder called forewarn-demo.
+    Writes a finished term and one at week 7 into DIR, which must be new or empty, with this week's
+    report, and prints who is at risk. Without DIR it makes a new folder called forewarn-demo.
     """
     from forewarn.readers import write_term
+    from forewarn.report import write_report
     from forewarn.risk import forecast
     from forewarn.simulate import simulate_term
 
@@ -38,13 +39,16 @@ def command(folder: Path | None) -> None:
         write_term(simulate_term(seed=1), last)
         write_term(simulate_term(seed=2).until(WEEK), now)
         result = forecast(now, past=[last], progress=progress)
+        progress("Writing the report")
+        report = write_report(result, folder / "report.html")
     print_list(result, most=10)
     this_year, last_year = shlex.quote(str(now)), shlex.quote(str(last))
     show.say(
         "",
-        "Try next:",
+        f"Open {report} in a browser: whom to talk to, what to reteach, and how far to trust it.",
+        "Then try:",
         f"  forewarn forecast {this_year} --past {last_year} --top 60 -o list.xlsx",
-        f"  forewarn items {this_year}",
+        f"  forewarn drafts {this_year} --past {last_year} --top 60 -o drafts",
         f"  forewarn backtest {last_year}",
         "For your own course, give `forewarn check` a gradebook, or a folder with downloads in quizzes/.",
     )
