@@ -22,6 +22,7 @@ The derivative of a constant is {~one =zero} everywhere.
 
 ::Truth::[markdown]**Zero** is even.{TRUE#It is.#Good.}
 """
+DEEP = "<quiz><question><questiontext><text>{}</text></questiontext></question></quiz>"
 
 
 def one(gift):
@@ -97,6 +98,11 @@ def test_no_gift_question_is_dropped(middle):
     assert (first.text, last.text) == ("First", "Last")
 
 
+def test_html_inside_imported_markdown_is_kept():
+    question = one("[markdown]Is H<sub>2</sub>O *wet*? {T}")
+    assert (question.text, question.markup) == ("<p>Is H<sub>2</sub>O <em>wet</em>?</p>", "html")
+
+
 def test_moodle_xml():
     choice, truth, several, cloze = xml(
         '<question type="category"><category><text>$course$/top/Limits</text></category></question>',
@@ -135,7 +141,7 @@ def test_moodle_xml():
         ("a.xml", b"<quiz>\n<question></quiz>", "a.xml, row 2: the XML is broken"),
         ("a.xml", b"<html></html>", "not Moodle's"),
         ("a.xml", b'<!DOCTYPE quiz [<!ENTITY a "b">]><quiz>&a;</quiz>', "entities"),
-        ("a.xml", b"<quiz>" + b"<a>" * 5000 + b"</a>" * 5000 + b"</quiz>", "no questions"),
+        ("a.xml", DEEP.format("<a>" * 5000 + "</a>" * 5000).encode(), "too deeply"),
         ("a.docx", b"PK\x03\x04" + bytes(range(256)), "not a text file"),
         ("a.gift", b"// Nothing\n", "no questions"),
         ("a.gift", b"A {T}\n\n" * 5001, "more than 5,000"),

@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from forewarn.web.models import Question, Wording
+from tests.web.world import add_questions
 
 QUESTION = {"unit": "limits", "text": "Find $x^2$", "option0": "a", "option2": "b", "right2": "on"}
 TEST = {"name": "Week 2", "week": 2, "length": 5, "minutes": 10}
@@ -29,6 +30,12 @@ def test_a_new_class_list_adds_and_updates_but_removes_nobody(world):
     }
     assert world.phone(0).get(reverse("home")).status_code == 200
     assert "Added 0 students and updated 0" in upload(world, world.url("upload-roster"), "class.csv", text)
+
+
+def test_one_student_can_be_added_by_hand(world):
+    assert "belongs to Student 001" in world.staff.post(world.url("new-student"), {"student": "id-001"}).text
+    world.staff.post(world.url("new-student"), {"student": "007", "section": "A", "joined_week": 3})
+    assert world.term.students.get(label="007").joined_week == 3
 
 
 def test_a_bad_class_list_names_the_file_and_changes_nothing(world):
@@ -68,6 +75,18 @@ def test_a_preview_saves_nothing_and_a_save_does(world):
     world.staff.post(url, QUESTION)
     wording = world.unit.questions.last().wording
     assert (wording.options, wording.credits) == (["a", "b"], [0, 1])
+
+
+def test_only_what_was_never_used_can_be_deleted(world):
+    world.open("A")
+    world.sit(0, right=5)
+    spare = add_questions(world.course, "By mistake", 2)
+    for question in world.unit.questions.all()[4:]:
+        world.staff.post(reverse("question", args=[world.course.pk, question.pk]), {"delete": ""})
+    for unit in (spare, world.unit):
+        page = world.staff.post(reverse("unit", args=[world.course.pk, unit.pk]), {"delete": ""}, follow=True)
+    assert "so it is kept" in page.text
+    assert [question.pk for question in Question.objects.all()] == world.test.question_ids
 
 
 def test_a_test_draws_its_questions_and_is_settled_once_open(world):

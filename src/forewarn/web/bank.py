@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from django.db.models import RestrictedError
+
 from forewarn.errors import ForewarnError
 from forewarn.web import text
 from forewarn.web.database import writing
@@ -67,6 +69,17 @@ def save_question(question: Question, new: Wording) -> None:
             question.wordings.update(current=False)
             new.question = question
             new.save()
+
+
+def delete(unused: Unit | Question, course: Course) -> None:
+    try:
+        with writing():
+            unused.delete()
+            course.touch()
+    except RestrictedError:
+        raise ForewarnError(
+            f"“{unused}” has answers or a test, so it is kept. You can retire questions instead."
+        ) from None
 
 
 def key_with(credits: list[float], right: Collection[int]) -> list[float]:

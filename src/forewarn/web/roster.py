@@ -9,6 +9,7 @@ from forewarn.errors import ForewarnError
 from forewarn.web import codes, throttle
 from forewarn.web.database import fetch, update_rows, writing
 from forewarn.web.models import CourseTerm, Student
+from forewarn.web.signals import enrolled
 from forewarn.words import count, listing
 
 MAX_STUDENTS = 20_000
@@ -63,6 +64,7 @@ def enrol(term: CourseTerm, rows: Sequence[Row]) -> RosterChange:
         Student.objects.bulk_create(
             changed, update_conflicts=True, unique_fields=["id"], update_fields=fields
         )
+        enrolled.send(CourseTerm, term=term, labels=[row["student"] for row in rows])
     return RosterChange(len(added), len(changed), [str(student) for student in known.values()])
 
 

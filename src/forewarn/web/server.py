@@ -81,10 +81,12 @@ def migrate() -> Path | None:
     applied = set(executor.loader.applied_migrations)
     if applied - set(executor.loader.graph.nodes):
         raise ForewarnError("A later version of Forewarn wrote this database.\nUpgrade Forewarn to open it.")
-    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        return None
-    backup = back_up("before-upgrade") if applied and connection.vendor == "sqlite" else None
-    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    backup = None
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if applied and connection.vendor == "sqlite":
+            backup = back_up("before-upgrade")
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    call_command("clearsessions")
     return backup
 
 
@@ -110,7 +112,7 @@ def check_port(options: Options) -> None:
         socket.create_server((options.host, options.port), family=family).close()
     except OSError as error:
         raise ForewarnError(
-            f"Cannot listen on {options.host}, port {options.port}: {os.strerror(error.errno or 0)}.\n"
+            f"Cannot listen on {options.host}, port {options.port}: {error.strerror}.\n"
             "Stop the other server, or choose another --host or --port."
         ) from error
 

@@ -34,6 +34,7 @@ _HELD = re.compile("\ue000(\\d+)\ue001")
 _RESERVED = re.compile("[\ue000\ue001\0]|&#0*5734[45];?|&#x0*e00[01];?", re.IGNORECASE)
 _TAG = re.compile(r'(<(?:[^>"]|"[^"]*")*>)')
 _markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_markdown_with_html = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 _latex = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 
 
@@ -81,9 +82,11 @@ def render(source: str, markup: Markup = "markdown") -> str:
 
 
 def markdown_as_html(source: str) -> str:
-    """The same text in HTML markup, with its LaTeX still as typed."""
+    """Markdown that may hold HTML, as Moodle's does, in HTML markup. Its LaTeX stays as typed."""
     text, formulas = _hold_formulas(source)
-    return _restore(_markdown.render(text), formulas, lambda formula: html.escape(formula[0])).strip()
+    return _restore(
+        _markdown_with_html.render(text), formulas, lambda formula: html.escape(formula[0])
+    ).strip()
 
 
 def plain(source: str, markup: Markup) -> str:

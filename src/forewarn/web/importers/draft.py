@@ -43,6 +43,10 @@ class Text(NamedTuple):
     source: str
     format: str
 
+    @property
+    def is_pure_markdown(self) -> bool:
+        return self.format == "markdown" and all(found[1] for found in _TAG.finditer(self.source))
+
     def as_html(self) -> str:
         source = self.source.strip()
         if self.format == "html" or not source:
@@ -67,7 +71,7 @@ def multiple_choice(
     """A draft in one markup. Feedback on single options joins the worked answer."""
     remarks = [choice for choice in choices if choice.feedback.source.strip()]
     parts = [text, feedback, *(choice.text for choice in choices), *(choice.feedback for choice in remarks)]
-    markdown = all(part.format == "markdown" for part in parts if part.source.strip())
+    markdown = all(part.is_pure_markdown for part in parts if part.source.strip())
 
     def source(part: Text) -> str:
         return part.source.strip() if markdown else part.as_html()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, ParseError, fromstring, tostring
 
-from forewarn.errors import InputError
+from forewarn.errors import ForewarnError, InputError
 from forewarn.web.importers.draft import (
     Choice,
     Draft,
@@ -91,4 +91,7 @@ def _text(field: Element | None, default: str) -> Text:
 
 def _inner(words: Element) -> str:
     """Moodle wraps HTML in CDATA; in a file written by hand it may stand as elements."""
-    return (words.text or "") + "".join(tostring(child, encoding="unicode") for child in words)
+    try:
+        return (words.text or "") + "".join(tostring(child, encoding="unicode") for child in words)
+    except RecursionError:
+        raise ForewarnError(f"A question's text is nested too deeply.\n{_REMEDY}") from None

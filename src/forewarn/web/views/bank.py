@@ -27,6 +27,10 @@ def index(request: HttpRequest, scope: CourseScope) -> HttpResponse:
 @course_view()
 def unit(request: HttpRequest, scope: CourseScope, unit_id: int) -> HttpResponse:
     shown = get_object_or_404(scope.course.units, pk=unit_id)
+    if "delete" in request.POST:
+        with reporting(request):
+            bank.delete(shown, scope.course)
+        return redirect("bank", scope.course.pk)
     form = NameForm(posted(request), initial={"name": shown.name})
     if form.is_valid():
         if scope.course.units.exclude(pk=unit_id).filter(name__iexact=form.cleaned_data["name"]).exists():
@@ -70,6 +74,10 @@ def edit(request: HttpRequest, scope: CourseScope, question_id: int | None = Non
     question, old, initial = Question(), None, {"unit": request.GET.get("unit", "")}
     if question_id is not None:
         question = get_object_or_404(Question, unit__course=scope.course, pk=question_id)
+        if "delete" in request.POST:
+            with reporting(request):
+                bank.delete(question, scope.course)
+            return redirect("unit", scope.course.pk, question.unit_id)
         old = question.wording
         initial = {**vars(old), **vars(question), "unit": question.unit.name}
     form = QuestionForm(old, posted(request), initial=initial)

@@ -48,13 +48,11 @@ def upload(request: HttpRequest, scope: TermScope) -> HttpResponse:
 def add(request: HttpRequest, scope: TermScope) -> HttpResponse:
     form = NewStudentForm(posted(request))
     if form.is_valid():
-        label = form.cleaned_data.pop("student")
-        with writing():
-            added, is_new = scope.term.students.get_or_create(label=label, defaults=form.cleaned_data)
-            scope.term.touch()
-        if is_new:
-            return redirect("student", scope.term.pk, added.pk)
-        form.add_error("student", f"That id belongs to {added}.")
+        same_id = scope.term.students.filter(label=form.cleaned_data["student"])
+        if not same_id.exists():
+            roster.enrol(scope.term, [form.cleaned_data])
+            return redirect("student", scope.term.pk, same_id.get().pk)
+        form.add_error("student", f"That id belongs to {same_id.get()}.")
     return scope.render(request, "web/new_student.html", form=form)
 
 
@@ -72,7 +70,8 @@ def issue(request: HttpRequest, scope: TermScope) -> HttpResponse:
         messages.info(request, "Nobody needs a code. Codes cannot be shown twice, but you can replace them.")
         return redirect("students", scope.term.pk)
     address = link(request, reverse("enter"))
-    return scope.render(request, "web/codes.html", issued=background.call(slips.issue, chosen, address))
+    issued = background.call(slips.issue, chosen, address)
+    return scope.render(request, "web/codes.html", issued=issued, address=address)
 
 
 @term_view(tutors=True)

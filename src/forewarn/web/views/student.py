@@ -71,10 +71,13 @@ def _home(request: HttpRequest, student: Student, problem: str = "") -> HttpResp
 
 
 @student_view
-@require_POST
 def start(request: HttpRequest, student: Student, test_id: int) -> HttpResponse:
+    test = _test(student, test_id)
+    # A phone that restores a tab asks for a form's address by GET.
+    if request.method != "POST":
+        return redirect("attempt", test_id)
     try:
-        taking.start(student, _test(student, test_id), request.POST.get("room", "")[:20])
+        taking.start(student, test, request.POST.get("room", "")[:20])
     except taking.Refused as refusal:
         return _home(request, student, str(refusal))
     return redirect("attempt", test_id)
@@ -102,10 +105,11 @@ def answer(request: HttpRequest, student: Student, test_id: int) -> HttpResponse
 
 
 @student_view
-@require_POST
 def proceed(request: HttpRequest, student: Student, test_id: int) -> HttpResponse:
     """Hand in, or go to the next adaptive question. Without the page's script, the answers come too."""
     test = _test(student, test_id)
+    if request.method != "POST":
+        return redirect("attempt", test_id)
     try:
         for position in range(1, test.length + 1):
             for shown in numbers(request, f"q{position}")[:1]:

@@ -11,7 +11,8 @@ const shelf = `unsaved answers ${form.dataset.attempt}`;
 
 // Choices that the server has yet to acknowledge, by position. They outlast a reload.
 const unsaved = new Map(JSON.parse(sessionStorage.getItem(shelf) ?? "[]").filter(([p]) => questions.has(p)));
-let offset = Number(form.dataset.now) - Date.now();
+const sinceSent = performance.now() - (performance.getEntriesByType("navigation")[0]?.responseStart ?? 0);
+let offset = Number(form.dataset.now) + Math.round(sinceSent) - Date.now();
 let sending = null, refused = false, leaving = false;
 
 const serverTime = () => Date.now() + offset;
