@@ -109,6 +109,7 @@ def _facts(cohort: Cohort) -> pl.DataFrame:
         | {
             "average": mean(marks, taken),
             "class_average": mean(class_marks[None], taken),
+            "took_all": taken.all(axis=1),
             "standing": standing,
             "midterm": seen.standing @ [quiz.kind == "midterm" for quiz in cohort.matrix.quizzes],
             "placement": sum(seen.placement.values(), np.zeros(cohort.size)),
@@ -153,10 +154,11 @@ def _low(fact: str, name: str) -> pl.Expr:
 
 def _average() -> pl.Expr:
     """Percent correct where it compares between students, and otherwise the place in the class."""
+    same = pl.when("took_all").then(pl.lit("")).otherwise(pl.lit(" on the same quizzes"))
     place = pl.format("quiz results in the lowest {}% of the class", _whole((pl.col("rank") * 20).ceil() * 5))
     return (
         pl.when(~pl.col("drawn"))
-        .then(pl.format("averages {} (class {})", _percent("average"), _percent("class_average")))
+        .then(pl.format("averages {} (class {}{})", _percent("average"), _percent("class_average"), same))
         .when(pl.col("rank") <= 0.5)
         .then(place)
         .otherwise(pl.lit("quiz results in the upper half of the class"))
