@@ -15,7 +15,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import django
-from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import SystemCheckError
@@ -120,7 +119,8 @@ def check_port(options: Options) -> None:
 def run(options: Options, on_start: Callable[[], None]) -> None:
     """Serve until interrupted."""
     _raise_open_file_limit()
-    static = [path for app in apps.get_app_configs() for path in Path(app.path).glob("static/*")]
+    # The report has static files too, which the pages share.
+    static = sorted(Path(__file__).parents[1].glob("**/static/*"))
     connection.close()
     server = Granian(
         "forewarn.web.gateway:Gateway",
