@@ -1,3 +1,25 @@
-from tests.web.visitors import COURSE_STAFF
+from forewarn.web.weekly import analysis, cache, plans, uploads
+from tests.web.visitors import COURSE_STAFF, INSTRUCTOR, THEIR_STAFF
 
-EXPECTED = {"weekly:front": COURSE_STAFF}
+_NAMES = {
+    COURSE_STAFF: "front reteach trust download lists list",
+    THEIR_STAFF: "student follow-up draft",
+    INSTRUCTOR: "uploads past-term preview change-upload plan export student-data delete-term roll-over",
+}
+EXPECTED = {f"weekly:{name}": who for who, names in _NAMES.items() for name in names.split()}
+
+
+def arguments(world):
+    """Both sections are on the week's list, and a preview names students of both."""
+    marks = "student,week,item,score\n" + "".join(
+        f"{student.label},2,{item},{int(item < place % 3)}\n"
+        for place, student in enumerate(world.students)
+        for item in range(3)
+    )
+    kept = uploads.start(world.term.pk, "Someone", "", uploads.Edits([("responses.csv", marks.encode())]))
+    uploads.revise(world.term.pk, kept, uploads.Edits(), keep=True)
+    plans.change(world.term, capacity=6)
+    cache.refresh(world.term.pk, analysis.this_week)
+    assert {str(world.students[n].pk) for n in (0, 3)} <= set(world.term.lists.get(week=2).reasons)
+    results = uploads.Edits([("outcomes.csv", b"student,passed\nid-001,yes\nid-004,no\n")])
+    return {"upload_id": uploads.start(world.term.pk, "Someone", "", results), "number": 2}

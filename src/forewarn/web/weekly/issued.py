@@ -1,0 +1,80 @@
+"""Each week's list as it was issued, and how the lists fared against the exam results."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils import timezone
+
+from forewarn.web.database import writing
+from forewarn.web.models import CourseTerm
+from forewarn.web.weekly.models import IssuedList
+
+
+def record(term: CourseTerm, week: int, rule: str, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Save the week's list, unless it has been issued. Earlier weeks' lists stay as they were last shown."""
+    content = {
+        "made": timezone.now(),
+        "rule": rule,
+        "risks": {str(row["id"]): row["risk"] for row in rows},
+        "reasons": {str(row["id"]): row["reason"] for row in rows if row["flagged"]},
+    }
+    with writing():
+        drafts = term.lists.filter(issued=False)
+        drafts.filter(week__lt=week).update(issued=True)
+        drafts.filter(week__gt=week).delete()
+        if not drafts.filter(week=week).update(**content):
+            term.lists.get_or_create(week=week, defaults=content)
+
+
+def issue(term: CourseTerm) -> None:
+    """Staff have acted on the latest list, or the results are in, so it stays as they saw it."""
+    with writing():
+        term.lists.filter(issued=False).update(issued=True)
+
+
+def withdraw(term: CourseTerm) -> None:
+    """Drop a list that nobody acted on, once the marks behind it are gone."""
+    with writing():
+        term.lists.filter(issued=False).delete()
+
+
+@dataclass(frozen=True)
+class Score:
+    """A list against the results. All but `listed` count only students whose result is known."""
+
+    listed: int
+    known: int
+    known_listed: int
+    failed: int
+    caught: int
+    expected: float
+
+    @property
+    def precision(self) -> float | None:
+        return self.caught / self.known_listed if self.known_listed else None
+
+    @property
+    def recall(self) -> float | None:
+        return self.caught / self.failed if self.failed else None
+
+    @property
+    def rate_elsewhere(self) -> float | None:
+        """The share who failed among those not on the list."""
+        others = self.known - self.known_listed
+        return (self.failed - self.caught) / others if others else None
+
+
+def score(issued: IssuedList, passed: Mapping[str, bool], students: Collection[str]) -> Score:
+    """How a list did among some students, who are given by key like the list's own."""
+    enrolled = [key for key in issued.risks if key in students]
+    known = [key for key in enrolled if key in passed]
+    listed = [key for key in known if key in issued.reasons]
+    return Score(
+        listed=sum(key in issued.reasons for key in enrolled),
+        known=len(known),
+        known_listed=len(listed),
+        failed=sum(not passed[key] for key in known),
+        caught=sum(not passed[key] for key in listed),
+        expected=sum(issued.risks[key] for key in listed),
+    )

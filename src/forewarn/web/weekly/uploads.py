@@ -1,0 +1,163 @@
+"""Background jobs that take an upload from its preview to the term's data, and back out."""
+
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from django.utils import timezone
+
+from forewarn.errors import ForewarnError
+from forewarn.web.database import writing
+from forewarn.web.models import CourseTerm
+from forewarn.web.weekly.answers import Answers, overlaid
+from forewarn.web.weekly.locks import locked
+from forewarn.web.weekly.models import Contents, Plan, Upload, UploadedFile
+from forewarn.web.weekly.shelf import Shelf
+
+
+@dataclass(frozen=True)
+class Edits:
+    """What a form asks of a preview. `holds` says anew what its files hold; "" takes one out."""
+
+    dropped: Sequence[tuple[str, bytes]] = ()
+    dropped_hold: str = Contents.QUIZZES
+    holds: Mapping[int, str] = field(default_factory=dict)
+    answers: Answers = field(default_factory=dict)
+
+
+def start(term_id: int, author: str, past_name: str, edits: Edits) -> int | None:
+    """Make a preview. None means that the term already has all that was dropped in."""
+    with locked(term_id) as term:
+        upload = Upload(term=term, author=author, past_name=past_name)
+        shelf = _shelf(upload)
+        _apply(upload, edits)
+        if (
+            edits.dropped
+            and not upload.files.exists()
+            and shelf.plus((), upload.answers).settings == shelf.settings
+        ):
+            upload.delete()
+            return None
+        _examine(upload)
+        return upload.pk
+
+
+def revise(term_id: int, upload_id: int, edits: Edits, keep: bool) -> Upload:
+    """Change a preview and read it again. Keep it if asked to, and if nothing stands in the way."""
+    with locked(term_id) as term:
+        upload = _find(term, upload_id, Upload.State.PREVIEW)
+        _apply(upload, edits)
+        _examine(upload, keep=keep and not edits.dropped)
+        return upload
+
+
+def undo(term_id: int, upload_id: int) -> None:
+    """Take an upload out of the term's data. Whatever it replaced counts again."""
+    from forewarn.web.weekly import enrolment, terms
+
+    with locked(term_id) as term:
+        upload = _find(term, upload_id, Upload.State.KEPT)
+        with writing():
+            term.uploads.filter(pk=upload.pk).update(state=Upload.State.UNDONE)
+            term.touch()
+        # What is left may not be readable on its own. The week's page then says why.
+        with suppress(ForewarnError):
+            named = enrolment.enrol(term, terms.read(term, Shelf.of(term)))
+            enrolment.drop_others(term, named.values(), since=upload.changed)
+
+
+def restore(term_id: int, upload_id: int) -> None:
+    """Make an undone upload count again, in its old place among the others."""
+    from forewarn.web.weekly import enrolment, terms
+
+    with locked(term_id) as term:
+        upload = _find(term, upload_id, Upload.State.UNDONE)
+        with writing():
+            term.uploads.filter(pk=upload.pk).update(state=Upload.State.KEPT)
+            term.touch()
+        with suppress(ForewarnError):
+            enrolment.enrol(term, terms.read(term, Shelf.of(term)))
+
+
+def _find(term: CourseTerm, upload_id: int, state: str) -> Upload:
+    if upload := term.uploads.filter(pk=upload_id, state=state).first():
+        return upload
+    raise ForewarnError("That upload has just been kept, undone or discarded.\nLook at the list of uploads.")
+
+
+def _shelf(upload: Upload) -> Shelf:
+    return Shelf() if upload.past_name else Shelf.of(upload.term)
+
+
+def _apply(upload: Upload, edits: Edits) -> None:
+    from forewarn.web.weekly import arrivals
+
+    arrival = arrivals.sort(edits.dropped, edits.dropped_hold)
+    upload.answers = overlaid(overlaid(upload.answers, arrival.answers), edits.answers)
+    upload.changed = timezone.now()
+    with writing():
+        upload.save()
+        for file_id, holds in edits.holds.items():
+            chosen = upload.files.filter(pk=file_id)
+            if holds:
+                chosen.update(holds=holds)
+            else:
+                chosen.delete()
+        known = _digests(upload)
+        for file in arrival.files:
+            if (file.digest, file.holds) not in known:
+                known.add((file.digest, file.holds))
+                # A corrected file takes the place of the one that the preview found fault with.
+                upload.files.filter(name=file.name, pk__in=_listed(upload)).delete()
+                file.upload = upload
+                file.save()
+
+
+def _listed(upload: Upload) -> list[int]:
+    return [file["id"] for file in json.loads(upload.findings or "{}").get("files", ())]
+
+
+def _digests(upload: Upload) -> set[tuple[str, str]]:
+    """The files that there is no need to store again. For a past term, those of the other past terms."""
+    kept = UploadedFile.objects.filter(upload__state=Upload.State.KEPT)
+    if upload.past_name:
+        kept = kept.filter(upload__term__course=upload.term.course_id, upload__term__plan__finished=True)
+    else:
+        kept = kept.filter(upload__term=upload.term)
+    return {*kept.values_list("digest", "holds"), *upload.files.values_list("digest", "holds")}
+
+
+def _examine(upload: Upload, *, keep: bool = False) -> None:
+    from forewarn.web.weekly import enrolment, findings
+
+    files = list(upload.files.all())
+    term = _past_term(upload) if upload.past_name else upload.term
+    found, reading = findings.examine(
+        term, _shelf(upload), files, upload.answers, past=bool(upload.past_name)
+    )
+    with writing():
+        UploadedFile.objects.bulk_update(files, ["apart"])
+        if keep and reading:
+            if upload.past_name:
+                settings = reading.require().settings
+                term.weeks, term.simulated = settings.weeks, settings.simulated
+                term.save()
+                Plan.objects.create(term=term, finished=True)
+            term.touch()
+            upload.term, upload.state, upload.summary = term, Upload.State.KEPT, found["summary"]
+        upload.findings = "" if upload.state == Upload.State.KEPT else json.dumps(found, default=str)
+        upload.save()
+    if keep and reading:
+        enrolment.enrol(term, reading)
+
+
+def _past_term(upload: Upload) -> CourseTerm:
+    """A term, not yet saved, that comes before all of the course's others."""
+    course = upload.term.course
+    return CourseTerm(
+        course=course,
+        name=upload.past_name,
+        created=course.terms.earliest("created").created - timedelta(days=1),
+    )

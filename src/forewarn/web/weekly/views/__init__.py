@@ -1,0 +1,1 @@
+"""The pages of the weekly routine. None waits for an analysis: see `cache.fetch`."""

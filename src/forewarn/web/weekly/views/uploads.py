@@ -1,0 +1,103 @@
+"""Dropping files in, looking at what was found, and taking an upload back."""
+
+import json
+
+from django.contrib import messages
+from django.db.models import Prefetch
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from forewarn.errors import ForewarnError
+from forewarn.web import background
+from forewarn.web.access import TermScope, term_view
+from forewarn.web.database import writing
+from forewarn.web.views.helpers import posted, reporting
+from forewarn.web.weekly import cache, erasure, previews, uploads
+from forewarn.web.weekly.forms import DropForm, PastTermForm, PreviewForm
+from forewarn.web.weekly.models import Upload, UploadedFile
+from forewarn.web.weekly.shelf import Shelf
+
+
+@term_view()
+def index(request: HttpRequest, scope: TermScope) -> HttpResponse:
+    previews.discard_abandoned()
+    if "settle" in request.POST:
+        return _preview_of(request, scope, "", uploads.Edits())
+    form = DropForm(posted(request), request.FILES or None, initial=request.GET.dict())
+    if response := _dropped(request, scope, form):
+        return response
+    files = Prefetch("files", UploadedFile.objects.defer("content"))
+    return scope.render(
+        request,
+        "weekly/uploads.html",
+        form=form,
+        uploads=list(scope.term.uploads.defer("findings").prefetch_related(files).reverse()),
+        current={file.pk for file in Shelf.of(scope.term).current.values()},
+        past=cache.past_terms(scope.term),
+    )
+
+
+@term_view()
+def past(request: HttpRequest, scope: TermScope) -> HttpResponse:
+    form = PastTermForm(posted(request), request.FILES or None)
+    return _dropped(request, scope, form) or scope.render(request, "weekly/past_term.html", form=form)
+
+
+@term_view()
+def preview(request: HttpRequest, scope: TermScope, upload_id: int) -> HttpResponse:
+    previews.discard_abandoned()
+    upload = get_object_or_404(scope.term.uploads, pk=upload_id)
+    if upload.state != Upload.State.PREVIEW or not upload.findings:
+        return redirect("weekly:uploads", scope.term.pk)
+    if "discard" in request.POST:
+        with writing():
+            upload.delete()
+        messages.info(request, "Discarded. Nothing was stored.")
+        return redirect("weekly:uploads", scope.term.pk)
+    findings = json.loads(upload.findings)
+    form = PreviewForm(findings, posted(request), request.FILES or None)
+    if form.is_valid():
+        with reporting(request):
+            upload = background.call(
+                uploads.revise, scope.term.pk, upload.pk, form.edits(), "keep" in request.POST
+            )
+        if upload.state == Upload.State.PREVIEW:
+            return redirect("weekly:preview", scope.term.pk, upload.pk)
+        kept = f"Added {upload.past_name} as a past term" if upload.past_name else "Kept"
+        messages.success(request, f"{kept}: {upload.summary}.")
+        return redirect("weekly:front", scope.term.pk)
+    return scope.render(request, "weekly/preview.html", upload=upload, found=findings, form=form)
+
+
+@term_view()
+@require_POST
+def change(request: HttpRequest, scope: TermScope, upload_id: int) -> HttpResponse:
+    upload = get_object_or_404(scope.term.uploads, pk=upload_id)
+    actions = {
+        "undo": (uploads.undo, "Undone. Anything that it replaced counts again."),
+        "restore": (uploads.restore, "It counts again."),
+        "delete": (erasure.erase_upload, "Deleted."),
+    }
+    if action := actions.get(request.POST.get("action", "")):
+        with reporting(request):
+            background.call(action[0], scope.term.pk, upload.pk)
+            messages.success(request, action[1])
+    return redirect("weekly:uploads", scope.term.pk)
+
+
+def _dropped(request: HttpRequest, scope: TermScope, form: DropForm) -> HttpResponse | None:
+    if form.is_valid():
+        try:
+            return _preview_of(request, scope, form.cleaned_data.get("name", ""), form.edits())
+        except ForewarnError as error:
+            form.add_error("dropped", str(error))
+    return None
+
+
+def _preview_of(request: HttpRequest, scope: TermScope, past_name: str, edits: uploads.Edits) -> HttpResponse:
+    upload_id = background.call(uploads.start, scope.term.pk, str(scope.member), past_name, edits)
+    if upload_id is None:
+        messages.info(request, "That has been uploaded before, so nothing has changed.")
+        return redirect("weekly:uploads", scope.term.pk)
+    return redirect("weekly:preview", scope.term.pk, upload_id)
