@@ -78,8 +78,9 @@ def test_patterns_include_and_exclude():
 
 
 def test_a_topic_is_not_taken_for_a_total_or_a_survey():
-    names = ["Quiz 1: Total derivative", "Quiz 2 - Survey sampling", "Quiz 3: Mean value theorem"]
-    assert list(weeks(book(dict.fromkeys(names)))) == names
+    names = ["Quiz 1: Total derivative", "Quiz 2 - Survey sampling", "Quiz 3 Sample size"]
+    others = ["Quiz 4 Mean", "Quiz 5 - Feedback survey", "Quiz 3 total"]
+    assert list(weeks(book(dict.fromkeys(names + others)))) == [*names, "Quiz 4"]
 
 
 def test_totals_and_the_exam_stay_out_even_when_asked_for():
@@ -234,3 +235,20 @@ def test_a_newer_gradebook_replaces_an_older_one():
 def test_two_gradebooks_with_like_headings_and_other_marks_both_count():
     labs = gradebook({"Week 1": lambda s: 20 + s, "Week 2": lambda s: 50 - s})
     assert len(read({"labs.csv": labs, "tests.csv": gradebook(quizzes(2, "Week"))}).term.held) == 4
+
+
+def test_a_summary_in_any_language_is_no_student_and_a_student_without_an_id_is_one():
+    rows = gradebook(quizzes(2))
+    assert read({"g.csv": [*rows, ["Keskiarvo", 5.5, 5.5]]}).term.roster.height == 20
+    named = [["ID", "Name", "Quiz 1"], ["41", "Ann", 1], ["", "Bo", 2], ["43", "Cy", 3], ["", "Snitt", 2]]
+    assert totals(read({"g.csv": named})) == {"41": 1, "Bo": 2, "43": 3}
+
+
+@pytest.mark.parametrize("named", ["Zkouška (A)", "Zkouška"])
+def test_naming_the_exam_brings_its_other_versions_and_its_resit(named):
+    columns = {
+        "Zkouška (A)": lambda s: 70 if s > 4 else "",
+        "Zkouška (B)": lambda s: 70 if s > 2 and s < 5 else "",
+    }
+    reading = book(quizzes(2) | columns | {"Resit": lambda s: 60 if s == 2 else ""}, exam=named, pass_mark=50)
+    assert (reading.outcomes.passed, reading.outcomes.stayed_away) == (19, 1)

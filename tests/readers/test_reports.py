@@ -1,5 +1,7 @@
 """Quiz reports: attempts, dates, repeats, and who is who across files."""
 
+import csv
+import io
 from datetime import date
 
 import polars as pl
@@ -284,3 +286,70 @@ def test_every_row_left_out_has_its_reason():
         "rows 8, 9 and 12: no finished attempt",
     ):
         assert line in said
+
+
+def test_revision_before_the_exam_starts_no_new_term():
+    revised = report(0) + report(100, range(1, 24))[1:]
+    first = totals(read({"Quiz 1.csv": report(0)}))
+    assert (
+        first.items()
+        <= totals(read({"Quiz 1.csv": revised, "Quiz 2.csv": report(7, range(1, 24))}), 1).items()
+    )
+
+
+def test_the_roster_says_which_years_attempts_are_meant():
+    both = report(0) + report(364, range(100, 160))[1:]
+    roster = [["student"], *([student] for student in range(1, 21))]
+    assert totals(read({"Quiz 1.csv": both, "roster.csv": roster})) == totals(read({"Quiz 1.csv": report(0)}))
+
+
+def test_a_few_numbered_tests_do_not_set_the_weeks_of_dated_quizzes():
+    files = {
+        f"{name}.csv": report(7 * week)
+        for week, name in enumerate(["Sets", "Test 1", "Maps", "Sums", "Test 2"])
+    }
+    assert list(weeks(read(files)).values()) == [1, 2, 3, 4, 5]
+
+
+def test_canvas_joins_by_its_own_id_where_a_report_has_no_other():
+    rows = list(csv.reader(io.StringIO(sample("canvas-classic").read_text())))
+    bare = text([row[:2] + row[3:] for row in rows]).encode()
+    reading = read(
+        {"Survival 7.csv": bare, "book.csv": sample("canvas-gradebook").read_bytes()}, include="Surv*"
+    )
+    assert (reading.term.roster.height, totals(reading, 7)["0041002"]) == (8, 3)
+    assert b"Birch" not in without_student("a.csv", bare, ["0041002", *reading.aliases["0041002"]])
+
+
+def test_ids_that_a_spreadsheet_rounded_are_never_used():
+    rows = moodle([[*row[:2], "2.02E+11", *row[3:]] for row in report(0)[1:]])
+    assert read({"Quiz 1.csv": rows}).term.roster.height == 20
+    with pytest.raises(InputError, match="row 2: a spreadsheet has rounded"):
+        read({"Quiz 1.csv": [row[:3] + row[4:] for row in rows]})
+
+
+def test_a_form_without_sign_in_goes_by_what_was_typed():
+    lead = ["ID", "Start time", "Completion time", "Email", "Name", "Total points"]
+    for question, answers, students in (
+        ("Name", ["Ann", "Bo"], "Ann Bo"),
+        ("Your ID?", ["00 41", "42"], "0041 42"),
+    ):
+        rows = [
+            [
+                *lead,
+                f"{question}2" if question == "Name" else question,
+                f"Points - {question}",
+                "Q",
+                "Points - Q",
+            ]
+        ]
+        rows += [
+            [n, "4/8/25 9:50", "4/8/25 9:55", "anonymous", "", 1, a, "", "x", 1]
+            for n, a in enumerate(answers)
+        ]
+        assert totals(read({"Quiz 1.csv": rows})) == dict.fromkeys(students.split(), 1)
+
+
+def test_a_shared_email_erases_only_the_one_student():
+    rows = b"Student ID,Email,Quiz 1\n41,none@x.org,1\n42,none@x.org,2"
+    assert totals(read({"a.csv": without_student("a.csv", rows, ["41", "none@x.org"])})) == {"42": 2}

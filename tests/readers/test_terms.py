@@ -283,7 +283,7 @@ def test_faults_in_the_settings(toml, message):
 
 def test_a_misspelt_quiz_in_the_settings_is_noted():
     term = read({"g.csv": gradebook(quizzes(1) | {"Midterm": None})}, quiz={"Midtrem": {"week": 3}}).term
-    assert any('Did you mean "Midterm"' in note for note in term.notes)
+    assert any('did you mean "Midterm"' in note for note in term.notes)
 
 
 def test_the_encoding_can_be_set():

@@ -1,23 +1,28 @@
 """The tables of a term, joined by student."""
 
+import re
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
-from forewarn.arrays import BoolArray, IntArray
+from forewarn.arrays import BoolArray
 from forewarn.errors import InputError
 from forewarn.readers.column import Column
 from forewarn.readers.config import Config, matches
-from forewarn.readers.downloads.quizzes import Downloads, current_works, read_downloads
+from forewarn.readers.downloads import Downloads
 from forewarn.readers.findings import Log, Reading
-from forewarn.readers.identity import NOBODY, Aliases, Register, Source, report_matches
+from forewarn.readers.identity import Aliases, Register, Source, report_matches
 from forewarn.readers.inputs import Inputs, tidy_table
 from forewarn.readers.outcomes import Results, count_outcomes, pass_mark_for
 from forewarn.readers.responses import Responses
-from forewarn.readers.roster import class_list, detail, read_class_list
-from forewarn.readers.work import Work
+from forewarn.readers.roster import class_list, detail, one_spelling, read_class_list
 from forewarn.term import STATUS, Quiz, Settings, Term
+from forewarn.words import listing
+
+if TYPE_CHECKING:
+    from forewarn.readers.work import Work
 
 _NO_ANSWERS = pl.DataFrame(
     schema={"student": pl.Int32, "quiz": pl.String, "item": pl.String, "score": pl.Float64, "status": STATUS}
@@ -48,7 +53,10 @@ def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
     register = Register([*sources, *(each.source for each in inputs.responses), *tidy], log)
     ids = register.ids
     works = [w for e, source in zip(inputs.exports, sources, strict=True) for w in e.works_of(source.student)]
-    works = current_works(works, len(ids), log)
+    if works:
+        from forewarn.readers.downloads.quizzes import current_works
+
+        works = current_works(works, _listed(register), log)
     enrolled, in_gradebook = _enrolment(register, inputs, works)
     report_matches(register, enrolled, log)
     if log.blocked:
@@ -58,9 +66,11 @@ def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
 
     quizzes = [quiz for responses in inputs.responses for quiz in responses.quizzes(log)]
     results = _stated_results(inputs, ids, log)
-    downloads = Downloads(None, [], None, [])
+    downloads = Downloads()
     if works:
-        sections = Column.of(["", *detail(register, "section").fill_null("")]).codes[1:] - 1
+        from forewarn.readers.downloads.quizzes import read_downloads
+
+        sections = one_spelling(Column.of(["", *detail(register, "section").fill_null("")])).codes[1:] - 1
         taken = [quiz.name for quiz in quizzes]
         downloads = read_downloads(works, ids, enrolled, sections, taken, log, has_outcomes=bool(results))
     results = results or downloads.results
@@ -89,20 +99,21 @@ def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
     return Reading(None if log.blocked else term, tuple(log.files), log.by_urgency, counts, Aliases(register))
 
 
-def _enrolment(register: Register, inputs: Inputs, works: list[Work]) -> tuple[BoolArray, BoolArray]:
-    """Who is in the roster or in any row that counts, and who of those is in a gradebook."""
+def _listed(register: Register) -> BoolArray:
+    """Who is in the class list or a gradebook."""
+    return register.among(
+        source.student for source in register.sources if source.role in ("roster", "gradebook")
+    )
 
-    def among(parts: list[IntArray]) -> BoolArray:
-        seen = np.zeros(len(register.ids) + 1, dtype=np.bool_)
-        for students in parts:
-            seen[students] = True
-        return seen[:NOBODY]
+
+def _enrolment(register: Register, inputs: Inputs, works: "list[Work]") -> tuple[BoolArray, BoolArray]:
+    """Who is in the roster or in any row that counts, and who of those is in a gradebook."""
 
     books = {export.findings for export in inputs.exports if export.lists_class}
     tidy = [each.source.student for each in inputs.responses]
     tidy += [inputs.roster.source.student] if inputs.roster else []
     listed = [work.student for work in works if work.origins[0].findings in books]
-    return among([*tidy, *(work.student for work in works)]), among(listed)
+    return register.among([*tidy, *(work.student for work in works)]), register.among(listed)
 
 
 def _stated_results(inputs: Inputs, ids: list[str], log: Log) -> Results | None:
@@ -142,25 +153,27 @@ def _answers(
 
 def _planned(known: list[list[str]], log: Log) -> list[Quiz]:
     """The quizzes that the settings give a week but no file has yet. Likely slips of the pen are noted."""
-    from difflib import get_close_matches
-
     config, names = log.config, [name for each in known for name in each]
     used = {key for each in known for key in config.quiz_keys(*each)}
     unused = {name: rule for name, rule in config.quiz.items() if name not in used}
-    patterns = [*config.include, *config.exclude]
-    for name in [n for n, rule in unused.items() if not rule.planned] + [
-        p for p in patterns if not matches([p], names)
-    ]:
-        nearest = [near for near in get_close_matches(name, names, n=1) if _digits(near) == _digits(name)]
-        if nearest or name not in unused:
-            hint = f' Did you mean "{nearest[0]}"?' if nearest else ""
-            log.notes.append(f'"{name}" in {config.source} fits no quiz or column.{hint}')
+    meant = {name: _nearest(name, names) for name, rule in unused.items() if not rule.planned}
+    slips: dict[str, str | None] = {name: nearest for name, nearest in meant.items() if nearest}
+    slips |= {p: _nearest(p, names) for p in (*config.include, *config.exclude) if not matches([p], names)}
+    if slips:
+        name, nearest = next(iter(slips.items()))
+        hint = f' By "{name}", did you mean "{nearest}"?' if nearest else ""
+        quoted = listing([f'"{name}"' for name in slips], 3)
+        log.notes.append(f"No quiz or column fits {quoted} in {config.source}.{hint}")
     return [
         Quiz(name, rule.week, rule.topic, rule.kind or "check", bool(rule.open), rule.attempt or "first")
         for name, rule in unused.items()
-        if rule.week and (rule.planned or "*" not in name)
+        if rule.week and name not in slips and (rule.planned or "*" not in name)
     ]
 
 
-def _digits(text: str) -> str:
-    return "".join(filter(str.isdigit, text))
+def _nearest(name: str, names: list[str]) -> str | None:
+    """The most similar name with the same numbers: "Quiz 9" is a quiz to come, not a slip for "Quiz 8"."""
+    from difflib import get_close_matches
+
+    alike = [other for other in names if re.findall(r"\d+", other) == re.findall(r"\d+", name)]
+    return next(iter(get_close_matches(name, alike, n=1)), None)

@@ -19,12 +19,12 @@ _EDGES = "".join(c for c in map(chr, range(0x3001)) if c.isspace()) + "\0\u200b\
 
 
 def clean(cells: Sequence[str]) -> list[str]:
-    """Cells without padding or formula guards, and with one spelling for each accent."""
+    """Cells without padding or formula guards, and with one spelling for each accent and space."""
     everything = "".join(cells)
     plain = everything.isascii() and "\0" not in everything
     cleaned = [cell.strip(None if plain else _EDGES) for cell in cells]
     if not plain:
-        cleaned = [unicodedata.normalize("NFC", cell) for cell in cleaned]
+        cleaned = [unicodedata.normalize("NFC", cell).replace("\u00a0", " ") for cell in cleaned]
     if "'" in everything:
         cleaned = [cell[1:] if cell[:1] == "'" and re.match(GUARDED, cell) else cell for cell in cleaned]
     return cleaned

@@ -5,6 +5,7 @@
 import codecs
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -64,7 +65,7 @@ def _flag(value: object) -> bool:
 def _text(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise _WrongValueError("text in quotes")
-    return str(value)
+    return unicodedata.normalize("NFC", str(value)).replace("\u00a0", " ")
 
 
 def _day(value: object) -> date:

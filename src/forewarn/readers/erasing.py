@@ -13,7 +13,7 @@ import polars as pl
 
 from forewarn.arrays import BoolArray, IntArray
 from forewarn.errors import InputError
-from forewarn.readers.column import GUARDED
+from forewarn.readers.column import GUARDED, Column
 from forewarn.readers.config import Config
 from forewarn.readers.findings import Log
 from forewarn.readers.identity import loose
@@ -33,7 +33,6 @@ from forewarn.readers.loading import (
     to_utf8,
 )
 from forewarn.readers.people import People, find_people
-from forewarn.readers.platforms import read_export
 from forewarn.readers.responses import is_responses
 from forewarn.readers.table import Table
 
@@ -95,6 +94,8 @@ def without_student(
 
 def _people(table: Table, log: Log) -> tuple[IntArray, People]:
     """The numbers of the rows, and who they are about, as reading would have it."""
+    from forewarn.readers.platforms import read_export
+
     if not is_responses(table):
         with suppress(InputError):
             export = read_export(table, log)
@@ -106,23 +107,33 @@ def _theirs(table: Table, ids: set[str], log: Log) -> BoolArray:
     """Rows go by their id columns, or by any cell where a table has none."""
     if not len(table):
         return np.zeros(0, dtype=np.bool_)
-    keys = {loose(identifier) for identifier in ids}
     rows, people = _people(table, log)
-    columns = [column for heading, column in people.ids.items() if heading not in people.local]
     if not people.identified.any():
-        columns = table.columns
-    found = np.zeros(len(rows), dtype=np.bool_)
-    for column in columns or [people.name]:
-        # Where 7 and 007 both stand in a column they may be two students, so the spelling given decides.
-        alike = {value for value in column.distinct() if loose(value) in keys}
-        exact = {value for value in alike if value in ids or "@" in value}
-        found |= column.where((exact or alike).__contains__)
+        return np.asarray(np.any([_is_one_of(column, ids) for column in table.columns], axis=0))
+    columns = people.keys() or [people.name]
+    if people.typed:
+        columns[:2] = columns[1::-1]
+    found = _is_one_of(columns[0], ids)
+    for column in columns[1:]:
+        # A further id, such as a placeholder email, does not count where several students have it.
+        matching = _is_one_of(column, ids)
+        found |= matching & (len(columns[0].take(matching).distinct()) <= 1)
     # Rows that reading leaves out, such as earlier tries, go where any cell is one of the ids.
     unread = ~np.isin(table.rows, rows)
     for column in table.columns if unread.any() else ():
-        rows = np.append(rows, named := table.rows[unread & column.where(ids.__contains__)])
+        rows = np.append(
+            rows, named := table.rows[unread & column.where(lambda cell: cell in ids and len(cell) > 3)]
+        )
         found = np.append(found, np.ones(len(named), dtype=np.bool_))
     return np.isin(table.rows, rows[found])
+
+
+def _is_one_of(column: Column, ids: set[str]) -> BoolArray:
+    """Where 7 and 007 both stand in a column they may be two students, so the spelling given decides."""
+    keys = {loose(identifier) for identifier in ids}
+    alike = {value for value in column.distinct() if loose(value) in keys}
+    exact = {value for value in alike if value in ids or "@" in value}
+    return column.where((exact or alike).__contains__)
 
 
 def _has_others(table: Table, theirs: BoolArray, log: Log) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import polars as pl
 
-from forewarn.errors import ForewarnError
+from forewarn.errors import ForewarnError, InputError
 from forewarn.readers.config import SETTINGS_FILE, Config
 from forewarn.term import Outcome, Term
 from forewarn.words import count, listing
@@ -62,6 +62,10 @@ class Question:
         return (
             f"{self.text}\nAnswer with a line like this at the top of {self.settings_file}:\n    {self.line}"
         )
+
+
+class NothingToScoreError(InputError):
+    """A table that holds no marks by student."""
 
 
 class OpenQuestionError(ForewarnError):

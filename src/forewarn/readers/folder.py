@@ -47,8 +47,9 @@ def check(path: str | os.PathLike[str]) -> Reading:
         shared, own = path.with_name(SETTINGS_FILE), path.with_suffix(".toml")
         settings = shared if shared.is_file() and not own.is_file() else own
 
+    paths, name = {_text(file): place for file, place in paths.items()}, _text(name)
     stated = parse_settings(settings.read_bytes(), str(settings)) if settings.is_file() else {}
-    log = Log(Config.of(stated, str(settings)))
+    log = Log(Config.of(stated, _text(str(settings))))
     inputs = read_inputs(
         ((file, partial(_content, file, place)) for file, place in paths.items()), log, lone=not path.is_dir()
     )
@@ -112,6 +113,11 @@ def as_term(term: TermLike, *, finished: bool = False) -> Term:
     if isinstance(term, str | os.PathLike):
         return read_term(term, finished=finished)
     return term_from_frames(term)
+
+
+def _text(name: str) -> str:
+    """A file's name without the stray bytes that a narrow locale leaves in it."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def _content(name: str, path: Path) -> bytes:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -13,12 +13,11 @@ from forewarn.arrays import BoolArray, IntArray
 from forewarn.readers.column import Column, groups
 from forewarn.readers.findings import FileFindings, Log
 from forewarn.readers.headings import fold
-from forewarn.readers.people import People
+from forewarn.readers.people import LOCAL, People
 from forewarn.words import count, listing
 
 Role = Literal["roster", "gradebook", "answers", "results"]
 NOBODY = -1
-_LOCAL = "\0"
 
 
 def loose(identifier: str) -> str:
@@ -28,6 +27,19 @@ def loose(identifier: str) -> str:
     key = identifier.lower().lstrip("#'")
     digits = key.removesuffix(".0")
     return (digits.lstrip("0") or "0") if digits.isdigit() else key
+
+
+def loosened(ids: list[str]) -> list[str]:
+    """`loose` of each, in one pass where there is only letter case to lose."""
+    text = "\n" + "\n".join(ids)
+    if (
+        text.isascii()
+        and text.count("\n") == len(ids)
+        and not re.search(r"\n[0#']", text)
+        and ".0" not in text
+    ):
+        return text.lower().split("\n")[1:]
+    return [loose(identifier) for identifier in ids]
 
 
 @dataclass(eq=False)
@@ -71,6 +83,13 @@ class Register:
             return student
         return self._loose.get(loose(identifier), NOBODY)
 
+    def among(self, parts: Iterable[IntArray]) -> BoolArray:
+        """For each student, whether any of these arrays has them."""
+        seen = np.zeros(len(self.ids) + 1, dtype=np.bool_)
+        for students in parts:
+            seen[students] = True
+        return seen[:NOBODY]
+
     def _enter(self, source: Source) -> None:
         people = source.people
         source.findings.id_column = next(iter(people.ids), "the name")
@@ -88,10 +107,7 @@ class Register:
         self._names.append((people.name, source.student))
 
     def _key_columns(self, people: People) -> list[Column]:
-        columns = [
-            column.edit(lambda value: value and _LOCAL + value) if heading in people.local else column
-            for heading, column in people.ids.items()
-        ]
+        columns = people.keys()
         if self._same:
             return [column.edit(lambda value: self._same.get(loose(value), value)) for column in columns]
         return columns
@@ -120,7 +136,7 @@ class Register:
         found = [self._exact.get(identifier, NOBODY) for identifier in columns[0]]
         if NOBODY not in found and all(self._exact.keys() >= set(column) - {""} for column in columns[1:]):
             return found
-        keys = [[loose(value) for value in column] for column in columns]
+        keys = [loosened(column) for column in columns]
         apart = source.apart
         if source.each_once and len(set(keys[0])) < len(set(columns[0])):
             spelt = Counter(key for key, _ in set(zip(keys[0], columns[0], strict=True)))
@@ -137,7 +153,7 @@ class Register:
         students = list(range(len(columns[0])))
         if "" in columns[0] or len(set(keys[0])) < len(students):
             return None
-        self.ids += [identifier.removeprefix(_LOCAL) for identifier in columns[0]]
+        self.ids += [identifier.removeprefix(LOCAL) for identifier in columns[0]]
         for index, lists in ((self._exact, columns), (self._loose, keys)):
             for values in reversed(lists):
                 index.update(zip(values, students, strict=True))
@@ -154,7 +170,7 @@ class Register:
             if not any(record):
                 return NOBODY
             student = len(self.ids)
-            self.ids.append(next(filter(None, record)).removeprefix(_LOCAL))
+            self.ids.append(next(filter(None, record)).removeprefix(LOCAL))
         for identifier, key in zip(record, keys, strict=True):
             if not identifier or identifier in self._exact:
                 continue
@@ -185,7 +201,7 @@ class Register:
     def aliases(self) -> Mapping[str, tuple[str, ...]]:
         found: dict[str, tuple[str, ...]] = {}
         for spelling, student in self._exact.items():
-            if spelling != (shown := self.ids[student]) and not spelling.startswith(_LOCAL):
+            if spelling != (shown := self.ids[student]):
                 found[shown] = (*found.get(shown, ()), spelling)
         for alias, identifier in self._log.config.same_student.items():
             if (student := self.find(identifier)) != NOBODY:
@@ -212,8 +228,8 @@ class Aliases(Mapping[str, tuple[str, ...]]):
 def report_matches(register: Register, enrolled: BoolArray, log: Log) -> None:
     """Count who is matched in each file, and stop where a file's ids are of a kind that nothing joins."""
     sources = [source for source in register.sources if source.findings.replaced_by is None]
-    size = len(register.ids) + 1
-    present = [np.bincount(source.student + 1, minlength=size)[1:] > 0 for source in sources]
+
+    present = [register.among([source.student]) for source in sources]
     present = [seen & (enrolled | (s.role == "results")) for s, seen in zip(sources, present, strict=True)]
     rosters = [seen for source, seen in zip(sources, present, strict=True) if source.role == "roster"]
     enrolling = [seen for source, seen in zip(sources, present, strict=True) if source.role != "results"]

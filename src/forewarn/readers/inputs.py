@@ -4,19 +4,21 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
 
 from forewarn.errors import InputError
-from forewarn.readers.findings import FileFindings, LeftOut, Log
+from forewarn.readers.findings import FileFindings, LeftOut, Log, NothingToScoreError
 from forewarn.readers.headings import known_headings, squash
 from forewarn.readers.loading import is_table_name, load_tables
 from forewarn.readers.outcomes import read_outcomes
-from forewarn.readers.platforms import read_export
-from forewarn.readers.platforms.export import Export, NothingToScoreError
 from forewarn.readers.responses import Responses, is_responses, read_responses
 from forewarn.readers.roster import StudentTable, read_class_list, read_placement
 from forewarn.readers.table import Table
 from forewarn.term import Outcome
 from forewarn.words import listing
+
+if TYPE_CHECKING:  # The code for exports is loaded only for a term that has some.
+    from forewarn.readers.platforms.export import Export
 
 TIDY = ("responses", "roster", "outcomes", "placement")
 # A column that marks a table as one that a command saved.
@@ -26,7 +28,7 @@ _RESULT_COLUMNS = ("risk", "abilityse", "discrimination", "auc")
 @dataclass
 class Inputs:
     responses: list[Responses] = field(default_factory=list)
-    exports: list[Export] = field(default_factory=list)
+    exports: "list[Export]" = field(default_factory=list)
     roster: StudentTable | None = None
     outcomes: StudentTable | None = None
     placement: StudentTable | None = None
@@ -45,6 +47,8 @@ class Inputs:
 
     def add_download(self, tables: list[Table], log: Log) -> None:
         """Read every sheet that holds marks. If none does, the file is refused."""
+        from forewarn.readers.platforms import read_export
+
         refusals = []
         for table in tables:
             if is_responses(table):

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from pathlib import PurePosixPath
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -157,7 +158,7 @@ def _split(name: str, utf8: bytes) -> list[Column]:
     if re.match(rb"\s*<(!doctype|html|\?xml)", utf8[:200], re.IGNORECASE):
         raise InputError(name, "this is a web page, not a table.", _AGAIN)
     separator, width = separator_of(utf8)
-    lines = int(np.count_nonzero(np.frombuffer(utf8, dtype=np.uint8) == ord("\n")))
+    lines = utf8.count(b"\n")
     check_limit(name, lines, limits.MAX_ROWS, "rows")
     check_limit(name, width, limits.MAX_COLUMNS, "columns")
     check_limit(name, lines * width, limits.MAX_CELLS, "cells")
@@ -188,9 +189,11 @@ def _split_leniently(name: str, text: str, separator: str, lines: int) -> list[C
 
 def _coded(series: pl.Series) -> Column:
     """A Categorical series whose categories are its own."""
-    assert isinstance(series.dtype, pl.Categorical)
-    values = [value or "" for value in series.dtype.categories.to_series().to_list()]
     codes = series.to_physical()
+    every_code = pl.Series(
+        np.arange(cast("int", codes.max() or 0) + 1 if codes.count() else 0, dtype=np.uint32)
+    )
+    values: list[str] = every_code.cat.to(series.dtype).cast(pl.String).to_list()
     if codes.has_nulls():
         codes = codes.fill_null(len(values))
         values.append("")

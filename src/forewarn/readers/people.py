@@ -13,19 +13,28 @@ from forewarn.readers.findings import FileFindings, Log
 from forewarn.readers.headings import fold, squash
 from forewarn.readers.table import Table
 
-_SUMMARY = re.compile(
-    r"(?:(?:class|overall|group|grand|section|column) )?"
-    r"(?:averages?|avg|mean|median|totals?|sum|count|min|minimum|max|maximum|highest|lowest|std ?dev|stdev|sd"
-    r"|standard deviation|weights?|due dates?|dates?|points possible|possible points|out of|points|marks"
-    r"|(?:gesamt)?durchschnitt|mittelwert|summe|gesamt|moyenne|promedio|media|平均点?|合計|満点|配点)"
-    r"(?: (?:scores?|marks?|points|grade|possible))?:?"
+_SUMMARY_WORDS = """average, averages, avg, mean, median, total, totals, sum, count, min, minimum, max,
+    maximum, highest, lowest, stdev, std dev, sd, standard deviation, weight, weights, due, due date, date,
+    dates, possible, out of, points, marks, durchschnitt, gesamtdurchschnitt, mittelwert, summe, gesamt,
+    moyenne, promedio, media, 平均, 平均点, 合計, 満点, 配点"""
+_SUMMARIES = frozenset(
+    before + word.strip() + after
+    for word in _SUMMARY_WORDS.split(",")
+    for before in ("", "class ", "overall ", "group ", "grand ", "section ")
+    for after in ("", ":", ".", " score", " mark", " marks", " points", " grade", " possible")
 )
-_FIRST_NAME = re.compile("max|min")
-_TEST_STUDENT = re.compile(r"test ?student|student,? test|demo ?student|student,? demo|.*_previewuser\b.*")
+_FIRST_NAMES = frozenset(["max", "min"])
+_TEST_STUDENTS = frozenset(
+    form.format(word)
+    for word in ("test", "demo")
+    for form in ("{} student", "{}student", "student, {}", "student {}")
+)
 _STAFF = re.compile(
     r"staff|teach|instructor|lecturer|tutor|professor|assistant|\bta\b|grader|admin|manager|observer|designer"
     r"|dozent|trainer|enseignant|profesor|教員|教師"
 )
+LOCAL = "local id "
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 _NO_ID = {"-", "anonymous", "anonym", "anonyme", "n/a", "N/A", "#", "#N/A"}
 
 
@@ -58,6 +67,25 @@ class People:
         found: BoolArray = np.any([column.filled for column in self.ids.values() or [self.name]], axis=0)
         return found
 
+    def keys(self) -> list[Column]:
+        """The ids by which to know a student in another file. A local one that is the best serves as both."""
+        columns = [
+            column.edit(lambda value: value and LOCAL + value) if heading in self.local else column
+            for heading, column in self.ids.items()
+        ]
+        return columns + [column for heading, column in list(self.ids.items())[:1] if heading in self.local]
+
+    def named_where_no_id(self) -> "People":
+        """With the name as the id of those who have none, unless they stand below everyone who has."""
+        nameless = ~self.identified & self.name.filled
+        nameless[np.flatnonzero(self.identified).max(initial=0) :] = False
+        if not self.ids or not nameless.any():
+            return self
+        names = Column.of(
+            name if bare else "" for name, bare in zip(self.name.to_list(), nameless, strict=True)
+        )
+        return replace(self, ids=self.ids | {"the name": names})
+
     def undecorated(self) -> "People":
         """Without the # that Brightspace puts before an id, or the .0 that a spreadsheet puts after."""
         return replace(self, ids={heading: _undecorated(column) for heading, column in self.ids.items()})
@@ -84,8 +112,10 @@ def find_people(
     number = find(words.NUMBER)
     if plain is not None and any(place not in (None, plain) for place in (first, number, email)):
         # Beside a better id, a plain "ID" is a row counter or some system's own number.
-        counts_rows = table[plain].take(slice(3)).to_list() == ["1", "2", "3"][: len(table)]
-        plain, local = (None, local) if counts_rows else (plain, plain if number is not None else local)
+        if counts_rows(table[plain]) and plain != local:
+            plain = None
+        elif number is not None:
+            local = plain
     others = [number, plain if plain != local else None, email, find(words.LOGIN), local]
     if student is not None and name is None and first != student and _holds_names(table[student]):
         student, name = (None, student) if any(p is not None for p in others) else (student, student)
@@ -99,13 +129,14 @@ def find_people(
         used = [] if _chosen(table, log) is None else used
     ids = {table.headings[place] or f"column {place + 1}": table[place] for place in used}
     ids = {heading: column if heading == "student" else _ids(column) for heading, column in ids.items()}
+    ids = {heading: _unrounded(table, column, alone=len(ids) == 1) for heading, column in ids.items()}
     return People(
         {heading: column for heading, column in ids.items() if column.filled.any()},
         joined([table[place] for place in parts]) if parts else table[None],
         _ids(table[email]),
         table[section],
         frozenset(place for place in (*used, *parts, section) if place is not None),
-        frozenset([table.headings[local]] if local is not None and used[0] != local else []),
+        frozenset([table.headings[local]] if local is not None else []),
     )
 
 
@@ -113,16 +144,16 @@ def rows_of_students(table: Table, people: People, findings: FileFindings) -> In
     """The rows that are about a student, and not an average, a test student or a member of staff."""
     labels = [*people.ids.values(), people.name]
     ids = np.sum([column.filled for column in people.ids.values()], axis=0)
-    summary = _any(labels, _SUMMARY) & (ids <= 1)
+    summary = _any(labels, _SUMMARIES) & (ids <= 1)
     if summary.any():
         # Max and Min are also names: they are summaries only without an id, above or below the students.
-        summary &= _any(list(people.ids.values()) or labels, _SUMMARY) | (ids == 0)
+        summary &= _any(list(people.ids.values()) or labels, _SUMMARIES) | (ids == 0)
         students = np.flatnonzero(~summary & people.identified)
         among = slice(students.min(initial=len(table)), students.max(initial=0))
-        summary[among] &= ~_any(labels, _FIRST_NAME)[among]
+        summary[among] &= ~_any(labels, _FIRST_NAMES)[among]
     reasons = {
         "an average, a total or another summary": summary,
-        "a test student": _any(labels, _TEST_STUDENT),
+        "a test student": _any(labels, _TEST_STUDENTS),
         "staff": table[table.find(*words.ROLE)].where(lambda role: _STAFF.search(fold(role))),
         "names no student": ~people.identified,
     }
@@ -134,11 +165,11 @@ def rows_of_students(table: Table, people: People, findings: FileFindings) -> In
 
 
 def is_test_student(label: str) -> bool:
-    return bool(_TEST_STUDENT.fullmatch(label.lower()))
+    return label.lower() in _TEST_STUDENTS
 
 
 def is_summary(label: str) -> bool:
-    return bool(_SUMMARY.fullmatch(fold(label)))
+    return fold(label) in _SUMMARIES
 
 
 def joined(columns: list[Column]) -> Column:
@@ -146,6 +177,10 @@ def joined(columns: list[Column]) -> Column:
         return columns[0]
     first, second = (column.to_list() for column in columns)
     return Column.of([f"{a} {b}".strip() for a, b in zip(first, second, strict=True)])
+
+
+def counts_rows(column: Column) -> bool:
+    return column.take(slice(3)).to_list() == ["1", "2", "3"][: len(column)]
 
 
 def holds_emails(column: Column) -> bool:
@@ -173,6 +208,18 @@ def _ids(column: Column) -> Column:
     return column.edit(lambda value: "" if value in _NO_ID else value)
 
 
+def _unrounded(table: Table, column: Column, *, alone: bool) -> Column:
+    """Without long ids that a spreadsheet has cut to 1.23E+11, which would make many students one."""
+    if "E+" not in "".join(column.values):
+        return column
+    table.refuse(
+        column.where(_ROUNDED.fullmatch) & alone,
+        lambda at: f'a spreadsheet has rounded this id to "{column[at]}".',
+        "Use the file as it was downloaded, or format the column as text before saving.",
+    )
+    return column.edit(lambda value: "" if _ROUNDED.fullmatch(value) else value)
+
+
 def _undecorated(column: Column) -> Column:
     everything = "\n".join(column.values) + "\n"
     if not any(sign in everything for sign in ("#", ".0\n", "'", '="')):
@@ -180,11 +227,10 @@ def _undecorated(column: Column) -> Column:
     return column.edit(lambda value: re.sub(r"""^[#']|^="|"$|(?<=\d)\.0$""", "", value))
 
 
-def _any(columns: list[Column], pattern: re.Pattern[str]) -> BoolArray:
-    """The rows in which one of these columns holds just that. One search of all their text is quickest."""
-    text = "\n".join(["", *(value for column in columns for value in column.values), ""]).lower()
-    hits = set(re.findall(f"\n({pattern.pattern})(?=\n)", text))
+def _any(columns: list[Column], phrases: frozenset[str]) -> BoolArray:
+    """The rows in which one of these columns holds one of the phrases."""
     rows = np.zeros(len(columns[0]), dtype=np.bool_)
-    for column in columns if hits else ():
-        rows |= column.where(lambda value: value.lower() in hits)
+    for column in columns:
+        if not phrases.isdisjoint(map(str.lower, column.values)):
+            rows |= column.where(lambda value: value.lower() in phrases)
     return rows

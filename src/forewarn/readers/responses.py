@@ -12,8 +12,8 @@ from forewarn.readers import headings as words
 from forewarn.readers.column import Column, Rows
 from forewarn.readers.findings import FileFindings, LeftOut, Log
 from forewarn.readers.headings import fold, spellings
-from forewarn.readers.identity import NOBODY, Source, loose
-from forewarn.readers.limits import MAX_WEEK
+from forewarn.readers.identity import NOBODY, Source, loosened
+from forewarn.readers.limits import MAX_QUIZZES, MAX_WEEK, check_limit
 from forewarn.readers.marks import (
     STATE_OF,
     Marks,
@@ -128,9 +128,10 @@ def read_responses(table: Table, log: Log) -> Responses:
     if places["question"] == places["item"]:
         places["question"] = None
     _check_columns(table, places, findings)
-    table = _without_summaries(table, table[places["student"]], table[places["week"]], findings)
+    table = _without_summaries(table, table[places["student"]], table[places["item"]], findings)
     student, item = table[places["student"]], table[places["item"]]
     table.refuse(~student.filled, lambda _: "the student is missing.", "Fill in the id, or delete the row.")
+    check_limit(table.name, len(table[places["quiz"]].values), MAX_QUIZZES, "quizzes")
     quiz, weeks = _quizzes(table[places["quiz"]], read_weeks(table, places["week"], needed=True))
     marks = _marks(table, places, quiz, log)
     table.refuse(
@@ -178,10 +179,10 @@ def _check_columns(table: Table, places: dict[str, int | None], findings: FileFi
         findings.skip_column(heading, "not a column of a table of answers")
 
 
-def _without_summaries(table: Table, student: Column, week: Column, findings: FileFindings) -> Table:
-    if not any(is_summary(value) for value in (*student.values[-50:], student[-1], *week.values)):
+def _without_summaries(table: Table, student: Column, item: Column, findings: FileFindings) -> Table:
+    if not any(is_summary(value) for value in (student[0], student[-1])):
         return table
-    summary = student.where(is_summary) & ~week.where(lambda cell: number(cell) <= MAX_WEEK)
+    summary = student.where(is_summary) & ~item.filled
     findings.skip_rows(table.rows[summary], "an average, a total or another summary")
     return table.take(~summary)
 
@@ -196,7 +197,9 @@ def _quizzes(named: Column, week: IntArray) -> tuple[Column, dict[str, int]]:
         default_quiz_name(week) if not name else name if times[name] == 1 else f"{name} (week {week})"
         for name, week in held
     ]
-    codes = np.searchsorted(found, pairs).astype(np.int32)
+    place = np.zeros(found.max(initial=0) + 1, dtype=np.int32)
+    place[found] = np.arange(len(found))
+    codes = place[pairs]
     return Column([], codes).relabelled(names), {
         name: week for name, (_, week) in zip(names, held, strict=True)
     }
@@ -215,7 +218,9 @@ def _marks(table: Table, places: dict[str, int | None], quiz: Column, log: Log) 
     if places["status"] is not None:
         status = table[places["status"]]
         known = STATE_OF | {"answered": State.ANSWERED}
-        stated = status.map(lambda cell: known.get(fold(cell).replace("_", " "), State.WORDS), np.int8)
+        stated = status.map(
+            lambda cell: known.get(fold(cell).replace("_", " ").rstrip("."), State.WORDS), np.int8
+        )
         table.refuse(
             stated == State.WORDS,
             lambda at: f'"{status[at][:40]}" is not a status.',
@@ -227,7 +232,7 @@ def _marks(table: Table, places: dict[str, int | None], quiz: Column, log: Log) 
             "Fill in the score, or make the status unmarked or absent.",
         )
         state = np.where(stated == State.BLANK.value, state, stated)
-    marks = replace(marks, state=state, maximum=np.nan_to_num(marks.maximum, nan=1.0))
+    marks = replace(marks, state=state, maximum=np.where(np.isnan(marks.maximum), 1.0, marks.maximum))
     table.refuse(marks.maximum < 0, lambda _: "the maximum is below 0.", "Correct the cell.")
     table.refuse(
         marks.answered & (marks.score > 2 * marks.maximum) & (marks.maximum > 0),
@@ -238,7 +243,8 @@ def _marks(table: Table, places: dict[str, int | None], quiz: Column, log: Log) 
 
 
 def _answer_key(student: IntArray, quiz: Column, item: Column) -> IntArray:
-    key = student.astype(np.int64)
+    largest = (int(student.max(initial=0)) + 1) * len(quiz.values) * len(item.values)
+    key: IntArray = student.astype(np.int32 if largest < 2**31 else np.int64)
     for column in (quiz, item):
         key *= len(column.values)
         key += column.codes
@@ -247,9 +253,10 @@ def _answer_key(student: IntArray, quiz: Column, item: Column) -> IntArray:
 
 def _look_alikes(student: Column, quiz: Column, item: Column) -> frozenset[str]:
     """Ids such as 7 and 007 are two students where both answered the same item."""
-    alike = Column.of(map(loose, student.values))
-    if len(alike.values) == len(student.values):
+    keys = loosened(student.values)
+    if len(set(keys)) == len(keys):
         return frozenset()
+    alike = Column.of(keys)
     rows = pl.DataFrame(
         {"key": _answer_key(alike.codes[student.codes], quiz, item), "spelling": student.codes}
     )

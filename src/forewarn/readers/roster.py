@@ -81,6 +81,8 @@ def read_class_list(table: Table, log: Log) -> StudentTable:
     people = source.people
     joined, left, listed = table.find(*_JOINED), table.find(*_LEFT), table.find("listed")
     values = {name: text_series(getattr(people, name)) for name in _DETAILS}
+    if listed is None:
+        values["section"] = text_series(one_spelling(people.section))
     for name, place in (("joined_week", joined), ("left_week", left)):
         weeks = read_weeks(table, place, least=0)
         values[name] = pl.Series(weeks, dtype=pl.Int32).replace(-1, None)
@@ -136,6 +138,16 @@ def detail(register: Register, name: str, skip: str = "") -> pl.Series:
             found[source.student[rows]] = column.take(rows).to_list()
             missing[source.student[rows]] = False
     return pl.Series(found.tolist(), dtype=pl.String)
+
+
+def one_spelling(labels: Column) -> Column:
+    """Labels that differ only in case, spacing or a final full stop, all spelt the commonest way."""
+    times = np.bincount(labels.codes, minlength=len(labels.values))
+    usual = {
+        fold(labels.values[code]).rstrip("."): labels.values[code]
+        for code in np.argsort(times, kind="stable")
+    }
+    return labels.edit(lambda label: usual[fold(label).rstrip(".")])
 
 
 def text_series(column: Column) -> pl.Series:

@@ -51,7 +51,9 @@ class Table:
         start = top_rows[place] + 1
         rows: Rows = slice(start, None) if keep[start:].all() else keep
         numbers = np.arange(1, len(keep) + 1, dtype=np.int32)
-        return cls(file, top[place], grid, numbers, top[:place], part, encoding).take(rows)
+        return cls(
+            file, [_bounded(cell) for cell in top[place]], grid, numbers, top[:place], part, encoding
+        ).take(rows)
 
     @classmethod
     def stacked(cls, tables: list["Table"]) -> "Table":
@@ -111,6 +113,11 @@ class Table:
         if faulty.any():
             at = int(faulty.argmax())
             raise self.error(problem(at), remedy, at)
+
+
+def _bounded(heading: str) -> str:
+    """A heading can hold a whole question, of which only the two ends say anything to a reader."""
+    return heading if len(heading) <= 600 else f"{heading[:400]}...{heading[-197:]}"
 
 
 def _in_all(grid: list[Column], cells: list[str]) -> BoolArray:

@@ -64,7 +64,8 @@ _MIDTERM = _words(
 _FINAL = _words(
     r"(?:final|end[- ]of[- ](?:term|year|semester))[ -]?(?:exam\w*|test|assessment)|exam\w* (?:final|finale)"
     r"|prova final",
-    "abschlussklausur|abschlussprufung|endklausur|schlussprufung|итоговый тест|期末|最終試験|기말",
+    "abschlusstest|abschlussklausur|abschlussprufung|endklausur|schlussprufung|итоговый тест"
+    "|期末|最終試験|기말",
 )
 _EXAM = _words("exams?|examination|examen|esame|exame|tentamen|egzamin", "klausur|prufung|экзамен|試験|考试")
 _TOTAL = _words(
@@ -107,10 +108,7 @@ def read_title(title: str) -> Title:
     found = week or _NUMBERED.search(plain) or _NUMBER.search(plain)
     start = found.start(found.lastindex or 0) if found else len(plain)
     numbers = tuple(int(figure) for figure in _NUMBER.findall(plain[start:]))
-    # In "Quiz 4: Total derivative", what follows the number is a topic and says nothing of the work.
-    topic = re.match(r"\d+ ?[:–—-] ?(\w+\W+\w.*)", plain[start:]) if found else None
-    is_topic = topic and not any(words.search(topic[1]) for words in (_RESIT, _FINAL, _MIDTERM))
-    telling = plain[:start] if is_topic and not re.search("bonus|extra|total$", plain[start:]) else plain
+    telling = plain[:start] if found and _is_topic(plain[start:]) else plain
     return Title(
         role=_role(telling.strip(), bool(numbers) and numbers[0] < 20),
         core=squash(re.sub(r"\([^()\d]*\)$", "", plain.strip())),
@@ -137,6 +135,14 @@ def file_title(path: str) -> str:
         folder for folder in file.parts[:-1] if folder.casefold() != "quizzes" and not folder.isdigit()
     ]
     return " ".join([*folders, title]) if not read_title(title).numbers else title
+
+
+def _is_topic(text: str) -> bool:
+    """Whether what follows a number is a topic, as in "Quiz 4: Total derivative", and no kind of work."""
+    words = re.findall(r"[^\W\d]+", re.sub(r"\([^()]*\)$", "", text))
+    if len(words) < 2 or any(kind.search(text) for kind in (_RESIT, _FINAL, _MIDTERM)):
+        return False
+    return not (re.search("bonus|extra|practice", text) or _EXTRA.search(words[-1]) or "total" in words[-1])
 
 
 def _bare_final(text: str) -> bool:

@@ -74,7 +74,7 @@ class Work:
         time: FloatArray = self.attempts.time[0]
         return time
 
-    @property
+    @cached_property
     def named(self) -> Title:
         title = read_title(self.title)
         return replace(title, role="total") if self.computed else title

@@ -10,10 +10,11 @@ import polars.selectors as cs
 
 from forewarn.errors import ForewarnError
 from forewarn.output import table_bytes, write_file
-from forewarn.readers.column import GUARDED
+from forewarn.readers.column import GUARDED, Column
 from forewarn.readers.config import SETTINGS_FILE
 from forewarn.readers.inputs import role_of
 from forewarn.readers.people import is_test_student
+from forewarn.readers.roster import one_spelling
 from forewarn.term import ANSWERED, ROSTER_SCHEMA, Quiz, Settings, Term, default_quiz_name
 
 
@@ -79,8 +80,11 @@ def _roster(roster: pl.DataFrame) -> pl.DataFrame:
     if roster.width > len(ROSTER_SCHEMA):
         return roster
     empty = [name for name in roster.columns[1:] if roster[name].is_null().all()]
-    odd = roster["name"].str.contains("(?i)student").any() and any(
-        map(is_test_student, roster["name"].drop_nulls())
+    # The `listed` column also tells the reader to take names and sections just as they stand.
+    sections = Column.of(roster["section"].drop_nulls().unique())
+    odd = (
+        any(map(is_test_student, roster["name"].drop_nulls()))
+        or one_spelling(sections).values != sections.values
     )
     return roster.drop(*empty, *(["listed"] if roster["listed"].all() and not odd else []))
 

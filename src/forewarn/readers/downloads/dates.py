@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from forewarn.arrays import BoolArray, FloatArray
+from forewarn.arrays import BoolArray
 from forewarn.readers.findings import Log
 from forewarn.readers.times import day_number, day_text
 from forewarn.readers.work import Work
 from forewarn.words import count
 
-# In days: a pause that separates two runs of a quiz, and how early or late an attempt can still count.
-PAUSE, EARLY, LATE = 60, 30, 90
+# In days: how long a class takes to arrive, a pause between two classes, and how early or late work can be.
+ARRIVAL, PAUSE, EARLY, LATE = 28, 45, 14, 90
 
 
 def settle_dates(works: list[Work], log: Log) -> list[Work]:
@@ -45,12 +45,12 @@ def settle_dates(works: list[Work], log: Log) -> list[Work]:
     return [settled(work) for work in works]
 
 
-def within_term(works: list[Work], log: Log) -> list[Work]:
+def within_term(works: list[Work], listed: BoolArray, log: Log) -> list[Work]:
     """Leave out the attempts that a reused quiz still holds from another term."""
     reports = [work for work in works if not work.is_column and not np.isnan(work.date)]
     if not reports:
         return works
-    start, end = _term_span(reports)
+    start, end = _term_span(reports, listed)
     if log.config.start is not None:
         start, end = day_number(log.config.start) - 7, max(end, day_number(log.config.start) + 300)
     if log.config.end is not None:
@@ -62,29 +62,21 @@ def within_term(works: list[Work], log: Log) -> list[Work]:
     return [work.without(outside[work], reason) if work in outside else work for work in works]
 
 
-def _term_span(reports: list[Work]) -> tuple[float, float]:
-    """From the newest run of a quiz, back through the runs that are close to it or have the same students."""
-    runs = []
+def _term_span(reports: list[Work], listed: BoolArray) -> tuple[float, float]:
+    """From when the latest class arrived until well after its last quiz.
+
+    A class shows as many students making their first attempt at any quiz. Revision before the exam brings no
+    new students, and so starts no new term.
+    """
+    arrived = np.full(len(listed), np.inf)
     for work in reports:
-        rows = _latest_run(work.time)
-        times = np.sort(work.time[rows])
-        runs.append((float(times[len(times) // 2]), float(times[0]), float(times[-1]), work.student[rows]))
-    runs.sort(key=lambda run: -run[0])
-    largest = max(len(students) for *_, students in runs)
-    newest = next(run[0] for run in runs if 10 * len(run[3]) >= largest)
-    seen = np.zeros(max(int(work.student.max()) for work in reports) + 1, dtype=np.bool_)
-    start, end, earliest = newest, newest + LATE, newest
-    for middle, first, last, students in runs:
-        if middle <= newest and (earliest - middle <= EARLY or seen[students].mean() >= 0.5):
-            seen[students] = True
-            start, end, earliest = min(start, first, middle - EARLY), max(end, last), middle
-    return start, end
-
-
-def _latest_run(time: FloatArray) -> BoolArray:
-    """The attempts of the last run that was more than a few stragglers."""
-    days = np.sort(time[~np.isnan(time)])
-    runs = np.split(days, np.flatnonzero(np.diff(days) > PAUSE) + 1)
-    largest = max(map(len, runs))
-    latest = next(run for run in reversed(runs) if len(run) >= min(largest, max(2, largest / 10)))
-    return np.asarray((time >= latest[0]) & (time <= latest[-1]))
+        np.fmin.at(arrived, work.student, work.time)
+    counted = np.isfinite(arrived)
+    counted &= listed if (counted & listed).any() else True
+    days = np.sort(arrived[counted])
+    arrivals = np.searchsorted(days, days + ARRIVAL) - np.arange(len(days))
+    busy = days[arrivals >= min(arrivals.max(), max(3, arrivals.max() / 5))]
+    start = float(busy[np.flatnonzero(np.diff(busy, prepend=-np.inf) > PAUSE)[-1]]) - EARLY
+    in_class = (arrived >= start) & (arrived <= busy[-1] + ARRIVAL)
+    times = [work.time[in_class[work.student] & ~np.isnan(work.time)] for work in reports]
+    return start, max(float(np.median(each)) for each in times if len(each)) + LATE

@@ -7,10 +7,11 @@ import polars as pl
 
 from forewarn.arrays import BoolArray, FloatArray
 from forewarn.readers.config import matches
-from forewarn.readers.downloads.versions import SHARED, best_of, overlap
+from forewarn.readers.downloads.versions import are_exclusive, best_of, overlap
 from forewarn.readers.findings import Log
 from forewarn.readers.marks import NAN, State
 from forewarn.readers.outcomes import Results, pass_mark_for
+from forewarn.readers.titles import read_title
 from forewarn.readers.work import Work
 from forewarn.words import listing
 
@@ -104,18 +105,22 @@ def find_exam(works: list[Work], log: Log) -> Exam:
             named = [work for work in works if matches([pattern], [work.title])]
             named = named or [work for work in works if matches([pattern], work.names)]
             columns += [work for work in named if work not in columns]
-        columns += [
-            work
-            for work in works
-            if work not in columns
-            and work.named.role == "exam"
-            and any(matches([pattern], [_without_version(work.title)]) for pattern in config.exam)
-        ]
+        named = columns or [w for w in works if w.named.core in [read_title(p).core for p in config.exam]]
+        columns = named + [work for work in works if work not in named and _belongs_with(work, named)]
     return Exam(columns, [work for work in works if work not in columns])
 
 
-def _without_version(title: str) -> str:
-    return title.rpartition("(")[0].strip() or title
+def _belongs_with(work: Work, exam: list[Work]) -> bool:
+    """Whether a column is a resit of the named exam, or another version of it."""
+    title = work.named
+    if not exam or any(other.named.role == "total" for other in exam):
+        return False
+    if title.role == "exam" and title.resit:
+        return True
+    first = exam[0].named
+    alike = (title.role, title.numbers[:1]) == (first.role, first.numbers[:1])
+    alike = alike and (title.role == "exam" or title.core[:4] == first.core[:4])
+    return alike and all(are_exclusive(work, other) for other in exam)
 
 
 def _is_midterm(work: Work, log: Log) -> bool:
@@ -129,7 +134,7 @@ def _sittings(columns: list[Work]) -> list[Work]:
     for work in columns:
         for family in families:
             if family[0].named.resit == work.named.resit and all(
-                overlap(work, other) <= SHARED * min(len(work.scored), len(other.scored)) for other in family
+                are_exclusive(work, other) for other in family
             ):
                 family.append(work)
                 break

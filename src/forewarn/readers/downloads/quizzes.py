@@ -1,10 +1,7 @@
 """Exports and gradebooks to quizzes: each counted once, in its week, with the exam set aside."""
 
-from dataclasses import dataclass
-
-import polars as pl
-
 from forewarn.arrays import BoolArray, IntArray
+from forewarn.readers.downloads import Downloads
 from forewarn.readers.downloads.attempts import one_each, refuse_impossible, with_maxima, with_stated_maxima
 from forewarn.readers.downloads.closing import closings
 from forewarn.readers.downloads.dates import settle_dates, within_term
@@ -16,8 +13,8 @@ from forewarn.readers.downloads.totals import without_totals
 from forewarn.readers.downloads.versions import merge_versions
 from forewarn.readers.findings import Log
 from forewarn.readers.identity import NOBODY
+from forewarn.readers.limits import MAX_QUIZZES, check_limit
 from forewarn.readers.marks import State
-from forewarn.readers.outcomes import Results
 from forewarn.readers.work import Work
 from forewarn.term import Kind, Quiz
 from forewarn.words import listing
@@ -25,21 +22,12 @@ from forewarn.words import listing
 _KINDS: dict[str, Kind] = {"exam": "midterm", "midterm": "midterm", "practice": "practice"}
 
 
-@dataclass(frozen=True, eq=False)
-class Downloads:
-    """`answers` has the register's numbers as `student`. `names` are all by which settings may go."""
-
-    answers: pl.DataFrame | None
-    quizzes: list[Quiz]
-    results: Results | None
-    names: list[list[str]]
-
-
-def current_works(works: list[Work], size: int, log: Log) -> list[Work]:
+def current_works(works: list[Work], listed: BoolArray, log: Log) -> list[Work]:
     """The works without old gradebooks, other terms' attempts and people who are not students."""
+    check_limit("The term", len(works), MAX_QUIZZES, "quizzes and columns of marks")
     works = [work.without(work.student == NOBODY, "not a student, by the settings") for work in works]
-    works = without_old_gradebooks([work for work in works if len(work)], size)
-    return [work for work in within_term(settle_dates(works, log), log) if len(work)]
+    works = without_old_gradebooks([work for work in works if len(work)], len(listed))
+    return [work for work in within_term(settle_dates(works, log), listed, log) if len(work)]
 
 
 def read_downloads(

@@ -27,7 +27,10 @@ def assign_weeks(works: list[Work], log: Log, *, alone: bool) -> dict[Work, int]
         weeks |= {work: max(1, int(work.date - start) // 7 + 1) for work in dated}
     else:
         in_order = [work for work in dated if work in weeks and work not in stated]
-        if any(weeks[a] > weeks[b] and b.date - a.date > 2 for a, b in pairwise(in_order)):
+        contradicted = any(weeks[a] > weeks[b] and b.date - a.date > 2 for a, b in pairwise(in_order))
+        # A few numbered tests among many dated quizzes are not the weekly series.
+        incidental = 2 * len(in_order) < len(dated) and all(w in dated or not len(w.scored) for w in weeks)
+        if contradicted or (incidental and not any(work.named.names_week for work in in_order)):
             weeks = {work: week for work, week in weeks.items() if work not in in_order}
         anchors = {work: (weeks | stated)[work] for work in dated if work in weeks or work in stated}
         if anchors or alone:

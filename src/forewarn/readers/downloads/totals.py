@@ -15,7 +15,7 @@ def without_totals(works: list[Work], log: Log) -> list[Work]:
     for work in works:
         title = work.named
         if title.role == "total" and title.numbers and not work.computed and _stands_alone(work, works):
-            work = replace(work, title=re.sub(r"(?i)[ _:-]*\(?total\)?[ _:-]*", " ", work.title).strip())
+            work = replace(work, title=re.sub(r"(?i)^total\W*|(?<=\d)\D+$", "", work.title))
             title = work.named
         if title.role == "total" or (_sums_others(work, kept) and not log.config.quiz_rule(*work.names).week):
             work.leave_out("a total")

@@ -59,6 +59,10 @@ def overlap(a: Work, b: Work) -> int:
     return len(np.intersect1d(a.scored, b.scored, assume_unique=True))
 
 
+def are_exclusive(a: Work, b: Work) -> bool:
+    return overlap(a, b) <= SHARED * min(len(a.scored), len(b.scored))
+
+
 def best_of(versions: list[Work], name: str | None = None) -> Work:
     """One work in which each student has their best version."""
     name = name or _shared_name(versions)

@@ -1,6 +1,7 @@
 """Blackboard: a test's results, a row per student or per question, and the Grade Center."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +22,7 @@ def read_results(table: Table, log: Log) -> Export | None:
         if table.find("questionid1") is not None and table.has("answer1"):
             raise export.refusal()
         return None
-    export.identify(export.find_people(first=table.find("username")))
+    _identify(export, range(len(table.headings)))
     slots.sort(key=lambda slot: int(slot or 0))
     height = len(export.table)
     marks = Marks.beside([_marks(export, slot) for slot in slots])
@@ -55,11 +56,19 @@ def read_grade_center(table: Table, log: Log) -> Export | None:
         table, log, "Blackboard Grade Center", "Blackboard's Grade Center > Work Offline > Download"
     )
     rest = [place for place in range(len(table.headings)) if place not in items]
-    export.identify(export.find_people(rest, first=table.find("username")))
+    _identify(export, rest)
     for place, parts in items.items():
         maximum = 100 if parts[4].casefold().startswith("percent") else number(parts[3])
         export.add_column(place, parts[1], maximum, computed=bool(parts[2].strip()))
     return export
+
+
+def _identify(export: Export, among: Iterable[int]) -> None:
+    username = export.table.find("username")
+    export.skip_rows(
+        export.table[username].where(lambda cell: cell.endswith("_previewuser")), "a test student"
+    )
+    export.identify(export.find_people(among, first=username))
 
 
 def _marks(export: Export, slot: str) -> Marks:

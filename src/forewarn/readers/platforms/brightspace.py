@@ -31,12 +31,12 @@ def read_attempts(table: Table, log: Log) -> Export | None:
         export.column(table.find("q")),
         marks.set(marks.are(State.BLANK), State.UNMARKED),
     )
-    end = table.find("attemptend")
+    ended = export.column(table.find("attemptend")).filled
     export.add_report(
         wide,
         keys,
         rows=rows,
-        finished=None if end is None else export.column(end).filled,
+        finished=ended if ended.any() else None,
         time=export.times(table.find("attemptstart")),
         number=export.numbers(attempt),
     )

@@ -10,7 +10,7 @@ from forewarn.arrays import BoolArray, FloatArray, IntArray
 from forewarn.errors import InputError
 from forewarn.readers import limits
 from forewarn.readers.column import Column, groups
-from forewarn.readers.findings import FileFindings, Log
+from forewarn.readers.findings import FileFindings, Log, NothingToScoreError
 from forewarn.readers.headings import fold, squash
 from forewarn.readers.marks import NAN, Marks, State, read_marks, read_numbers
 from forewarn.readers.people import People, find_people, rows_of_students
@@ -26,10 +26,7 @@ _ASKS_FOR_ID = re.compile(
     r"(student|matric\w*|registration|candidate|roll|university|school)\W*(id|n[or]\b|num)|\bid\b.{0,8}$"
     r"|matrikel|matricul|numero d.etudiant|学籍番号|学生番号|学号|학번"
 )
-
-
-class NothingToScoreError(InputError):
-    """A table that holds no marks by student."""
+_ASKS = (_ASKS_FOR_ID, re.compile(r"\b(your|full|student'?s?) name\b|^name\W*\d?$"))
 
 
 class Export:
@@ -58,8 +55,9 @@ class Export:
     def identify(self, people: People) -> None:
         """Say who the rows are about. Rows that are no student's leave the table."""
         if not people.identified.any():
-            raise self.refusal("it does not say which student each row is about.")
-        people = people.undecorated()
+            setting = f'file."{self.table.file.rpartition("/")[2]}".id = "its heading"'
+            raise self.refusal(f"no column says who the students are. If one does, set {setting}.")
+        people = people.undecorated().named_where_no_id()
         rows = rows_of_students(self.table, people, self.findings)
         if not len(rows):
             raise self.refusal("it has no students.")
@@ -71,9 +69,18 @@ class Export:
     ) -> People:
         return find_people(self.table, self.log, among=among, first=first, local=local)
 
-    def typed_id(self, among: Iterable[int]) -> int | None:
-        """The question of a form that asks for the student's id."""
-        return next((place for place in among if _ASKS_FOR_ID.search(self.table.folded[place][:120])), None)
+    def form_people(self, among: list[int]) -> People:
+        """Who filled in a form: by the id or the name that it asked them for, and any email it collected."""
+        table = self.table
+        among = [place for place in among if table[place].distinct()]
+        typed, name = (next((p for p in among if asks.search(table.folded[p][:120])), None) for asks in _ASKS)
+        columns, headings = list(table.columns), list(table.headings)
+        if typed is not None:
+            columns[typed] = table[typed].edit(lambda cell: re.sub(r"(?<=\d) (?=\d)", "", cell))
+        if name is not None:
+            headings[name] = "Name"
+        table = replace(table, columns=columns, headings=headings)
+        return replace(find_people(table, self.log, among=among, first=typed), typed=typed is not None)
 
     def skip_rows(self, rows: BoolArray, reason: str) -> None:
         """Drop rows before the people are identified."""

@@ -1,7 +1,6 @@
 """A Google Forms quiz: its own download, or the linked spreadsheet, which has only totals."""
 
 import re
-from dataclasses import replace
 
 from forewarn.readers.findings import Log
 from forewarn.readers.headings import spellings
@@ -36,8 +35,7 @@ def read_quiz(table: Table, log: Log) -> Export | None:
         raise export.refusal()
     answers = {place - 1 for place in graded}
     free = [p for p, text in enumerate(table.folded) if not text.endswith("]") and p not in answers]
-    typed = export.typed_id(free)
-    export.identify(replace(export.find_people(free, first=typed), typed=typed is not None))
+    export.identify(export.form_people(free))
     time = export.times(stamp or 0)
     if scores:
         titles = [table.folded[place] for place in scores]

@@ -30,12 +30,12 @@ def read_quiz(table: Table, log: Log) -> Export | None:
     graded = {p: title for p, title in points.items() if table[p].filled.any()}
     counter = table.find("id") or 0
     free = [p for p in range(len(parts)) if p not in (counter, *points) and p - 1 not in points]
-    typed = export.typed_id(p for p in free if p + 1 not in graded or table[p + 1].distinct() == ["0"])
     free = [place for place in free if place + 1 not in graded or table[place + 1].distinct() == ["0"]]
-    people = export.find_people(free, first=typed)
+    people = export.form_people(free)
     if people.email.filled.any():
+        # The email comes from signing in, so it goes before whatever was typed.
         email_first = sorted(people.ids, key=lambda heading: "@" not in "".join(people.ids[heading].values))
-        people = replace(people, ids={heading: people.ids[heading] for heading in email_first})
+        people = replace(people, ids={heading: people.ids[heading] for heading in email_first}, typed=False)
     graded = {place: title for place, title in graded.items() if place - 1 not in people.places}
     for place in points.keys() - graded.keys():
         export.skip(place, "carries no points")

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from forewarn.arrays import BoolArray
 from forewarn.readers.findings import Log
 from forewarn.readers.headings import fold, spellings
 from forewarn.readers.marks import NAN, NUMERAL, Marks, State, mark, number
 from forewarn.readers.outcomes import verdict_marks
-from forewarn.readers.people import People
+from forewarn.readers.people import People, counts_rows
 from forewarn.readers.platforms.export import WHOLE, Export
 from forewarn.readers.table import Table
 from forewarn.readers.times import holds_times
@@ -46,7 +47,9 @@ def read_sheet(table: Table, log: Log) -> Export:
     export = Export(table, log, KIND, _DOWNLOADS)
     people = _people(export)
     stated = _maxima_row(table, people)
-    export.identify(people)
+    summary = _unknown_summaries(people)
+    export.skip_rows(summary, "an average, a total or another summary")
+    export.identify(people := people.take(~summary))
     export.lists_class = True
     table = export.table
     titles, maxima = {}, {}
@@ -90,9 +93,26 @@ def _people(export: Export) -> People:
     table, people = export.table, export.find_people()
     distinct = len(table[0].distinct()) == table[0].filled.sum()
     numbered = sum(map(_numbered, table.headings[1:])) >= min(2, len(table.headings) - 1)
-    if not people.identified.any() and distinct and numbered and not _numbered(table.headings[0]):
+    if (
+        not people.identified.any()
+        and distinct
+        and numbered
+        and not _numbered(table.headings[0])
+        and not counts_rows(table[0])
+    ):
         return export.find_people(first=0)
     return people
+
+
+def _unknown_summaries(people: People) -> BoolArray:
+    """The last rows, where they have a word in place of the number that every other id has."""
+    summary = np.zeros(len(people), dtype=np.bool_)
+    if people.ids:
+        words = ~np.any([column.where(re.compile(r"[\d@]").search) for column in people.ids.values()], axis=0)
+        students = np.flatnonzero(~words)
+        if len(students) >= 10 and students[-1] - students[0] < len(students):
+            summary[students[-1] + 1 :] = ~people.name.filled[students[-1] + 1 :]
+    return summary
 
 
 def _headings(table: Table) -> list[str]:
