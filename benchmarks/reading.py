@@ -62,18 +62,18 @@ def exports_against_tidy(folder: Path) -> None:
 
 def growth(folder: Path, largest: int) -> None:
     print_row(
-        ["read_term", "students", "time", "per student, against the smallest (goal: 1 or less)", "peak"],
+        ["read_term", "students", "time", "time per student, against the row above (linear: 1)", "peak"],
         header=True,
     )
     terms = {size: write_both(size, 3, folder) for size in (largest // 100, largest // 10, largest)}
     for place, kind in enumerate(("tidy files", "14 exports")):
-        smallest = None
+        previous = None
         for size, paths in terms.items():
             path = paths[place]
             seconds = best_seconds(lambda path=path: forewarn.read_term(path), 3 if size < 50_000 else 1)
-            smallest = smallest or seconds / size
+            ratio = f"{seconds / size / previous:.2f}" if previous else ""
+            previous = seconds / size
             peak = python_cost("-c", "import forewarn, sys; forewarn.read_term(sys.argv[1])", path, repeats=1)
-            ratio = f"{seconds / size / smallest:.2f}"
             print_row([kind, f"{size:,}", f"{seconds:.2f} s", ratio, f"{peak.megabytes:,.0f} MB"])
 
 

@@ -252,3 +252,12 @@ def test_naming_the_exam_brings_its_other_versions_and_its_resit(named):
     }
     reading = book(quizzes(2) | columns | {"Resit": lambda s: 60 if s == 2 else ""}, exam=named, pass_mark=50)
     assert (reading.outcomes.passed, reading.outcomes.stayed_away) == (19, 1)
+
+
+def test_a_lasting_fall_in_turnout_is_absence():
+    def half(s):
+        return 5 if s > 10 else ""
+
+    reading = book(quizzes(2) | dict.fromkeys(["Quiz 3", "Quiz 4", "Quiz 5"], half))
+    assert (reading.term.resolve_week(), len(who(reading, "absent"))) == (5, 10)
+    assert book(dict.fromkeys(["Quiz 1", "Quiz 2"], half)).term.resolve_week() == 2

@@ -1,8 +1,10 @@
 """Tidy term folders, term.toml, data frames and the check command."""
 
 import io
+import re
 import tomllib
 import zipfile
+from dataclasses import fields
 
 import openpyxl
 import pandas as pd
@@ -15,6 +17,7 @@ import forewarn
 from forewarn import ForewarnError, InputError, Quiz, Settings, Term
 from forewarn.readers import as_term, limits, parse_settings, read_files, read_roster, term_files
 from forewarn.readers.column import clean
+from forewarn.readers.config import Config, FileRule, QuizRule
 from tests.readers.making import HERE, gradebook, quizzes, read, sample, text, totals, who, workbook
 
 HEAD = "student,week,item,score"
@@ -339,3 +342,18 @@ def test_check_prints_its_account_saves_the_answers_and_changes_no_file(cli, tmp
 
 def test_a_folder_without_results_says_what_a_term_is(cli, tmp_path):
     assert "A term is a folder with responses.csv" in cli("check", tmp_path, ok=False).output
+
+
+def test_the_manual_has_every_setting_and_its_example_is_valid():
+    page = (HERE.parents[1] / "docs/terms.md").read_text(encoding="utf-8")
+    keys = [key.name for shape in (Config, QuizRule, FileRule) for key in fields(shape) if key.metadata]
+    assert [key for key in keys if not re.search(rf"`\[?{key}\b", page)] == []
+    assert Config.of(tomllib.loads(re.search("```toml(.*?)```", page, re.DOTALL)[1])).weeks == 14
+
+
+def test_students_whom_the_roster_calls_withdrawn_have_left(tmp_path):
+    roster = "Student ID,Status\na,Enrolled\nb,Withdrawn\nd,Dropped"
+    term = read({"responses.csv": ANSWERS, "roster.csv": roster, "placement.csv": "student\na"}).term
+    assert term.roster["left_week"].to_list() == [None, 2, None, 1]
+    forewarn.write_term(term, tmp_path)
+    assert forewarn.read_term(tmp_path) == term

@@ -17,7 +17,7 @@ from forewarn.readers.identity import Aliases, Register, Source, report_matches
 from forewarn.readers.inputs import Inputs, tidy_table
 from forewarn.readers.outcomes import Results, count_outcomes, pass_mark_for
 from forewarn.readers.responses import Responses
-from forewarn.readers.roster import class_list, detail, one_spelling, read_class_list
+from forewarn.readers.roster import class_list, detail, one_spelling, read_class_list, with_withdrawals
 from forewarn.term import STATUS, Quiz, Settings, Term
 from forewarn.words import listing
 
@@ -62,7 +62,7 @@ def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
     if log.blocked:
         return Reading(None, tuple(log.files), log.by_urgency)
     if works and inputs.roster is None and not in_gradebook.any():
-        log.notes.append(f"{name} has no roster, so students who never started a quiz are invisible.")
+        log.notes.append("There is no roster, so students who never started a quiz are invisible.")
 
     quizzes = [quiz for responses in inputs.responses for quiz in responses.quizzes(log)]
     results = _stated_results(inputs, ids, log)
@@ -94,6 +94,8 @@ def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
         ),
         name=name,
     )
+    if inputs.roster:
+        term = with_withdrawals(term, inputs.roster, ids, log)
     counts = count_outcomes(term, results, log) if results else None
     term = replace(term, notes=tuple(log.notes))
     return Reading(None if log.blocked else term, tuple(log.files), log.by_urgency, counts, Aliases(register))

@@ -94,7 +94,7 @@ def term_from_frames(
     **settings: Any,
 ) -> Term:
     """A term from pandas or Polars frames, checked as files are. Keywords are the keys of term.toml."""
-    log, inputs = Log(Config.of(settings, "the keyword arguments")), Inputs()
+    log, inputs = Log(Config.of(settings, "the settings")), Inputs()
     frames = {"responses": responses, "roster": roster, "outcomes": outcomes, "placement": placement}
     for role, frame in frames.items():
         if frame is not None:

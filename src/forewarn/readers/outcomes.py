@@ -9,7 +9,7 @@ import polars as pl
 from forewarn.readers.findings import Log, OutcomeCounts
 from forewarn.readers.headings import fold, spellings, squash
 from forewarn.readers.marks import STATE_OF, Marks, State, mark, number, read_marks
-from forewarn.readers.roster import StudentTable, listed_students
+from forewarn.readers.roster import WITHDRAWN, StudentTable, listed_students
 from forewarn.readers.table import Table
 from forewarn.term import OUTCOME_NAMES, Outcome, Term
 from forewarn.words import count
@@ -32,7 +32,7 @@ _VERDICTS = {
     FAIL: """0, false, no, n, fail, failed, f, u, unsatisfactory, no credit, nc, np, no pass, not passed, wf,
         nein, nicht bestanden, nb, durchgefallen, falsch, non, faux, ajourné, échec, suspenso, reprobado,
         no apto, 否, 不合格, 不可""",
-    WITHDREW: "w, wd, wp, wdn, withdrawn, withdrew, withdrawal, dropped, drop, abgemeldet, abandon, 放棄",
+    WITHDREW: ",".join(WITHDRAWN),
     UNKNOWN: "i, inc, incomplete, ip, au, audit, deferred, unknown",
 }
 _VERDICT_OF = {word: verdict for verdict, words in _VERDICTS.items() for word in spellings(words)}
@@ -121,7 +121,7 @@ def count_outcomes(term: Term, results: Results, log: Log) -> OutcomeCounts | No
     )
     if counts.unknown:
         who = count(counts.unknown, "student")
-        log.notes.append(f"The outcome is unknown for {who} of {term.name}, who are left out of learning.")
+        log.notes.append(f"The outcome is unknown for {who}, left out of learning.")
     by_mark = ended.filter(pl.col("given").is_null())["score"].drop_nulls().to_numpy()
     if len(by_mark) and term.settings.pass_mark is not None and not log.config.fail_rate_checked:
         too_many = 1 - passes / known > IMPLAUSIBLE_FAIL_RATE and (known >= 10 or (known >= 5 and not passes))

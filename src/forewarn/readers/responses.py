@@ -128,7 +128,7 @@ def read_responses(table: Table, log: Log) -> Responses:
     if places["question"] == places["item"]:
         places["question"] = None
     _check_columns(table, places, findings)
-    table = _without_summaries(table, table[places["student"]], table[places["item"]], findings)
+    table = _without_summaries(table, places, findings)
     student, item = table[places["student"]], table[places["item"]]
     table.refuse(~student.filled, lambda _: "the student is missing.", "Fill in the id, or delete the row.")
     check_limit(table.name, len(table[places["quiz"]].values), MAX_QUIZZES, "quizzes")
@@ -179,10 +179,11 @@ def _check_columns(table: Table, places: dict[str, int | None], findings: FileFi
         findings.skip_column(heading, "not a column of a table of answers")
 
 
-def _without_summaries(table: Table, student: Column, item: Column, findings: FileFindings) -> Table:
+def _without_summaries(table: Table, places: dict[str, int | None], findings: FileFindings) -> Table:
+    student, item, score = (table[places[name]] for name in ("student", "item", "score"))
     if not any(is_summary(value) for value in (student[0], student[-1])):
         return table
-    summary = student.where(is_summary) & ~item.filled
+    summary = student.where(is_summary) & ~item.filled & score.filled
     findings.skip_rows(table.rows[summary], "an average, a total or another summary")
     return table.take(~summary)
 

@@ -1,6 +1,6 @@
 """The class list and the placement tests, as a registrar or a teacher sends them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -8,16 +8,21 @@ import polars as pl
 from forewarn.arrays import BoolArray, IntArray
 from forewarn.readers.column import Column
 from forewarn.readers.findings import FileFindings, Log
-from forewarn.readers.headings import fold, spellings
+from forewarn.readers.headings import fold, spellings, squash
 from forewarn.readers.identity import NOBODY, Register, Role, Source
 from forewarn.readers.marks import Marks, State, read_marks
 from forewarn.readers.people import find_people, rows_of_students
 from forewarn.readers.responses import read_weeks
 from forewarn.readers.table import Table
-from forewarn.term import ROSTER_SCHEMA
+from forewarn.term import ROSTER_SCHEMA, Term
+from forewarn.words import count
 
 _JOINED = spellings("joined week, week joined, start week, first week")
 _LEFT = spellings("left week, week left, withdrawal week, drop week")
+_STATUS = spellings("status, enrolment status, enrollment status, registration status")
+WITHDRAWN = spellings(
+    "w, wd, wp, wdn, withdrawn, withdrew, withdrawal, dropped, drop, abgemeldet, abandon, 放棄"
+)
 _DETAILS = ("name", "email", "section")
 
 
@@ -36,7 +41,7 @@ class StudentTable:
 
     def by_student(self, ids: list[str]) -> pl.DataFrame:
         """The values with each student's `number` in the register. Rows for one student must agree."""
-        rows = self.values.with_columns(pl.Series(NUMBER, self.source.student))
+        rows = pl.DataFrame([*self.values, pl.Series(NUMBER, self.source.student)])
         if not rows[NUMBER].is_duplicated().any():
             return rows.filter(pl.col(NUMBER) != NOBODY)
         rows = rows.with_row_index(_ROW).filter(pl.col(NUMBER) != NOBODY)
@@ -123,6 +128,20 @@ def class_list(
     keep = pl.col("listed").is_not_null() | pl.Series(enrolled)
     listed = pl.col("listed").fill_null(False) | pl.Series(in_gradebook)
     return roster.with_columns(listed.alias("listed"), keep.alias(_ROW)).filter(_ROW).drop(NUMBER, _ROW)
+
+
+def with_withdrawals(term: Term, listing: StudentTable, ids: list[str], log: Log) -> Term:
+    """Those whom a registrar's Status column calls withdrawn leave after their last answer."""
+    table = listing.table
+    gone = table[table.find(*_STATUS)].where(lambda cell: squash(cell) in WITHDRAWN)
+    if table.has("listed") or not gone.any():
+        return term
+    students = [ids[student] for student in listing.source.student[gone] if student != NOBODY]
+    theirs = term.answers.filter(pl.col("student").is_in(students) & pl.col("score").is_not_null())
+    last = dict(theirs.group_by("student").agg(pl.col("week").max()).iter_rows())
+    left = pl.col("student").replace_strict({s: last.get(s, 0) + 1 for s in students}, default=None)
+    log.notes.append(f"The roster has {count(len(students), 'withdrawal')}, each dated by the last answer.")
+    return replace(term, roster=term.roster.with_columns(pl.col("left_week").fill_null(left.cast(pl.Int32))))
 
 
 def detail(register: Register, name: str, skip: str = "") -> pl.Series:

@@ -36,14 +36,16 @@ def closings(
         closed = [other for other in thin if not thin[other] and weeks[other] < weeks[work]]
         before = ([other for other in closed if other.named.series == work.named.series] or closed)[-3:]
         habit = np.mean([done[other] for other in before], axis=0) if before else enrolled * OF_CLASS / USUAL
-        usual, turnout = float(habit.sum()), int(done[work].sum())
+        turnout = int(done[work].sum())
+        usual = min([float(habit.sum()), *(int(done[other].sum()) for other in before[-1:])])
         sat = np.bincount(section + 1, done[work])
         idle = (sat == 0) & (np.bincount(section + 1, habit) >= FEW)
         idle[0] = False
-        # Some gradebooks show 0 for work that is not in yet.
-        mostly_zeros = before and work.marks.score[~np.isnan(work.marks.score)].max(initial=0) > 1
-        mostly_zeros = mostly_zeros and len(work.scored) < 0.4 * np.mean([len(w.scored) for w in before])
-        low = bool(turnout < USUAL * usual or mostly_zeros) and usual - len(work.scored) >= FEW
+        later = [int(done[other].sum()) for other in works if weeks[other] > weeks[work]]
+        # A turnout that the next quizzes keep up is the class's new habit.
+        lasting = sum(each >= USUAL * turnout for each in later) > bool(before) and turnout >= 0.3 * usual
+        low = (turnout < USUAL * usual and not lasting) or _mostly_zeros(work, before)
+        low = low and usual - len(work.scored) >= FEW
         thin[work] = low or bool(idle.any() and not finished and weeks[work] == weeks[works[-1]])
         barely_held = low and turnout < 0.1 * usual
         not_asked[work] = enrolled & ~done[work] & (barely_held | idle[section + 1])
@@ -59,6 +61,13 @@ def closings(
             not_asked[work][:] = False
         result[work] = Closing(is_open, not_asked[work])
     return result
+
+
+def _mostly_zeros(work: Work, before: list[Work]) -> bool:
+    """Some gradebooks show 0 for work that is not in yet. Where marks are 0 or 1, zeros say no such thing."""
+    if not before or np.nan_to_num(work.total).max() <= 1:
+        return False
+    return bool(len(work.scored) < 0.4 * np.mean([len(other.scored) for other in before]))
 
 
 def _done(work: Work, size: int) -> BoolArray:

@@ -68,7 +68,7 @@ class Exam:
             passed=pl.when(pl.col("score").is_null()).then(False), withdrew=False
         )
         names = listing([f'"{work.title}"' for work in held], 4)
-        first.remark(f"The outcomes come from {names}.")
+        first.remark(f"The exam was taken to be {names}.")
         if first.verdict:
             table = table.with_columns(passed=pl.col("score") > 0, score=pl.lit(None, pl.Float64))
         what = f'The marks in "{first.title}"'

@@ -10,7 +10,7 @@ from forewarn.readers.limits import MAX_WEEK
 from forewarn.readers.platforms.sheet import KIND as HAND_MADE
 from forewarn.readers.times import day_number
 from forewarn.readers.work import Work
-from forewarn.words import count, listing, natural_key
+from forewarn.words import listing, natural_key
 
 # Higher numbers, as in "Homework 101", give an order but are not weeks.
 HIGHEST_NUMBER = 60
@@ -133,6 +133,4 @@ def _ask_for_weeks(waiting: list[Work], weeks: dict[Work, int], log: Log) -> Non
         log.ask(work.file, f'in which week was "{work.title}" held?', ("quiz", work.title, "week"), latest)
         names.append(f'"{work.title}"')
     if names:
-        log.notes.append(
-            f"Left out {count(len(names), 'piece')} of work with no known week: {listing(names)}."
-        )
+        log.notes.append(f"Left out until given a week (see `forewarn check`): {listing(names)}.")

@@ -212,7 +212,7 @@ class Export:
             raise self.refusal()
         for place, heading in enumerate(self.table.headings):
             if place not in self._used and heading:
-                self.findings.skip_column(heading, "not a mark that is used")
+                self.findings.skip_column(heading, "not used as marks")
         return self
 
     def works_of(self, student: IntArray) -> list[Work]:

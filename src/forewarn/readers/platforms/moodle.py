@@ -33,7 +33,8 @@ def read_quiz_report(table: Table, log: Log) -> Export | None:
     total = next((place for place, parts in marked.items() if not parts[2]), min(marked))
     others = [place for place in range(len(table.headings)) if place not in marked]
     dated = [place for place in others if abs(place - total) <= 4 and holds_times(table[place])]
-    exact = len(marked) > 1 and all(re.search(r"[.,]\d\d$", parts[3]) for parts in marked.values())
+    exact = all(re.search(r"[.,]\d\d$", parts[3]) for parts in marked.values())
+    exact = exact and any(parts[2] for parts in marked.values())
     if not (len(dated) >= 2 or total - 3 in dated or (exact and not marked[total][2])):
         return None
     # The start is the date nearest to the names, and the state stands just before it.
