@@ -82,8 +82,8 @@ def this_week(term: CourseTerm, version: str) -> Week:
     report = build_report(found, tested=False)
     report = replace(report, warnings=tuple(_OPTION.sub("", warning) for warning in report.warnings))
     week = Week(report, ids=ids, earlier=_earlier(term, found.week), passed=passed)
-    # A list made once the results are known would be no forecast.
-    if passed:
+    # Once most of the results are known, a new list would be no forecast.
+    if 2 * len(passed) > found.table.height:
         issued.issue(term)
     else:
         issued.record(term, found.week, str(found.rule), week.rows())

@@ -10,11 +10,12 @@ Path = tuple[str, ...]
 _LABELS = {
     "start": "First day of term",
     "end": "Last day of term",
-    "weeks": "Weeks",
+    "outcome": "The results are about",
     "pass_grade": "Lowest passing grade",
     "exam": "Column of the exam result",
     "fail_rate_checked": "The fail rate is right",
     "id": "Column of student ids",
+    "open": "Still open",
     "max_score": "Full marks",
 }
 

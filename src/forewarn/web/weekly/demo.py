@@ -11,7 +11,7 @@ from forewarn.web.weekly import analysis, cache, issued, notes, plans, uploads
 from forewarn.web.weekly.follow_up import Case
 from forewarn.web.weekly.models import State
 
-CAPACITY = 24
+CAPACITY = 40
 _NOTES = (
     (State.CONTACTED, "Sent the draft. No reply yet."),
     (State.CONTACTED, "Met for twenty minutes and went through last week's test. Coming to the workshop."),

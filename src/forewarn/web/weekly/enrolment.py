@@ -56,6 +56,19 @@ def enrol(term: CourseTerm, reading: Reading) -> dict[str, Student]:
     return found
 
 
+def class_list(term: CourseTerm) -> list[list[object]]:
+    """The id and `DETAILS` of those whom staff enrolled, as they would be with no upload."""
+    rows = []
+    listed = term.students.exclude(appearance__only_in_files=True)
+    for label, details, *values in listed.values_list("label", "appearance__details", *DETAILS):
+        sources = [
+            (details or {}).get(field, (held, held)) for field, held in zip(DETAILS, values, strict=True)
+        ]
+        own = (was if held == given else held for held, (given, was) in zip(values, sources, strict=True))
+        rows.append([label, *own])
+    return rows
+
+
 def drop_others(term: CourseTerm, named: Iterable[Student], since: datetime) -> None:
     """After an undo, remove those whom only the undone files brought, unless there is more to lose."""
     unused = term.students.filter(

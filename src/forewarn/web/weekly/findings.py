@@ -1,11 +1,13 @@
 """What a preview shows: how the readers took the new files, and what keeping them would change."""
 
+import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from forewarn.errors import ForewarnError, InputError
-from forewarn.readers import FileFindings, Question, Reading
+from forewarn.errors import ForewarnError
+from forewarn.readers import FileFindings, LeftOut, Question, Reading
 from forewarn.web.models import CourseTerm
 from forewarn.web.roster import MAX_STUDENTS
 from forewarn.web.weekly import enrolment, terms
@@ -15,6 +17,11 @@ from forewarn.web.weekly.shelf import Shelf, path, place
 from forewarn.words import count, listing
 
 Findings = dict[str, Any]
+_ON_THIS_PAGE = {
+    r'max_score under \[quiz\.(".*")\]': r"the full marks of \1",
+    r'Give each a week, as in quiz\.".*"\.week = 1\. Or were': "You can move them afterwards. Were",
+    r"term\.toml": "the settings below",
+}
 
 
 def examine(
@@ -22,23 +29,20 @@ def examine(
 ) -> tuple[Findings, Reading | None]:
     """The findings, and the reading if nothing stands in the way of keeping it."""
     after = shelf.plus(files, answers)
-    names = {path(file): file.name for file in after.files}
     before = _attempt(term, shelf) if shelf.files else None
     reading, problem = None, ""
     try:
         reading = _read(term, shelf, files, answers, before)
         _check(reading, past=past)
-    except InputError as error:
-        problem = str(error).replace(error.file, _shown(error.file, names), 1)
     except ForewarnError as error:
         problem = str(error)
-    names |= {path(file): file.name for file in files}
+    names = {path(file): file.name for file in after.files}
     asked = [_question(q, names, past) for q in reading.questions] if reading else []
     findings = {
-        "problem": problem,
+        "problem": _shown(problem, names),
         "questions": asked,
         "ready": bool(reading and reading.term and not problem and not any(q["blocks"] for q in asked)),
-        "files": [_file(file, shelf, reading) for file in files],
+        "files": [_file(file, shelf, reading) for file in files or shelf.current.values()],
         "answers": [
             {"path": keys, "label": label(keys), "value": spoken(value)}
             for keys, value in flattened(after.settings)
@@ -104,10 +108,11 @@ def _quizzes(reading: Reading | None, file: str) -> dict[str, int]:
 
 
 def _shown(text: str, names: Mapping[str, str]) -> str:
-    """Text with the names that the teacher gave their files, in place of paths in a term folder."""
-    for file in sorted(names, key=len, reverse=True):
-        text = text.replace(file, names[file])
-    return text
+    """Text that speaks of the teacher's own file names and of this page, and not of a term folder."""
+    for pattern, words in _ON_THIS_PAGE.items():
+        text = re.sub(pattern, words, text)
+    paths = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.sub(paths, lambda found: names[found[0]], text) if names else text
 
 
 def _question(question: Question, names: Mapping[str, str], past: bool) -> dict[str, Any]:
@@ -124,11 +129,14 @@ def _question(question: Question, names: Mapping[str, str], past: bool) -> dict[
 def _file(file: UploadedFile, shelf: Shelf, reading: Reading | None) -> Findings:
     own, parts = path(file), reading.files if reading else ()
     outdated = {part.file for part in parts if part.replaced_by == own}
-    replaced = [old for at, old in shelf.current.items() if place(old) == place(file) or at in outdated]
+    is_new = file not in shelf.files
+    older = shelf.current.items() if is_new else ()
+    replaced = [old for at, old in older if place(old) == place(file) or at in outdated]
     return {
         "id": file.pk,
         "name": file.name,
         "holds": file.holds,
+        "is_new": is_new,
         "replaces": [f"{old.name}, uploaded on {old.upload.changed:%d %b %Y}" for old in replaced],
         "parts": [_part(part) for part in parts if part.file == own],
     }
@@ -139,9 +147,19 @@ def _part(part: FileFindings) -> Findings:
         "unmatched": listing(part.unmatched),
         "unmatched_count": len(part.unmatched),
         "quizzes": listing([f"{name} (week {week})" for name, week in part.quizzes.items()], 6),
-        "left_out": [str(left_out) for left_out in part.left_out],
+        "left_out": _left_out(part.left_out),
         "replaced_by": (part.replaced_by or "").rpartition("/")[2],
     }
+
+
+def _left_out(left_out: Sequence[LeftOut]) -> list[str]:
+    """A line each, but one for all the columns that share a reason."""
+    columns = defaultdict(list)
+    for each in left_out:
+        if each.what == "column":
+            columns[each.reason].append(f'"{each.name}"')
+    lines = [str(each) for each in left_out if each.what != "column"]
+    return lines + [f"{listing(names, 12)}: {reason}" for reason, names in columns.items()]
 
 
 def _changes(

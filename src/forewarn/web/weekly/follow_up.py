@@ -9,7 +9,7 @@ from typing import Any
 from forewarn.web.models import Membership, Role
 from forewarn.web.weekly.models import FollowUp, State
 
-RISE = 0.10
+RISE, LEAST_RISE = 0.10, 0.02
 
 
 class Group(StrEnum):
@@ -47,7 +47,7 @@ class Case:
 
 def has_risen(risk: float, lowest: float) -> bool:
     """By ten points or, since a risk above 80% has little room, by half of the way to certainty."""
-    return round(risk - lowest - min(RISE, (1 - lowest) / 2), 6) >= 0
+    return round(risk - lowest, 6) >= round(max(min(RISE, (1 - lowest) / 2), LEAST_RISE), 6)
 
 
 def cases(

@@ -1,18 +1,15 @@
 """What staff type in during the week."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 
-from forewarn.errors import ForewarnError, InputError
-from forewarn.readers.config import Config
-from forewarn.readers.limits import MAX_WEEK
+from forewarn.errors import ForewarnError
 from forewarn.report import Template
 from forewarn.report.wording import PLACEHOLDERS
 from forewarn.web.models import Membership
 from forewarn.web.roster import MAX_STUDENTS
-from forewarn.web.weekly.answers import Answers, label, nested, overlaid, spoken
 from forewarn.web.weekly.models import Contents, State
 from forewarn.web.weekly.uploads import Edits
 
@@ -43,88 +40,6 @@ class PastTermForm(DropForm):
     name = forms.CharField(label="The term's name", max_length=200, initial="Last year")
     holds = forms.ChoiceField(choices=Contents.choices, required=False, widget=forms.HiddenInput)
     field_order = ["name"]
-
-
-class PreviewForm(DropForm):
-    """The questions that the readers raised, and whatever else can be said about the files."""
-
-    KINDS = [("check", "Quiz"), ("midterm", "Midterm"), ("practice", "Practice: leave out")]
-    holds = forms.ChoiceField(label="What they hold", choices=Contents.choices, required=False)
-
-    def __init__(self, findings: Mapping[str, Any], *args: Any) -> None:
-        super().__init__(*args)
-        self.findings = findings
-        self.fields["dropped"].required = False
-        self.paths: dict[str, Sequence[str]] = {}
-        self.questions = [self._question(place, each) for place, each in enumerate(findings["questions"])]
-        self.uploaded = [(file, self._holds(file)) for file in findings["files"]]
-        self.quizzes = [self._quiz(place, quiz) for place, quiz in enumerate(findings.get("quizzes", ()))]
-        self.given = [self._given(place, answer) for place, answer in enumerate(findings["answers"])]
-
-    def clean(self) -> None:
-        for name, answer in list(self._answers()):
-            try:
-                Config.of(answer)
-            except InputError as error:
-                self.add_error(name, error.remedy)
-
-    def edits(self) -> Edits:
-        answers: Answers = {}
-        for _, answer in self._answers():
-            answers = overlaid(answers, answer)
-        sent = [(file["id"], field.name) for file, field in self.uploaded if field.name in self.data]
-        holds = {key: self.cleaned_data[name] for key, name in sent if name in self.changed_data}
-        dropped = super().edits()
-        return Edits(dropped.dropped, dropped.dropped_hold, holds, answers)
-
-    def _answers(self) -> list[tuple[str, Answers]]:
-        changed = [name for name in self.changed_data if name in self.data and name in self.cleaned_data]
-        values = {name: self.cleaned_data[name] for name in changed if name in self.paths}
-        return [(name, nested(self.paths[name], None if v == "" else v)) for name, v in values.items()]
-
-    def _add(self, name: str, path: Sequence[str], field: forms.Field) -> forms.BoundField:
-        self.fields[name], self.paths[name] = field, path
-        return self[name]
-
-    def _question(
-        self, place: int, question: Mapping[str, Any]
-    ) -> tuple[Mapping[str, Any], forms.BoundField]:
-        options = {"label": label(question["path"]), "required": False}
-        if candidates := question["candidates"]:
-            field: forms.Field = forms.TypedChoiceField(
-                choices=[("", "Choose…"), *((str(at), spoken(each)) for at, each in enumerate(candidates))],
-                coerce=lambda at: candidates[int(at)],
-                **options,  # type: ignore[arg-type]
-            )
-        else:
-            field = forms.CharField(max_length=200, **options)  # type: ignore[arg-type]
-        return question, self._add(f"question-{place}", question["path"], field)
-
-    def _holds(self, file: Mapping[str, Any]) -> forms.BoundField:
-        name = f"file-{file['id']}"
-        self.fields[name] = forms.ChoiceField(
-            choices=[*Contents.choices, ("", "Leave this file out")],
-            initial=file["holds"],
-            required=False,
-            widget=forms.Select({"aria-label": f"What {file['name']} holds"}),
-        )
-        return self[name]
-
-    def _quiz(self, place: int, quiz: Mapping[str, Any]) -> tuple[Mapping[str, Any], list[forms.BoundField]]:
-        fields = {
-            "week": forms.IntegerField(min_value=1, max_value=MAX_WEEK, required=False),
-            "kind": forms.ChoiceField(choices=self.KINDS, required=False),
-            "topic": forms.CharField(max_length=200, required=False),
-        }
-        for key, field in fields.items():
-            field.initial, field.widget.attrs["aria-label"] = quiz[key], f"{quiz['name']}: {key}"
-        return quiz, [self._add(f"quiz-{place}-{k}", ("quiz", quiz["name"], k), f) for k, f in fields.items()]
-
-    def _given(self, place: int, answer: Mapping[str, Any]) -> forms.BoundField:
-        field = forms.CharField(
-            label=answer["label"], initial=answer["value"], required=False, max_length=2000
-        )
-        return self._add(f"given-{place}", answer["path"], field)
 
 
 class FollowUpForm(forms.Form):

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from django.forms.models import model_to_dict
 
 from forewarn.readers import student_rows
+from forewarn.readers.identity import loose
 from forewarn.web.models import Answer, CourseTerm, Student
 from forewarn.web.weekly import analysis, cache
 from forewarn.web.weekly.identifiers import identifiers
@@ -20,6 +21,17 @@ _DETAILS = (
     *("name", "email", "section", "joined_week", "left_week", "other_columns"),
     *("added", "extra_time", "ability", "ability_se"),
 )
+
+
+def find(term: CourseTerm, typed: str) -> Student | None:
+    """The student with this id or, if it fits just one, with this spelling of an id or this email."""
+    if student := term.students.filter(label=typed).first():
+        return student
+    everyone = term.students.values_list("pk", "label", "email", "appearance__aliases")
+    alike = [
+        pk for pk, *ids, more in everyone if loose(typed) in map(loose, filter(None, ids + (more or [])))
+    ]
+    return term.students.get(pk=alike[0]) if len(alike) == 1 else None
 
 
 def elsewhere(term: CourseTerm, label: str) -> QuerySet[Student]:

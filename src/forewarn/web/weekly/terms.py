@@ -54,9 +54,8 @@ def whole_term(term: CourseTerm) -> Term:
 
 
 def _class_list(term: CourseTerm) -> dict[str, bytes]:
-    listed = term.students.exclude(appearance__only_in_files=True)
     schema = {column: ROSTER_SCHEMA[column] for column in ("student", *enrolment.DETAILS)}
-    roster = pl.DataFrame(list(listed.values_list("label", *enrolment.DETAILS)), schema, orient="row")
+    roster = pl.DataFrame(enrolment.class_list(term), schema, orient="row")
     files = term_files(Term.build(_NO_ANSWERS, roster=roster.with_columns(cs.string().replace("", None))))
     return {name: content for name, content in files.items() if name.startswith(Contents.ROSTER)}
 

@@ -31,13 +31,8 @@ def start(term_id: int, author: str, past_name: str, edits: Edits) -> int | None
     """Make a preview. None means that the term already has all that was dropped in."""
     with locked(term_id) as term:
         upload = Upload(term=term, author=author, past_name=past_name)
-        shelf = _shelf(upload)
         _apply(upload, edits)
-        if (
-            edits.dropped
-            and not upload.files.exists()
-            and shelf.plus((), upload.answers).settings == shelf.settings
-        ):
+        if edits.dropped and _adds_nothing(upload):
             upload.delete()
             return None
         _examine(upload)
@@ -105,28 +100,29 @@ def _apply(upload: Upload, edits: Edits) -> None:
                 chosen.update(holds=holds)
             else:
                 chosen.delete()
-        known = _digests(upload)
+        known, earlier = _digests(upload), list(upload.files.values_list("pk", flat=True))
         for file in arrival.files:
             if (file.digest, file.holds) not in known:
                 known.add((file.digest, file.holds))
                 # A corrected file takes the place of the one that the preview found fault with.
-                upload.files.filter(name=file.name, pk__in=_listed(upload)).delete()
+                upload.files.filter(name=file.name, pk__in=earlier).delete()
                 file.upload = upload
                 file.save()
 
 
-def _listed(upload: Upload) -> list[int]:
-    return [file["id"] for file in json.loads(upload.findings or "{}").get("files", ())]
-
-
 def _digests(upload: Upload) -> set[tuple[str, str]]:
-    """The files that there is no need to store again. For a past term, those of the other past terms."""
-    kept = UploadedFile.objects.filter(upload__state=Upload.State.KEPT)
+    """The files that there is no need to store again."""
+    kept = {(file.digest, file.holds) for file in _shelf(upload).files}
+    return kept | set(upload.files.values_list("digest", "holds"))
+
+
+def _adds_nothing(upload: Upload) -> bool:
     if upload.past_name:
-        kept = kept.filter(upload__term__course=upload.term.course_id, upload__term__plan__finished=True)
-    else:
-        kept = kept.filter(upload__term=upload.term)
-    return {*kept.values_list("digest", "holds"), *upload.files.values_list("digest", "holds")}
+        finished = upload.term.course.terms.filter(plan__finished=True)
+        kept = UploadedFile.objects.filter(upload__state=Upload.State.KEPT, upload__term__in=finished)
+        return not upload.files.exclude(digest__in=kept.values("digest")).exists()
+    shelf = _shelf(upload)
+    return not upload.files.exists() and shelf.plus((), upload.answers).settings == shelf.settings
 
 
 def _examine(upload: Upload, *, keep: bool = False) -> None:

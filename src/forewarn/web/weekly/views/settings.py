@@ -29,7 +29,9 @@ def student_data(request: HttpRequest, scope: TermScope) -> HttpResponse:
     label = request.GET.get("id", "").replace("\0", "").strip()
     if not label:
         return redirect("term-settings", scope.term.pk)
-    student, others = scope.students.filter(label=label).first(), records.elsewhere(scope.term, label)
+    student = records.find(scope.term, label)
+    label = student.label if student else label
+    others = records.elsewhere(scope.term, label)
     ticked = others.filter(term__in=numbers(request, "term")).values_list("term", flat=True)
     if "export" in request.POST:
         content = background.call(records.export, [scope.term.pk, *ticked], label)

@@ -14,8 +14,9 @@ from forewarn.web.access import TermScope, term_view
 from forewarn.web.database import writing
 from forewarn.web.views.helpers import posted, reporting
 from forewarn.web.weekly import cache, erasure, previews, uploads
-from forewarn.web.weekly.forms import DropForm, PastTermForm, PreviewForm
+from forewarn.web.weekly.forms import DropForm, PastTermForm
 from forewarn.web.weekly.models import Upload, UploadedFile
+from forewarn.web.weekly.preview_form import PreviewForm
 from forewarn.web.weekly.shelf import Shelf
 
 

@@ -62,6 +62,7 @@ def front(request: HttpRequest, scope: TermScope) -> HttpResponse:
         show=show,
         groups=[(key, name, sum(sizes[group] for group in groups)) for key, (name, groups) in SHOWN.items()],
         sections=sorted({case.row["section"] for case in cases} - {None}, key=natural_key),
+        has_owners=any(case.owner for case in cases),
         new=sum(case.is_new for case in cases if case.group == Group.TO_CONTACT),
         back=sum(case.is_back for case in cases),
         issued=scope.term.lists.filter(week=report.week, issued=True).only("made", "term").first(),
