@@ -10,6 +10,19 @@ from numpy.testing import assert_allclose, assert_array_equal
 from forewarn import ForewarnError, irt
 
 
+def test_a_fit_without_priors_says_where_it_found_no_maximum(monkeypatch):
+    rng = np.random.default_rng(0)
+    scores = 1.0 * (rng.normal(size=(500, 1)) + rng.logistic(size=(500, 6)) > 0)
+    assert irt.fit(scores, priors=None).converged
+    with monkeypatch.context() as patch, pytest.warns(UserWarning, match="did not settle"):
+        patch.setattr("forewarn.irt.accelerate.MOST_STEPS", 2)
+        assert not irt.fit(scores, priors=None).converged
+    scores[:, 4] = 1
+    with pytest.warns(UserWarning, match="no finite estimate for column 4"):
+        assert not irt.fit(scores, priors=None).converged
+    assert irt.fit(scores).converged
+
+
 def correlation(a, b):
     return np.corrcoef(a, b)[0, 1]
 
@@ -50,6 +63,7 @@ def test_item_intervals_cover_the_truth(course):
     assert_allclose((np.abs(errors) < 1.96).mean(axis=(0, 2)), 0.94, atol=0.04)
 
 
+@pytest.mark.filterwarnings("ignore:Without priors")
 @pytest.mark.parametrize("options", [{}, {"priors": None}])
 def test_unanimous_and_unseen_items_leave_the_rest_alone(course, options):
     scores, _, _ = course(300, 12)

@@ -11,8 +11,10 @@ MOST_STEPS = 300
 LONGEST_LEAP = 1.0
 
 
-def fixed_point(step: Callable[[FloatArray], FloatArray], start: FloatArray, tolerance: float) -> FloatArray:
-    """Where `step` stops moving. Each guess mixes the last results so that their moves cancel."""
+def fixed_point(
+    step: Callable[[FloatArray], FloatArray], start: FloatArray, tolerance: float
+) -> tuple[FloatArray, bool]:
+    """Where `step` stops, and whether it did. Each guess mixes the last results to cancel their moves."""
     guess = start
     results: list[FloatArray] = []
     moves: list[FloatArray] = []
@@ -27,10 +29,10 @@ def fixed_point(step: Callable[[FloatArray], FloatArray], start: FloatArray, tol
         # A short move may be a slow one: only the leap from a few of them tells how far is left.
         left = max(np.abs(move + leap).max(), np.abs(move).max())
         if left < (tolerance if len(moves) > 2 else tolerance / 100):
-            return result + leap
+            return result + leap, True
         # Mixing is drawn to saddle points too, which the iteration itself moves away from.
         guess = result + leap if (move + leap) @ move > 0 else result
-    return result
+    return result, False
 
 
 def _leap(results: FloatArray, moves: FloatArray) -> FloatArray:

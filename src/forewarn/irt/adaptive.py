@@ -16,6 +16,8 @@ NONE_LEFT = -1
 AMONG = 6
 # While any question is uncalibrated, at least this share of draws goes to such questions.
 LEAST_NEW_SHARE = 0.1
+# How far ability may have moved since earlier weeks measured it, in SD: widen `prior_sd` by this.
+DRIFT = 0.3
 
 Seed = int | Sequence[int] | np.random.Generator
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from forewarn.arrays import FloatArray, logistic, logit
+from forewarn.arrays import BoolArray, FloatArray, logistic, logit
 from forewarn.irt.accelerate import fixed_point
 from forewarn.irt.partial import settled_weight
 from forewarn.irt.patterns import Patterns
@@ -35,13 +35,13 @@ class _Counts:
     marks: FloatArray
 
 
-def calibrate(patterns: Patterns, priors: Priors | None) -> tuple[Curves, FloatArray]:
-    """The items' curves, and a grid that is fine enough for them."""
+def calibrate(patterns: Patterns, priors: Priors | None) -> tuple[Curves, FloatArray, bool]:
+    """The items' curves, a grid that is fine enough for them, and whether they settled."""
     size, partial = len(patterns.group), patterns.partial
     start = _start(patterns, priors)
     nodes = grid(STEP * narrowest_sd(patterns, start))
     if not patterns.answered.any():
-        return start, nodes
+        return start, nodes, True
     items_each = _items_each(patterns) if partial.any() else None
 
     def pack(curves: Curves) -> FloatArray:
@@ -65,11 +65,22 @@ def calibrate(patterns: Patterns, priors: Priors | None) -> tuple[Curves, FloatA
             curves = replace(curves, weight=_reweigh(patterns, counts, expected, items_each))
         return pack(curves)
 
-    curves = unpack(fixed_point(step, pack(start), TOLERANCE))
+    found, settled = fixed_point(step, pack(start), TOLERANCE)
+    curves = unpack(found)
     # The likelihood cannot tell up from down, so most answers decide it.
     if np.tanh(2 * curves.slope) @ patterns.answered < 0:
         curves = replace(curves, slope=-curves.slope)
-    return curves, nodes
+    return curves, nodes, settled
+
+
+def unbounded(patterns: Patterns, curves: Curves) -> BoolArray:
+    """Which items have no finite estimate without priors: the unanimous, and those that ran to a bound."""
+    reach = np.maximum(np.abs(curves.slope) / MOST_SLOPE, np.abs(curves.intercept) / MOST_INTERCEPT)
+    return np.asarray((patterns.answered > 0) & (_unanimous(patterns) | (reach > 0.99)))
+
+
+def _unanimous(patterns: Patterns) -> BoolArray:
+    return np.asarray((patterns.total == 0) | (patterns.total == patterns.answered))
 
 
 def _start(patterns: Patterns, priors: Priors | None) -> Curves:
@@ -78,7 +89,7 @@ def _start(patterns: Patterns, priors: Priors | None) -> Curves:
     # Averaging a logistic curve over a normal ability flattens it by about this factor.
     intercept = logit(mean) * np.sqrt(1 + 0.35 * slope**2)
     if priors is None:
-        unanimous = (patterns.total == 0) | (patterns.total == patterns.answered)
+        unanimous = _unanimous(patterns)
         intercept[unanimous] = np.sign(intercept[unanimous]) * MOST_INTERCEPT
     return Curves(slope, intercept, patterns.assumed_weight)
 

@@ -1,5 +1,6 @@
 """The two-parameter logistic model, fitted by marginal maximum likelihood."""
 
+import warnings
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from forewarn.arrays import FloatArray
-from forewarn.irt.em import calibrate
+from forewarn.irt.em import calibrate, unbounded
 from forewarn.irt.inputs import as_shares
 from forewarn.irt.items import Items
 from forewarn.irt.patterns import Patterns, patterns_of
@@ -16,7 +17,7 @@ from forewarn.irt.priors import DEFAULT_PRIORS, Priors
 from forewarn.irt.problems import Problem, item_problems
 from forewarn.irt.threads import one_thread
 from forewarn.irt.uncertainty import ItemErrors, item_errors, scale_variance
-from forewarn.words import count
+from forewarn.words import count, listing
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,9 +49,13 @@ class Estimates:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit(Estimates):
-    """Abilities are posterior means (EAP). The items' errors and problems are worked out on first use."""
+    """Abilities are posterior means (EAP). The items' errors and problems are worked out on first use.
+
+    `converged` is False if the fit ran out of steps, or an item has no finite estimate.
+    """
 
     priors: Priors | None
+    converged: bool
     _patterns: Patterns
 
     @property
@@ -83,14 +88,26 @@ def fit(
     """Calibrate the items and measure the students (Hirose 2019, eq. 1 and 2).
 
     scores: students x items, as shares from 0 to 1 or as marks out of `max_scores`; NaN for no answer.
-    priors: None gives plain marginal maximum likelihood, which needs some hundreds of students.
+    priors: None gives plain marginal maximum likelihood, which needs some hundreds of students, and warns
+        where it finds no maximum.
     """
     return fit_patterns(patterns_of(as_shares(scores, max_scores)), priors)
 
 
 @one_thread()
 def fit_patterns(patterns: Patterns, priors: Priors | None) -> Fit:
-    curves, nodes = calibrate(patterns, priors)
+    curves, nodes, settled = calibrate(patterns, priors)
+    endless = [] if priors else [str(column) for column in np.flatnonzero(unbounded(patterns, curves))]
+    converged = settled and not endless
+    if priors is None and not converged:
+        cause = (
+            f"there is no finite estimate for column {listing(endless)}"
+            if endless
+            else "the fit did not settle"
+        )
+        warnings.warn(
+            f"Without priors, {cause}. Keep the default priors, or fit more students.", stacklevel=4
+        )
     items = Items.from_logits(curves.slope, curves.intercept, curves.weight, patterns.answered)
     mean, sd, log_sum = summarise(patterns, curves, nodes)
     if priors is not None:
@@ -98,5 +115,11 @@ def fit_patterns(patterns: Patterns, priors: Priors | None) -> Fit:
     log_marginal = log_sum - np.log(np.exp(-0.5 * nodes**2).sum())
     log_likelihood = log_marginal @ patterns.students + (curves.weight * curves.intercept) @ patterns.total
     return Fit(
-        items, patterns.per_student(mean), patterns.per_student(sd), float(log_likelihood), priors, patterns
+        items,
+        patterns.per_student(mean),
+        patterns.per_student(sd),
+        float(log_likelihood),
+        priors,
+        converged,
+        patterns,
     )

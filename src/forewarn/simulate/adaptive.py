@@ -12,8 +12,6 @@ from forewarn.simulate.design import Design
 from forewarn.simulate.questions import Bank
 from forewarn.term import Term
 
-# How far ability may have moved since the earlier weeks measured it, in SD.
-DRIFT = 0.3
 # With a new bank, this share of the class sits each test first and calibrates it for the rest.
 FIRST_SITTING = 1 / 3
 # More students than this add nothing to a calibration but time.
@@ -72,4 +70,4 @@ def prior(earlier: FloatArray, items: irt.Items) -> tuple[FloatArray, FloatArray
     if not len(items):
         return np.full(len(earlier), np.nan), np.full(len(earlier), np.nan)
     measured = irt.score(earlier, items)
-    return measured.ability, np.hypot(measured.ability_se, DRIFT)
+    return measured.ability, np.hypot(measured.ability_se, irt.DRIFT)
