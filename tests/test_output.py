@@ -48,3 +48,8 @@ def test_formats_for_programs_keep_every_value(tmp_path, name, read):
 def test_an_unknown_extension_names_the_known_ones(tmp_path):
     with pytest.raises(ForewarnError, match=r"\.csv, \.xlsx"):
         write_table(TABLE, tmp_path / "list.docx")
+
+
+def test_a_foreign_heading_is_marked_as_utf8_for_excel(tmp_path):
+    write_table(pl.DataFrame({"Prüfung": [1]}), tmp_path / "table.csv")
+    assert (tmp_path / "table.csv").read_bytes().startswith(b"\xef\xbb\xbf")

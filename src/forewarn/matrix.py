@@ -143,6 +143,11 @@ class Matrix:
         return self.items["week"].to_numpy()
 
     @property
+    def sat(self) -> BoolArray:
+        """Per quiz, whether anyone handed it in."""
+        return np.asarray((self.presence >= Presence.UNMARKED).any(axis=0))
+
+    @property
     def skipped(self) -> BoolArray:
         """Students x items, True where one item is marked absent."""
         return np.asarray(self.cells == Presence.ABSENT)

@@ -43,11 +43,13 @@ def table_bytes(table: pl.DataFrame, extension: str) -> bytes:
 
 def write_table(table: pl.DataFrame, path: str | os.PathLike[str]) -> None:
     """Save a table as .csv, .xlsx, .json or .parquet."""
+    if not isinstance(table, pl.DataFrame):
+        raise ForewarnError("write_table saves a Polars frame.\nPass one, such as a forecast's .table.")
     write_file(Path(path), table_bytes(table, table_format(Path(path))))
 
 
 def write_file(path: Path, content: bytes) -> None:
-    """Save finished content, so that a failure on the way leaves no half-written file."""
+    """Save content that is finished, so that a failure in making it leaves any earlier file as it was."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)
 
@@ -65,6 +67,7 @@ def _write_csv(table: pl.DataFrame, file: io.BytesIO) -> None:
     )
     # Excel reads UTF-8 only behind a byte-order mark, which plain ASCII does not need.
     foreign = any(safe[name].str.contains(r"[^\x00-\x7f]").any() for name in safe.select(cs.string()).columns)
+    foreign |= not "".join(safe.columns).isascii()
     safe.write_csv(file, include_bom=foreign)
 
 

@@ -160,7 +160,7 @@ def test_mistakes_get_clear_errors(terms):
     for arguments, options, message in [
         ([], {}, "needs a finished term"),
         (terms[0].until(3), {}, "has no outcomes"),
-        ([replace(terms[0], answers=terms[0].answers.clear()), terms[1]], {}, "has no marks"),
+        ([replace(terms[0], answers=terms[0].answers.clear()), terms[1]], {}, "has no quiz marks"),
         ([terms[0], terms[0]], {}, "given twice"),
         (terms[0], {"audit": "gender"}, "can be audited by section"),
         (terms[0], {"methods": ["magic"]}, "no method called"),

@@ -97,6 +97,41 @@ def test_trust_has_the_backtests_numbers(forecast, report, last_year):
     assert f"held {current.caught:.0%} of those who failed the final exam" in trust_view(report)
 
 
+def test_trust_follows_a_list_of_this_length_through_the_past_term(report, last_year):
+    (size,) = (size for size in report.trust.sizes if size.current)
+    lists = forewarn.backtest(last_year, methods=["percent"]).list_sizes.filter(share=size.share)
+    assert [(record.week, record.current) for record in report.trust.weeks] == [
+        (week, week == 6) for week in (2, 5, 6, 8, 12)
+    ]
+    for record in report.trust.weeks:
+        assert record.caught == lists.filter(method="default", week=record.week)["recall"].item()
+        assert f"Week {record.week}</th>" in trust_view(report)
+
+
+@pytest.mark.parametrize(("zeros", "doubted"), [(1, False), (2, False), (12, True)])
+def test_reason_view_and_draft_doubt_the_same_zeros(zeros, doubted):
+    rows = [
+        (f"s{student:02}", week, item, float(item <= 2 + student % 3 and (week == 1 or student >= zeros)))
+        for student in range(30)
+        for week in (1, 2)
+        for item in range(5)
+    ]
+    answers = pl.DataFrame(rows, ["student", "week", "item", "score"], orient="row")
+    result = forewarn.forecast(answers, threshold=0)
+    report = build_report(result)
+    row, draft = row_of(report, "s00"), forewarn.drafts(result).filter(student="s00")["body"].item()
+    assert ("missed or scored 0" in row["reason"]) == doubted
+    assert (row["states"][1] == State.ZERO) == doubted
+    assert ("did not reach me" in draft) == doubted
+    if not doubted:
+        assert f"averages 30% (class {100 * answers['score'].mean():.0f}%)" in row["reason"]
+
+
+def test_a_term_stands_in_for_its_forecast(this_year):
+    assert forewarn.report_html(this_year) == forewarn.report_html(forewarn.forecast(this_year))
+    assert forewarn.drafts(this_year).equals(forewarn.drafts(forewarn.forecast(this_year)))
+
+
 def test_quizzes_that_predict_nothing_are_called_weak_and_the_warning_comes_first(this_year):
     unrelated = forewarn.simulate_term(700, seed=5, exam_link=0, placement=False)
     result = forewarn.forecast(this_year, past=[unrelated])

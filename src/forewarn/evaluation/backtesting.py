@@ -7,10 +7,9 @@ import polars as pl
 
 from forewarn.errors import ForewarnError
 from forewarn.evaluation import scoring
-from forewarn.evaluation.finished import require_finished
 from forewarn.evaluation.trials import COMPARED, DEFAULT, FOLDS, Trial, run_trial
 from forewarn.evaluation.verdict import trusted_from, verdict
-from forewarn.readers import TermLike, as_term
+from forewarn.readers import TermLike
 from forewarn.risk import history
 from forewarn.risk.cohort import Replay
 from forewarn.term import Outcome, Term
@@ -69,7 +68,7 @@ def backtest(
     progress: Callable[[str], None] | None = None,
     *,
     methods: Iterable[str] | None = None,
-    weeks: Iterable[int] | None = None,
+    weeks: int | Iterable[int] | None = None,
 ) -> Backtest:
     """Forecast each finished term, oldest first, from those before it; cross-validate a single one.
 
@@ -83,15 +82,19 @@ def backtest(
     """
     step, compared = progress or (lambda _: None), _methods(methods)
     step("Reading the terms")
-    sources = terms if isinstance(terms, Sequence) and not isinstance(terms, str) else [terms]
-    replays = _replays([as_term(source, finished=True) for source in sources])
+    replays = history.finished(history.read_finished(terms))
+    if not replays:
+        raise ForewarnError("A backtest needs a finished term.\nGive one or more, oldest first.")
     tested = range(1, len(replays)) if len(replays) > 1 else range(1)
     columns = {place: _audit_column(replays[place].term, audit) for place in tested} if audit else {}
 
     last = replays[-1]
-    chosen = last.weeks if weeks is None else sorted({_held(last, last.term.resolve_week(k)) for k in weeks})
+    asked = last.weeks if weeks is None else weeks if isinstance(weeks, Iterable) else [weeks]
+    chosen = sorted({last.held(last.term.resolve_week(week)) for week in asked})
     matched = {
-        week: [(place, _held(replays[place], replays[place].week_like(week, last.term))) for place in tested]
+        week: [
+            (place, replays[place].held(replays[place].week_like(week, last.at(week)))) for place in tested
+        ]
         for week in chosen
     }
     wanted = {key for keys in matched.values() for key in keys}
@@ -179,29 +182,6 @@ def _methods(asked: Iterable[str] | None) -> list[str]:
     return [name for name in COMPARED if name in wanted]
 
 
-def _replays(terms: Sequence[Term]) -> list[Replay]:
-    if not terms:
-        raise ForewarnError("A backtest needs a finished term.\nGive one or more, oldest first.")
-    for place, term in enumerate(terms):
-        require_finished(term)
-        if term in terms[:place]:
-            raise ForewarnError(
-                f"{term.name} is given twice.\nGive each term once; a single term is cross-validated."
-            )
-        if term.settings.outcome != terms[0].settings.outcome:
-            raise ForewarnError(
-                f"{terms[0].name} and {term.name} record different outcomes, the exam and the course.\n"
-                "Give terms of one kind, or correct `outcome` in term.toml."
-            )
-    last = Replay(terms[-1])
-    return [*history.learnable(last.at(last.weeks[0]), terms[:-1]), last]
-
-
-def _held(replay: Replay, week: int) -> int:
-    """The latest week with marks up to that one, or else the first."""
-    return max((held for held in replay.weeks if held <= week), default=replay.weeks[0])
-
-
 def _names(replays: Sequence[Replay]) -> list[str]:
     """The terms' names, numbered where they would be mistaken for each other."""
     names = [replay.term.name for replay in replays]
@@ -235,10 +215,7 @@ def _notes(terms: Sequence[Term], names: Sequence[str]) -> tuple[str, ...]:
     else:
         notes = [f"Each term was forecast from those before it, in this order: {', '.join(names)}."]
     for term, name in zip(terms, names, strict=True):
-        notes += [f"{name}: {note}" for note in term.notes]
         known = term.outcomes.drop_nulls("passed")
         if unknown := term.roster.join(known, on="student", how="anti").height:
             notes.append(f"Left out of {name}, with no known outcome: {count(unknown, 'student')}.")
-    if simulated := [name for term, name in zip(terms, names, strict=True) if term.settings.simulated]:
-        notes.append(f"The data in {listing(simulated)} is simulated.")
-    return tuple(notes)
+    return (*notes, *history.reading_notes(terms))

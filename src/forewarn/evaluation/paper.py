@@ -10,11 +10,12 @@ import polars as pl
 from forewarn import irt
 from forewarn.arrays import BoolArray, FloatArray
 from forewarn.errors import ForewarnError
-from forewarn.evaluation.finished import FEWEST, require_finished
+from forewarn.evaluation.scoring import FEWEST
 from forewarn.irt.trends import Estimator
 from forewarn.matrix import Matrix
 from forewarn.metrics import Confusion, Ranking
 from forewarn.readers import TermLike, as_term
+from forewarn.risk import history
 from forewarn.risk.neighbours import THRESHOLD, PaperTrends, at_least, leave_one_out_votes, paper_trends
 from forewarn.term import OUTCOME_NAMES, Term
 from forewarn.words import count
@@ -116,8 +117,7 @@ def study(
     `estimator="joint"` maximises the paper's eq. 2 over abilities and items together.
     """
     term, step = as_term(term, finished=True), progress or (lambda _: None)
-    require_finished(term)
-    everyone = Matrix.of(term)
+    everyone = history.finished([term])[0].matrix
     students = everyone.students.select("student").join(
         term.outcomes, on="student", how="left", maintain_order="left"
     )

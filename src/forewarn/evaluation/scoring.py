@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from forewarn.arrays import BoolArray, FloatArray
-from forewarn.evaluation.finished import FEWEST
 from forewarn.evaluation.trials import Trial
 from forewarn.metrics import (
     Confusion,
@@ -21,6 +20,8 @@ from forewarn.metrics import (
 
 TOO_FEW, NOT_GIVEN = "too few to tell", "(not given)"
 _PER_BIN, _MOST_BINS = 25, 10
+# With fewer failures (or passes) than this, a rate among them is too few to tell.
+FEWEST = 10
 Row = dict[str, object]
 
 

@@ -55,7 +55,7 @@ def run_trial(now: Cohort, past: Sequence[Cohort], methods: Sequence[str]) -> Tr
         folds = [(fold, now.hiding(fold)) for fold in _folds(now)]
         risk = {name: _cross_validated(COMPARED[name], now, folds) for name in methods}
     known = now.known
-    flagged = Rule().flag(risk[DEFAULT], no_work=np.zeros(now.size, dtype=np.bool_))
+    flagged = Rule().flag(risk[DEFAULT], now)
     return Trial(
         students=now.matrix.students.filter(known),
         failed=_failed([now]),

@@ -4,13 +4,15 @@ from typing import Any
 
 import polars as pl
 
-from forewarn.evaluation.finished import FEWEST
+from forewarn.evaluation.scoring import FEWEST
 from forewarn.evaluation.trials import DEFAULT, PERCENT
 from forewarn.term import OUTCOME_NAMES, Outcome
 from forewarn.words import count, listing
 
 # The usual bar for a screening test: it orders seven pairs of a failing and a passing student in ten.
 USEFUL_AUC = 0.7
+# The rows that have enough of both outcomes to judge by.
+ENOUGH = pl.min_horizontal("failed", pl.col("students") - pl.col("failed")) >= FEWEST
 
 
 def trusted_from(overall: pl.DataFrame) -> int | None:
@@ -58,8 +60,7 @@ def verdict(overall: pl.DataFrame, outcome: Outcome) -> str:
 
 def _judged(overall: pl.DataFrame) -> pl.DataFrame:
     """The default method's weeks that have enough of both outcomes."""
-    enough = pl.min_horizontal("failed", pl.col("students") - pl.col("failed")) >= FEWEST
-    return overall.filter(enough, pl.col("auc").is_not_null(), method=DEFAULT).sort("week")
+    return overall.filter(ENOUGH, pl.col("auc").is_not_null(), method=DEFAULT).sort("week")
 
 
 def _record(row: dict[str, Any]) -> str:

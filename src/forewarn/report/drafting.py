@@ -7,12 +7,13 @@ from pathlib import Path
 import polars as pl
 
 from forewarn.output import table_bytes
+from forewarn.readers import TermLike
 from forewarn.report.contents import Report, find_sections
 from forewarn.report.folder import replace_own_files
 from forewarn.report.messages import Draft, compose, placeholders
 from forewarn.report.students import quiz_facts, student_rows
 from forewarn.report.wording import TEMPLATES, TemplateLike, as_template
-from forewarn.risk import Forecast
+from forewarn.risk import Forecast, as_forecast
 from forewarn.term import OUTCOME_NAMES
 
 TABLE, TEMPLATE, RECORD = "drafts.csv", "template.txt", ".forewarn-drafts.json"
@@ -20,7 +21,7 @@ _COLUMNS = ("student", "name", "email", "section", "subject", "body", "seen", "t
 
 
 def drafts(
-    forecast: Forecast,
+    forecast: Forecast | TermLike,
     template: TemplateLike = TEMPLATES[0],
     *,
     section: str | Iterable[str] | None = None,
@@ -36,6 +37,7 @@ def drafts(
     >>> forewarn.drafts(forewarn.forecast(forewarn.simulate_term(60), week=4, top=5)).height
     5
     """
+    forecast = as_forecast(forecast)
     wording, quizzes = as_template(template), quiz_facts(forecast.cohort)
     flagged = student_rows(forecast).filter("flagged")
     if section is not None:
@@ -51,7 +53,7 @@ def drafts(
 
 
 def write_drafts(
-    forecast: Forecast,
+    forecast: Forecast | TermLike,
     folder: str | os.PathLike[str],
     template: TemplateLike = TEMPLATES[0],
     *,

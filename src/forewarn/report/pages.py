@@ -15,9 +15,10 @@ from markupsafe import Markup
 
 from forewarn.errors import ForewarnError
 from forewarn.output import write_file
+from forewarn.readers import TermLike
 from forewarn.report.contents import TO_TALK_TO, Report, build_report, find_sections
 from forewarn.report.students import State
-from forewarn.risk import Forecast
+from forewarn.risk import Forecast, as_forecast
 from forewarn.words import count, listing, natural_key
 
 STATIC = Path(__file__).parent / "static"
@@ -26,7 +27,7 @@ MOST_PRINTED = 500
 
 
 def report_html(
-    forecast: Forecast,
+    forecast: Forecast | TermLike,
     *,
     section: str | Iterable[str] | None = None,
     anonymise: bool = False,
@@ -41,6 +42,7 @@ def report_html(
     >>> "Whom to talk to" in forewarn.report_html(forewarn.forecast(forewarn.simulate_term(60), week=4))
     True
     """
+    forecast = as_forecast(forecast)
     sections = None if section is None else find_sections(forecast, section)
     report = build_report(forecast, progress)
     if sections is not None:
@@ -49,7 +51,7 @@ def report_html(
 
 
 def write_report(
-    forecast: Forecast,
+    forecast: Forecast | TermLike,
     path: str | os.PathLike[str],
     *,
     section: str | Iterable[str] | None = None,

@@ -11,6 +11,7 @@ from forewarn.matrix import Presence
 from forewarn.risk import Forecast
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.evidence import evidence, quiz_marks
+from forewarn.risk.reasons import class_marks, doubtful_zeros
 
 WEAKEST = 3
 # A result is weak from this many percentage points below the class's.
@@ -53,18 +54,13 @@ class PastTrend:
 
 def quiz_facts(cohort: Cohort) -> tuple[QuizFacts, ...]:
     """The quizzes so far. The class's mark is that of the students who handed the quiz in."""
-    taken = cohort.derived(evidence).taken > 0.5
-    totals = (np.nan_to_num(cohort.derived(quiz_marks)) * taken).sum(axis=0)
+    matrix = cohort.matrix
     return tuple(
         QuizFacts(
-            quiz.name,
-            quiz.week,
-            quiz.topic,
-            bool(drawn),
-            round(100 * float(total) / int(takers)) if takers and not drawn else None,
+            quiz.name, quiz.week, quiz.topic, drawn, None if drawn or np.isnan(mark) else round(100 * mark)
         )
-        for quiz, drawn, total, takers in zip(
-            cohort.matrix.quizzes, cohort.matrix.drawn, totals, taken.sum(axis=0), strict=True
+        for quiz, drawn, mark in zip(
+            matrix.quizzes, matrix.drawn.tolist(), class_marks(cohort).tolist(), strict=True
         )
     )
 
@@ -120,7 +116,7 @@ def with_trends(
 def _states(cohort: Cohort, marks: FloatArray) -> IntArray:
     presence = cohort.matrix.presence
     cases = {
-        State.ZERO: (marks == 0) & ~cohort.matrix.drawn,
+        State.ZERO: doubtful_zeros(cohort),
         State.MARKED: ~np.isnan(marks),
         State.MISSED: presence == Presence.ABSENT,
         State.EXCUSED: presence == Presence.EXCUSED,

@@ -8,9 +8,9 @@ import polars as pl
 
 from forewarn.errors import ForewarnError
 from forewarn.evaluation import Backtest, backtest
-from forewarn.evaluation.finished import FEWEST
+from forewarn.evaluation.scoring import FEWEST
 from forewarn.evaluation.trials import DEFAULT, PERCENT
-from forewarn.evaluation.verdict import USEFUL_AUC, trusted_from
+from forewarn.evaluation.verdict import ENOUGH, USEFUL_AUC, trusted_from
 from forewarn.matrix import Presence
 from forewarn.risk import Forecast
 from forewarn.risk.cohort import Cohort
@@ -26,6 +26,8 @@ HEADINGS: dict[Level, str] = {
 }
 LIST_SHARES = (0.05, 0.1, 0.2, 0.3, 0.5)
 _SAME_SHARE = 0.025
+# Besides this week, the record is shown at these shares of the past term.
+_TERM_SHARES = (0.15, 0.35, 0.6, 0.85)
 # Figures on groups of past students that differ by fewer than this would tell how individuals ended.
 SMALLEST_GROUP = 5
 # A class that is this many SD from the past ones is said to differ.
@@ -42,6 +44,17 @@ class ListSize:
 
     share: float
     students: int
+    caught: float
+    by_percent: float
+    failed: float
+    current: bool
+
+
+@dataclass(frozen=True)
+class WeekRecord:
+    """How a list of this week's length did in one week of the last past term, in the shares of `ListSize`."""
+
+    week: int
     caught: float
     by_percent: float
     failed: float
@@ -80,6 +93,7 @@ class Trust:
     classes: tuple[ClassFacts, ...] = ()
     method_note: str = ""
     sizes: tuple[ListSize, ...] = ()
+    weeks: tuple[WeekRecord, ...] = ()
     calibration: tuple[RiskGroup, ...] = ()
     catch_chart: str = ""
     calibration_chart: str = ""
@@ -114,26 +128,31 @@ def _tested(forecast: Forecast) -> Trust:
     past = forecast.past_cohorts
     if sum(cohort.known.sum() for cohort in past[1:] or past) < 2 * FEWEST:
         return too_few
+    last = past[-1].replay
+    week = last.held(past[-1].week)
     try:
         replayed = backtest(
             [cohort.term for cohort in past],
             methods=[forecast.method, PERCENT],
-            weeks=[min(past[-1].week, past[-1].replay.weeks[-1])],
+            weeks=[week, *(last.held(round(share * last.length)) for share in _TERM_SHARES)],
         )
     except ForewarnError as error:
         return Trust("untested", f"The past terms could not be replayed. {error}")
-    overall = replayed.overall.filter(method=forecast.method)
-    row = overall.row(0, named=True)
-    if min(row["failed"], row["students"] - row["failed"]) < FEWEST:
+    judged = replayed.overall.filter(ENOUGH, method=forecast.method)
+    overall = judged.filter(week=week)
+    if overall.is_empty():
         return too_few
+    row = overall.row(0, named=True)
 
     from forewarn.report import charts
 
-    lists = _lists(replayed, forecast.method)
+    lists = _lists(replayed, forecast.method, week)
     listed = (forecast.table["flagged"] | forecast.table["check_enrolment"]).to_numpy().mean()
     current = _nearest(lists, listed) if forecast.table["flagged"].any() else None
     sizes = _sizes(lists, current, forecast)
-    groups = replayed.calibration.filter(pl.col("students") >= SMALLEST_GROUP, method=forecast.method)
+    groups = replayed.calibration.filter(
+        pl.col("students") >= SMALLEST_GROUP, method=forecast.method, week=week
+    )
     groups = groups.select(list(RiskGroup.__dataclass_fields__))
     useful = trusted_from(overall.with_columns(method=pl.lit(DEFAULT))) is not None
     return Trust(
@@ -141,15 +160,16 @@ def _tested(forecast: Forecast) -> Trust:
         _record(current, row["fail_rate"], OUTCOME_NAMES[forecast.outcome]),
         method_note=f"{replayed.notes[0]} The forecast used only the work up to week {row['week']}.",
         sizes=sizes,
+        weeks=_weeks(replayed, forecast.method, judged["week"], week, listed) if current else (),
         calibration=tuple(RiskGroup(*group) for group in groups.iter_rows()),
         catch_chart=charts.catch_chart(lists, current),
         calibration_chart=charts.calibration_chart(groups),
     )
 
 
-def _lists(replayed: Backtest, method: str) -> pl.DataFrame:
+def _lists(replayed: Backtest, method: str, week: int) -> pl.DataFrame:
     """The lists of each size beside percent correct's, in steps of at least `SMALLEST_GROUP` students."""
-    ours, theirs = (replayed.list_sizes.filter(method=name) for name in (method, PERCENT))
+    ours, theirs = (replayed.list_sizes.filter(method=name, week=week) for name in (method, PERCENT))
     lists = ours.with_columns(by_percent=theirs["recall"], alarms_by_percent=theirs["false_alarm_rate"])
     kept, everyone = [0], lists["flagged"][-1]
     for size in lists["flagged"]:
@@ -177,6 +197,16 @@ def _sizes(lists: pl.DataFrame, current: dict[str, Any] | None, forecast: Foreca
             row is current,
         )
         for share, row in sorted(rows.items())
+    )
+
+
+def _weeks(
+    replayed: Backtest, method: str, weeks: pl.Series, now: int, share: float
+) -> tuple[WeekRecord, ...]:
+    rows = {week: _nearest(_lists(replayed, method, week), share) for week in weeks}
+    return tuple(
+        WeekRecord(week, row["recall"], row["by_percent"], row["precision"], week == now)
+        for week, row in rows.items()
     )
 
 

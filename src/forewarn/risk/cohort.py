@@ -9,11 +9,13 @@ import numpy as np
 import polars as pl
 
 from forewarn.arrays import BoolArray, FloatArray
-from forewarn.matrix import Matrix
+from forewarn.matrix import Matrix, Presence
 from forewarn.risk.neighbours import PaperTrends, paper_trends
 from forewarn.term import Term
 
 T = TypeVar("T")
+# Quizzes usually run through at least this share of a term.
+_QUIZZED_SHARE = 0.85
 
 
 class Replay:
@@ -32,13 +34,21 @@ class Replay:
 
     @property
     def length(self) -> int:
-        """The length of this term, once it has finished."""
-        return self.term.settings.weeks or self.matrix.quizzes[-1].week
+        """The length of this term, once it has finished. No term is shorter than its quizzes show."""
+        return max(self.term.settings.weeks or 1, self.weeks[-1])
+
+    def held(self, week: int) -> int:
+        """The latest week with marks up to that one, or else the first."""
+        return max((held for held in self.weeks if held <= week), default=self.weeks[0])
 
     def at(self, week: int) -> "Cohort":
         """The students enrolled in that week, with their work up to it."""
         if week not in self._cohorts:
             matrix = self.matrix.at(week)
+            # A quiz that nobody sat was called off or is still to come, whatever its rows say.
+            called_off = (matrix.presence == Presence.ABSENT) & ~matrix.sat
+            presence = np.where(called_off, Presence.NOT_ASKED, matrix.presence).astype(np.int8)
+            matrix = replace(matrix, presence=presence)
             ended = matrix.students.select("student").join(
                 self.term.outcomes, on="student", how="left", maintain_order="left"
             )
@@ -46,17 +56,25 @@ class Replay:
             self._cohorts[week] = Cohort(self, week, matrix, failed, ended["score"].to_numpy())
         return self._cohorts[week]
 
-    def week_like(self, week: int, other: Term) -> int:
-        """The week of this finished term at the same share of its length as `week` is of `other`.
+    def pace(self, now: "Cohort") -> float:
+        """How many weeks of this finished term go to one week of `now`'s.
 
-        A term that does not state its length is taken to be as long as this one.
+        The terms count as equally long where `now`'s length is not stated or has been overrun, and where
+        this one's is not stated but its quizzes nearly reach the other's end: last weeks often have none.
         """
-        matched = int(week * self.length / (other.settings.weeks or self.length) + 0.5)
-        return min(max(matched, self.weeks[0]), self.length)
+        own, planned = self.term.settings.weeks, now.term.settings.weeks
+        if planned is None or planned < now.week or planned == own:
+            return 1.0
+        unsure = own is None and _QUIZZED_SHARE * planned <= self.length <= planned
+        return 1.0 if unsure else self.length / planned
+
+    def week_like(self, week: int, now: "Cohort") -> int:
+        """The week of this finished term at the same share of its length as `week` is of `now`'s term."""
+        return min(max(int(week * self.pace(now) + 0.5 + 1e-9), self.weeks[0]), self.length)
 
     def matching(self, now: "Cohort") -> "Cohort":
         """This finished term at the point that `now` has reached."""
-        return self.at(self.week_like(now.week, now.term))
+        return self.at(self.week_like(now.week, now))
 
     def trends(self, cohort: "Cohort") -> PaperTrends:
         """A later week's trends hold the earlier ones, as long as the class is the same."""

@@ -12,6 +12,8 @@ from forewarn.risk.cohort import Cohort
 
 # Marks up to this share of the total show how many true zeros to expect.
 _LOW_MARKS = 0.35
+# A paper is full if it has as many rows as the student at this quantile has.
+_FULL_PAPER = 0.9
 # A z-score counts up to this many SD, and the rank makes up this share of a standing.
 _FURTHEST, _RANKED = 2.5, 0.25
 _NORMAL_SCORES = np.linspace(-4.5, 4.5, 901)
@@ -25,7 +27,7 @@ class Evidence:
     standing: the score in SD of those who took the quiz; 0 where there is none.
     taken, missed: 1 or 0. A zero that may mean "not handed in" is part one and part the other.
     due: 1 where the student was expected. Excused and unmarked work is due, and not missed.
-    gaps: the share of a taken quiz's items that have no row, where nearly everyone has them all.
+    gaps: how far a taken quiz's rows fall short of the number that the fullest papers have, as a share.
     placement: per earlier test, each student's standing; 0 for those who did not sit it.
     """
 
@@ -45,11 +47,15 @@ def evidence(cohort: Cohort) -> Evidence:
     missed = np.asfortranarray(matrix.presence == Presence.ABSENT, dtype=np.float64)
     standing, gaps = np.zeros_like(taken), np.zeros_like(taken)
     for quiz in range(len(matrix.quizzes)):
-        if taken[:, quiz].any() and not matrix.drawn[quiz]:
-            doubt = (marks[:, quiz] == 0) * _share_not_handed_in(marks[:, quiz])
-            taken[:, quiz] -= doubt
-            missed[:, quiz] += doubt
-            gaps[:, quiz] = (matrix.cells[:, matrix.columns(quiz)] == NO_ROW).mean(axis=1) * taken[:, quiz]
+        if taken[:, quiz].any():
+            cells = matrix.cells[:, matrix.columns(quiz)]
+            rows = np.count_nonzero(cells != NO_ROW, axis=1)
+            full = np.quantile(rows[taken[:, quiz] > 0], _FULL_PAPER, method="higher")
+            if not matrix.drawn[quiz]:
+                doubt = (marks[:, quiz] == 0) * _share_not_handed_in(marks[:, quiz], cells.shape[1])
+                taken[:, quiz] -= doubt
+                missed[:, quiz] += doubt
+            gaps[:, quiz] = np.maximum(1 - rows / full, 0) * taken[:, quiz]
         standing[:, quiz] = _standing(scores[:, quiz], taken[:, quiz])
     earlier = matrix.students.select("student").join(
         cohort.term.placement, on="student", how="left", maintain_order="left"
@@ -101,7 +107,7 @@ def _shares(matrix: Matrix, *, centred: bool) -> FloatArray:
     return shares
 
 
-def _share_not_handed_in(marks: FloatArray) -> float:
+def _share_not_handed_in(marks: FloatArray, items: int) -> float:
     """How many of a quiz's zeros are no attempt: those beyond the number of other low marks."""
     above = marks[marks > 0]
     zeros = np.count_nonzero(marks == 0)
@@ -109,7 +115,10 @@ def _share_not_handed_in(marks: FloatArray) -> float:
         return 0.0
     # On a scale of only one or two steps, the first step is the low mark.
     low = _LOW_MARKS if len(np.unique(above.round(6))) > 2 else above.min() + 1e-6
-    return max(0.0, 1 - int(np.count_nonzero(above <= low)) / zeros)
+    others = int(np.count_nonzero(above <= low))
+    # Where single answers are on record, a zero is an attempt unless there are more than chance explains.
+    chance = np.sqrt(zeros + others) if items > 1 else 0
+    return max(0.0, float(1 - (others + chance) / zeros))
 
 
 def _standing(scores: FloatArray, weights: FloatArray) -> FloatArray:

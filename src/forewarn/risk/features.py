@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forewarn.arrays import FloatArray
+from forewarn.arrays import BoolArray, FloatArray
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.evidence import Evidence, evidence
 
@@ -56,7 +56,7 @@ def features(now: Cohort, past: Sequence[Cohort]) -> Features:
     columns = (
         *[Column(SCORES, 0.15)] * 2,
         *[Column(MISSED, 0.45)] * 2,
-        Column(GAPS, 2.0),
+        *[Column(GAPS, 3.0)] * 2,
         Column(MIDTERM, 0.4, one_more_quiz),
         *[Column(PLACEMENT, 0.3, one_more_quiz / 2 / max(len(own.placement), 1))] * len(own.placement),
         *[Column(SCORES, _QUIZ_SPREAD / np.sqrt(quizzes), one_quiz=True)] * quizzes,
@@ -68,10 +68,8 @@ def features(now: Cohort, past: Sequence[Cohort]) -> Features:
 
 
 def same_quizzes(now: Cohort, past: Cohort) -> list[tuple[int, int]]:
-    """Pairs of positions of the quizzes that play the same part in both terms."""
+    """Pairs of positions of the quizzes that have the same name, or else the same place in both terms."""
     ours, theirs = now.matrix.quizzes, past.matrix.quizzes
-    if (now.term.settings.weeks or past.replay.length) != past.replay.length:
-        return []
     places = {quiz.name: place for place, quiz in enumerate(theirs)}
     named = [(place, places[quiz.name]) for place, quiz in enumerate(ours) if quiz.name in places]
     if len(named) < len(ours) and [quiz.kind for quiz in ours] == [quiz.kind for quiz in theirs]:
@@ -82,16 +80,20 @@ def same_quizzes(now: Cohort, past: Cohort) -> list[tuple[int, int]]:
 def _rows(cohort: Cohort, now: Cohort, habit: float) -> FloatArray:
     seen = cohort.derived(evidence)
     width = seen.taken.shape[1]
-    age, even = np.arange(width)[::-1], np.ones(width)
-    scored = seen.standing * seen.taken
-    level, recent = (scored @ w / (seen.taken @ w + _DOUBT) for w in (even, _SCORE_DECAY**age))
+    scored, lately = seen.standing * seen.taken, _recency(seen.taken + seen.missed > 0, _SCORE_DECAY)
+    level, recent, gaps, recent_gaps = (
+        _average(values, seen.taken, weights, _DOUBT)
+        for values in (scored, seen.gaps)
+        for weights in (1, lately)
+    )
     # The posterior chance of missing a quiz: one absence says little where absences are scattered.
-    doubt, lately = (1 - habit) / habit, _MISSED_DECAY**age
-    missed, recently_missed = (
-        seen.missed @ w / (seen.due @ w + doubt * (w @ w) / w.sum()) for w in (even, lately)
+    doubt, decay = (1 - habit) / habit, _MISSED_DECAY ** np.arange(width)
+    missed = _average(seen.missed, seen.due, 1, doubt)
+    recently_missed = _average(
+        seen.missed, seen.due, _recency(seen.due > 0, _MISSED_DECAY), doubt * (decay @ decay) / decay.sum()
     )
     midterms = np.array([float(quiz.kind == "midterm") for quiz in cohort.matrix.quizzes])
-    common = [level, recent, missed, recently_missed, seen.gaps @ lately / lately.sum()]
+    common = [level, recent, missed, recently_missed, gaps, recent_gaps]
     common.append(scored @ midterms / max(midterms.sum(), 1))
     common += [seen.placement.get(test, np.zeros(cohort.size)) for test in now.derived(evidence).placement]
 
@@ -100,11 +102,23 @@ def _rows(cohort: Cohort, now: Cohort, habit: float) -> FloatArray:
     rows[:, : len(common)] = np.transpose(common)
     usually_missed = seen.missed.sum(axis=1) / np.maximum(seen.due.sum(axis=1), 1)
     telling = seen.due * width / (width + doubt)
-    pairs = [(place, place) for place in range(quizzes)] if cohort is now else same_quizzes(now, cohort)
-    for ours, theirs in pairs:
+    # In a term of another length, a quiz of the same name plays another part.
+    alike = cohort is now or cohort.replay.pace(now) == 1
+    for ours, theirs in same_quizzes(now, cohort) if alike else ():
         rows[:, len(common) + ours] = (seen.standing[:, theirs] - level) * seen.taken[:, theirs]
         rows[:, len(common) + quizzes + ours] = (seen.missed[:, theirs] - usually_missed) * telling[:, theirs]
     return rows
+
+
+def _recency(counted: BoolArray, decay: float) -> FloatArray:
+    """Students x quizzes: `decay` for each later quiz that counted, so an excuse ages no earlier work."""
+    later = counted.sum(axis=1, keepdims=True) - counted.cumsum(axis=1)
+    return np.asarray((decay ** np.arange(counted.shape[1]))[later], order="F")
+
+
+def _average(values: FloatArray, counts: FloatArray, weights: FloatArray | int, doubt: float) -> FloatArray:
+    """Each student's weighted mean, with `doubt` more quizzes of value 0."""
+    return np.asarray((values * weights).sum(axis=1) / ((counts * weights).sum(axis=1) + doubt))
 
 
 def _habit(classes: Sequence[Evidence]) -> float:

@@ -1,12 +1,15 @@
 """From risks to a list: who is flagged."""
 
 from dataclasses import dataclass
+from numbers import Integral
 
 import numpy as np
 
 from forewarn.arrays import BoolArray, FloatArray
 from forewarn.errors import ForewarnError
+from forewarn.risk.cohort import Cohort
 from forewarn.risk.neighbours import at_least
+from forewarn.risk.reasons import no_work
 
 
 @dataclass(frozen=True)
@@ -22,22 +25,24 @@ class Rule:
             raise ForewarnError(
                 "top, catch and threshold each set the length of the list.\nGive only one of them."
             )
-        if self.top is not None and self.top < 1:
-            raise ForewarnError(f"A list of {self.top} students holds nobody.\nGive top as 1 or more.")
+        if self.top is not None and not (isinstance(self.top, Integral) and self.top >= 1):
+            raise ForewarnError(
+                f"There can be no list of {self.top} students.\nGive top as a whole number, 1 or more."
+            )
         for name, value in (("catch", self.catch), ("threshold", self.threshold)):
             if value is not None and not 0 <= value <= 1:
                 raise ForewarnError(
                     f"{name} is {value:g}, but it is a share from 0 to 1.\nFor 80%, write 0.8."
                 )
 
-    def flag(self, risk: FloatArray, no_work: BoolArray) -> BoolArray:
+    def flag(self, risk: FloatArray, cohort: Cohort) -> BoolArray:
         """Students with the same risk are flagged together, unless `top` has too few places for them."""
         if self.threshold is not None:
             return at_least(risk, self.threshold)
         if self.top is not None:
-            order = np.argsort(-risk, kind="stable")
+            order = np.lexsort([cohort.trends.ability[:, -1].round(4), -risk])
             flagged = np.zeros(len(risk), dtype=np.bool_)
-            flagged[order[~no_work[order]][: self.top]] = True
+            flagged[order[~no_work(cohort)[order]][: self.top]] = True
             return flagged
         levels, students = np.unique(-risk, return_counts=True)
         if self.catch is not None:

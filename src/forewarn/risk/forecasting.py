@@ -16,13 +16,12 @@ from forewarn.risk.flags import Rule
 from forewarn.risk.methods import METHODS
 from forewarn.risk.neighbours import NEIGHBOURS, THRESHOLD
 from forewarn.risk.result import Forecast
-from forewarn.term import Term
 from forewarn.words import count, listing
 
 
 def forecast(
     term: TermLike,
-    past: TermLike | Sequence[TermLike] = (),
+    past: TermLike | Sequence[TermLike] | None = None,
     *,
     week: int | None = None,
     method: str = "default",
@@ -44,13 +43,12 @@ def forecast(
     >>> forewarn.forecast(now, past=[last], week=7, top=20).table["flagged"].sum()
     20
     """
-    sources = list(past) if isinstance(past, Sequence) and not isinstance(past, str) else [past]
-    _check(method, expect_fail_rate, neighbours, has_past=bool(sources))
     rule = Rule(top, catch, threshold)
     if method == "neighbours" and rule == Rule():
         rule = Rule(threshold=THRESHOLD)
     progress("Reading the terms")
-    current, earlier = as_term(term), [as_term(source, finished=True) for source in sources]
+    current, earlier = as_term(term), history.read_finished(past)
+    _check(method, expect_fail_rate, neighbours, has_past=bool(earlier))
     progress("Forecasting")
     replay = Replay(current)
     now = replay.at(current.resolve_week(week))
@@ -59,12 +57,11 @@ def forecast(
             f"In week {now.week}, {current.name} has no marks of enrolled students.\n"
             "Choose a later week, or check `joined_week` and `left_week` in the roster."
         )
-    replays = history.learnable(now, earlier)
-    lessons = [finished.matching(now) for finished in replays]
+    replays = history.finished(earlier)
+    lessons = [history.lesson(finished, now) for finished in replays]
     options = Options(expect_fail_rate, neighbours)
     found = METHODS[method](now, lessons, replace(options, explain=True))
-    no_work = reasons.no_work(now)
-    flagged = rule.flag(found.risk, no_work)
+    flagged = rule.flag(found.risk, now)
 
     progress("Finding similar past students")
     shares = found.risk if method == "neighbours" else _votes(now, lessons, replace(options, wanted=flagged))
@@ -75,12 +72,12 @@ def forecast(
         risk=found.risk,
         flagged=flagged,
         reason=reasons.with_standing(now, _reason(method, now, found, evidence)),
-        check_enrolment=no_work,
+        check_enrolment=reasons.no_work(now),
         evidence=evidence,
     )
     progress("Comparing with last week")
     table = table.join(_week_before(now, replays, method, options, rule), on="student", how="left")
-    table = table.sort("risk", "student", descending=[True, False]).select(
+    table = table.sort("risk", "flagged", "student", descending=[True, True, False]).select(
         *("student", "name", "section", "risk", "flagged", "reason"),
         (pl.col("risk") - pl.col("risk_before")).round(6).alias("change"),
         *("was_flagged", "check_enrolment", "evidence"),
@@ -89,13 +86,18 @@ def forecast(
         history.describe(now, past=False),
         *(history.describe(cohort, past=True) for cohort in lessons),
         *found.notes,
-        *_reading_notes(current, earlier),
-        *_tie_note(found.risk[~no_work], flagged[~no_work]),
+        *history.reading_notes([current, *earlier]),
+        *_tie_note(now, found.risk, flagged),
     )
     outcome = (earlier or [current])[0].settings.outcome
     return Forecast(
         table, method, rule, outcome, found.warnings, notes, found.class_shift, now, tuple(lessons)
     )
+
+
+def as_forecast(source: Forecast | TermLike) -> Forecast:
+    """A forecast as it is, or a term's with no past term and every default."""
+    return source if isinstance(source, Forecast) else forecast(source)
 
 
 def _check(method: str, expect_fail_rate: float | None, neighbours: int, *, has_past: bool) -> None:
@@ -138,23 +140,20 @@ def _week_before(
         lessons = [cohort for replay in replays if (cohort := replay.matching(before)).known.any()]
         if len(lessons) == len(replays):
             risk = METHODS[method](before, lessons, options).risk
-            flagged = rule.flag(risk, reasons.no_work(before))
+            flagged = rule.flag(risk, before)
             return before.matrix.students.select("student").with_columns(
                 risk_before=risk, was_flagged=flagged
             )
     return pl.DataFrame(schema={"student": pl.String, "risk_before": pl.Float64, "was_flagged": pl.Boolean})
 
 
-def _reading_notes(current: Term, earlier: Sequence[Term]) -> list[str]:
-    terms = (current, *earlier)
-    notes = [f"{term.name}: {note}" for term in terms for note in term.notes]
-    if simulated := [term.name for term in terms if term.settings.simulated]:
-        notes.append(f"The data in {listing(simulated)} is simulated.")
-    return notes
-
-
-def _tie_note(risk: FloatArray, flagged: BoolArray) -> list[str]:
-    tied = int(np.count_nonzero(risk[~flagged] == risk[flagged].min())) if flagged.any() else 0
+def _tie_note(now: Cohort, risk: FloatArray, flagged: BoolArray) -> list[str]:
+    """Say where `top` had to part students of the same risk."""
+    passed_over = ~flagged & ~reasons.no_work(now)
+    tied = np.count_nonzero(risk[passed_over] == risk[flagged].min()) if flagged.any() else 0
     if not tied:
         return []
-    return [f"The list ends in a tie, broken by id: left off with the same risk, {count(tied, 'student')}."]
+    return [
+        f"The list ends in a tie: left off with the same risk, {count(int(tied), 'student')}. "
+        "Lower ability went first, and where that is equal too, the first id."
+    ]

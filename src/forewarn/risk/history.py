@@ -6,13 +6,22 @@ import numpy as np
 
 from forewarn.errors import ForewarnError
 from forewarn.matrix import Matrix
+from forewarn.readers import TermLike, as_term
 from forewarn.risk.cohort import Cohort, Replay
 from forewarn.term import Term
 from forewarn.words import count, listing
 
 
-def learnable(now: Cohort, terms: Sequence[Term]) -> list[Replay]:
-    """The past terms, once it is sure that each has something of its own to teach."""
+def read_finished(sources: TermLike | Sequence[TermLike] | None) -> list[Term]:
+    """One finished term, several or none."""
+    if sources is None:
+        return []
+    several = sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
+    return [as_term(source, finished=True) for source in several]
+
+
+def finished(terms: Sequence[Term]) -> list[Replay]:
+    """The terms, once it is sure that each has marks and outcomes of its own, all of one kind."""
     replays: list[Replay] = []
     for term in terms:
         if not term.has_outcomes:
@@ -22,33 +31,49 @@ def learnable(now: Cohort, terms: Sequence[Term]) -> list[Replay]:
                 else "no known outcome for any student in its quizzes"
             )
             raise ForewarnError(
-                f"The past term {term.name} has {cause}, so there is nothing to learn from it.\n"
+                f"{term.name} has {cause}, so there is nothing to learn from or check against.\n"
                 "Add outcomes.csv, with the quizzes' student ids and `passed` or `score`."
                 + "".join(f"\n{note}" for note in term.notes)
             )
         replay = Replay(term)
         if not replay.weeks:
-            raise ForewarnError(f"The past term {term.name} has no quiz marks.\nAdd them, or leave it out.")
-        if _same_class(now.matrix, replay.matrix.until(now.week)):
             raise ForewarnError(
-                f"The past term {term.name} is the current term: it has the same students and marks.\n"
-                "Give an earlier term as the past. To replay a finished term, use `forewarn backtest`."
+                f"{term.name} has no quiz marks.\nRun `forewarn check` on it to see what was read."
             )
         if any(_same_class(other.matrix, replay.matrix) for other in replays):
-            raise ForewarnError(f"The past term {term.name} is given twice.\nGive each past term once.")
+            raise ForewarnError(f"{term.name} is given twice.\nGive each term once.")
         if term.settings.outcome != terms[0].settings.outcome:
             raise ForewarnError(
                 f"{terms[0].name} records who failed the {terms[0].settings.outcome}, "
                 f"and {term.name} who failed the {term.settings.outcome}.\n"
-                "Use past terms of one kind, or correct `outcome` in term.toml."
-            )
-        if not replay.matching(now).known.any():
-            raise ForewarnError(
-                f"In {term.name}, no student with a known outcome was still enrolled at this point.\n"
-                "Check `joined_week` and `left_week` in its roster."
+                "Use terms of one kind, or correct `outcome` in term.toml."
             )
         replays.append(replay)
     return replays
+
+
+def lesson(replay: Replay, now: Cohort) -> Cohort:
+    """A past term at the point that `now` has reached, once it is sure that it has something to teach."""
+    name, cohort = replay.term.name, replay.matching(now)
+    if _same_class(now.matrix, replay.matrix):
+        raise ForewarnError(
+            f"The past term {name} is the current term: it has the same students and marks.\n"
+            "Give an earlier term as the past. To replay a finished term, use `forewarn backtest`."
+        )
+    if not cohort.known.any():
+        raise ForewarnError(
+            f"In {name}, no student with a known outcome was still enrolled at this point.\n"
+            "Check `joined_week` and `left_week` in its roster."
+        )
+    return cohort
+
+
+def reading_notes(terms: Sequence[Term]) -> list[str]:
+    """What the readers said of each term, and which terms are simulated."""
+    notes = [f"{term.name}: {note}" for term in terms for note in term.notes]
+    if simulated := [term.name for term in terms if term.settings.simulated]:
+        notes.append(f"The data in {listing(simulated)} is simulated.")
+    return notes
 
 
 def describe(cohort: Cohort, *, past: bool) -> str:
@@ -57,7 +82,9 @@ def describe(cohort: Cohort, *, past: bool) -> str:
     named = listing(quizzes, most=4) if len(quizzes) <= 4 else f"{quizzes[0]} to {quizzes[-1]}"
     used = f"{cohort.term.name} at week {cohort.week}: {count(len(quizzes), 'quiz')} ({named})"
     if not past:
-        return f"Forecast for {used}, {count(cohort.size, 'student')}."
+        unsat = [name for name, sat in zip(quizzes, cohort.matrix.sat, strict=True) if not sat]
+        ignored = f" Nobody took {listing(unsat)}, which counts against nobody." if unsat else ""
+        return f"Forecast for {used}, {count(cohort.size, 'student')}.{ignored}"
     known, unknown = int(cohort.known.sum()), int((~cohort.known).sum())
     left_out = f" Left out: {count(unknown, 'student')} whose outcome is unknown." if unknown else ""
     failed = int(np.nansum(cohort.failed))
@@ -66,11 +93,13 @@ def describe(cohort: Cohort, *, past: bool) -> str:
 
 def _same_class(one: Matrix, other: Matrix) -> bool:
     """Whether `other` holds nearly all of the students in `one`, with their marks: a copy, or a later one."""
-    if one.scores.shape[1] != other.scores.shape[1]:
-        return False
+    width = min(one.items.height, other.items.height)
     ids = (matrix.students.select("student").with_row_index() for matrix in (one, other))
     both = next(ids).join(next(ids), on="student")
     if both.height < 0.9 * one.students.height:
         return False
-    ours, theirs = one.scores[both["index"].to_numpy()], other.scores[both["index_right"].to_numpy()]
+    ours, theirs = (
+        one.scores[both["index"].to_numpy(), :width],
+        other.scores[both["index_right"].to_numpy(), :width],
+    )
     return bool(np.count_nonzero(ours == theirs) >= 0.98 * np.count_nonzero(~np.isnan(ours)))

@@ -32,6 +32,13 @@ def doubtful_zeros(cohort: Cohort) -> BoolArray:
     return np.asarray((cohort.derived(quiz_marks) == 0) & (totals | (cohort.derived(evidence).missed > 0.5)))
 
 
+def class_marks(cohort: Cohort) -> FloatArray:
+    """Per quiz, the mean share of the marks among those who handed it in; NaN if nobody has a mark."""
+    taken = cohort.derived(evidence).taken >= 0.5
+    totals = (np.nan_to_num(cohort.derived(quiz_marks)) * taken).sum(axis=0)
+    return np.asarray(totals / np.where(taken.any(axis=0), taken.sum(axis=0), np.nan))
+
+
 def reasons(cohort: Cohort, causes: dict[str, FloatArray]) -> pl.Series:
     """What raised each risk noticeably, with the facts behind it. What a student can change comes first."""
     facts = _facts(cohort)
@@ -97,7 +104,6 @@ def _facts(cohort: Cohort) -> pl.DataFrame:
     blank = absent | doubtful
     lately = due & (due[:, ::-1].cumsum(axis=1)[:, ::-1] <= _LATELY)
     last_two = taken & (taken[:, ::-1].cumsum(axis=1)[:, ::-1] <= 2)
-    class_marks = (marks * taken).sum(axis=0) / np.maximum(taken.sum(axis=0), 1)
 
     def mean(values: FloatArray, chosen: BoolArray) -> FloatArray:
         return np.asarray((values * chosen).sum(axis=1) / np.maximum(chosen.sum(axis=1), 1))
@@ -108,7 +114,7 @@ def _facts(cohort: Cohort) -> pl.DataFrame:
         {name: chosen.sum(axis=1) for name, chosen in counts.items()}
         | {
             "average": mean(marks, taken),
-            "class_average": mean(class_marks[None], taken),
+            "class_average": mean(np.nan_to_num(class_marks(cohort))[None], taken),
             "took_all": taken.all(axis=1),
             "standing": standing,
             "midterm": seen.standing @ [quiz.kind == "midterm" for quiz in cohort.matrix.quizzes],

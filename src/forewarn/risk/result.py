@@ -1,6 +1,6 @@
 """A finished forecast."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -80,10 +80,12 @@ class Forecast:
             text += f" Check the enrolment of {count(absent, 'student')} with no work at all."
         return text
 
-    def similar(self, students: Sequence[str] | pl.Series, neighbours: int = NEIGHBOURS) -> Similar:
+    def similar(self, students: str | Iterable[str], neighbours: int = NEIGHBOURS) -> Similar:
         """Look up these students' most similar past students. With no past term there are none."""
         ids = self.cohort.matrix.students["student"]
-        wanted = pl.Series(students, dtype=pl.String)
+        wanted = pl.Series(
+            [students] if isinstance(students, str) else list(map(str, students)), dtype=pl.String
+        )
         if strangers := wanted.filter(~wanted.is_in(ids.implode())).to_list():
             raise ForewarnError(
                 f"{strangers[0]} is not enrolled in week {self.week}.\nUse an id from the table."

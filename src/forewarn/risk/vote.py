@@ -16,7 +16,7 @@ def past_trends(now: Cohort, past: Sequence[Cohort]) -> tuple[FloatArray, BoolAr
     failed = [np.empty(0, dtype=np.bool_)]
     for cohort in past:
         theirs = cohort.trends
-        weeks = [cohort.replay.week_like(int(week), now.term) for week in now.trends.weeks]
+        weeks = [cohort.replay.week_like(int(week), now) for week in now.trends.weeks]
         columns = np.searchsorted(theirs.weeks, weeks, side="right") - 1
         trends.append(theirs.ability[cohort.known][:, columns])
         failed.append(cohort.failed[cohort.known] == 1)
