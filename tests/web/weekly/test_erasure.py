@@ -10,7 +10,7 @@ from forewarn.output import table_bytes
 from forewarn.web.models import Answer
 from forewarn.web.weekly.models import UploadedFile
 from forewarn.web.weekly.terms import whole_term
-from tests.web.weekly.desk import results, sheet, steady, words
+from tests.web.weekly.desk import Desk, results, sheet, steady, words
 
 
 def everything_stored():
@@ -35,7 +35,7 @@ def test_the_export_has_all_of_one_student_and_nobody_else(world, checks):
     assert b"id-002" not in content
 
 
-def test_a_deleted_student_is_in_no_row_and_the_others_lose_nothing(desk):
+def test_a_deleted_student_is_in_no_row_and_the_others_lose_nothing(world, desk):
     desk.keep({"marks.csv": sheet(steady(1)), "term.toml": b'same_student = {"old-0003" = "s-0003"}'})
     desk.mark("s-0003", note="A private matter", owner="")
     workbook = table_bytes(pl.read_csv(io.BytesIO(sheet(steady(2)))), "xlsx")
@@ -46,11 +46,14 @@ def test_a_deleted_student_is_in_no_row_and_the_others_lose_nothing(desk):
     desk.keep({"exam.csv": results({1, 3})}, "outcomes")
     desk.undo()
     desk.drop({"marks.csv": sheet(steady(4))})
+    desk.browser.post(desk.url("follow-up", desk.student("s-0003")), {"state": "resolved", "from-list": ""})
     key, before = str(desk.student("s-0003")), whole_term(desk.term)
 
-    assert "nothing was deleted" in words(desk.on_student("s-0003", delete="", confirm="s-0030"))
+    colleague = Desk(world.instructor, desk.term)
+    assert "nothing was deleted" in words(colleague.on_student("s-0003", delete="", confirm="s-0030"))
     assert "s-0003" in everything_stored()
-    assert "The student is deleted" in words(desk.on_student("s-0003", delete="", confirm="s-0003"))
+    assert "The student is deleted" in words(colleague.on_student("s-0003", delete="", confirm="s-0003"))
+    assert "Student 0003" not in words(desk.get("front"))
     assert len(desk.cases("everyone")) == 19
     for trace in ("s-0003", "old-0003", "Student 0003", "0003, Student", "private matter"):
         assert trace not in everything_stored()

@@ -31,13 +31,31 @@ def test_a_preview_stores_no_course_data(desk):
 
 def test_an_abandoned_preview_goes_and_kept_files_stay(desk, wait):
     desk.keep({"marks.csv": sheet(steady(1))})
-    desk.drop({"marks.csv": sheet(steady(2))})
+    preview = desk.drop({"marks.csv": sheet(steady(2))})
     wait(minutes=59)
     previews.discard_abandoned()
     assert UploadedFile.objects.count() == 2
     wait(minutes=2)
     previews.discard_abandoned()
     assert [file.upload.state for file in UploadedFile.objects.all()] == ["kept"]
+    assert "That preview is gone" in words(desk.answer(preview, keep=""))
+
+
+def test_looking_at_how_the_files_are_read_stores_nothing(desk):
+    desk.keep({"marks.csv": sheet(steady(1))})
+    reading = desk.post("uploads", settle="")
+    assert "Hand-made sheet" in words(reading)
+    desk.answer(reading, {"Quiz 1: week": 1}, keep="")
+    assert Upload.objects.count() == 1
+
+
+def test_a_mark_above_the_maximum_is_settled_in_the_form(desk):
+    lines = ["Student ID,Quiz 1 (10 pts)", *(f"s-{n},{10 * n}" for n in range(1, 9))]
+    preview = desk.drop({"marks.csv": "\n".join(lines).encode()})
+    assert "set the full marks of" in words(preview)
+    assert "term.toml" not in words(preview)
+    desk.answer(preview, {"Set the full marks of": "Quiz 1", "Its full marks": 100}, keep="")
+    assert set(whole_term(desk.term).answers["max_score"]) == {100}
 
 
 def test_the_same_file_again_changes_nothing_even_once_replaced(desk):

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from django.db.models import QuerySet
 
 from forewarn.errors import ForewarnError
+from forewarn.irt.threads import one_thread
 from forewarn.web import background
 from forewarn.web.database import writing
 from forewarn.web.models import CourseTerm
@@ -67,7 +68,9 @@ def refresh(term_id: int, work: Work[Any]) -> None:
         if result.filter(version=version).exists():
             return
         try:
-            content = pickle.dumps(work(term, version))
+            # One thread leaves the other cores to the students.
+            with one_thread():
+                content = pickle.dumps(work(term, version))
         except Exception as error:
             # As a refusal it is remembered, so that a page that reloads itself does not repeat it for ever.
             logging.getLogger("django").exception("An analysis failed.")

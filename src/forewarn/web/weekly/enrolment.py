@@ -41,7 +41,7 @@ def enrol(term: CourseTerm, reading: Reading) -> dict[str, Student]:
         before = _facts(student, appearance)
         aliases = {*appearance.aliases, *reading.aliases.get(label, ()), label, student.label}
         student.label = label if appearance.only_in_files else student.label
-        appearance.aliases = sorted(aliases - {student.label})
+        appearance.aliases = sorted(alias for alias in aliases - {student.label} if "\0" not in alias)
         appearance.details = _take_details(student, appearance.details, row)
         if not student.pk or _facts(student, appearance) != before:
             (changed if student.pk else added).append(student)

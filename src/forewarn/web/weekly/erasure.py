@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from django.conf import settings
+from django.contrib.sessions.models import Session
 from django.db import connection
 
 from forewarn.errors import ForewarnError
@@ -33,14 +34,14 @@ def erase_student(term_ids: Sequence[int], label: str) -> list[str]:
             UploadedFile.objects.filter(pk__in=[key for key in contents if not contents[key]]).delete()
             for term in terms:
                 _remove(term, label, ids[term.pk])
-            _forget_results(first)
+            _forget_copies(first)
     _wipe_free_space()
     return _backups(partial(_holds_student, ids))
 
 
 def erase_term(term_id: int) -> list[str]:
     with locked(term_id) as term, writing():
-        _forget_results(term)
+        _forget_copies(term)
         term.delete()
     _wipe_free_space()
     return _backups(lambda backup: _any(backup, "SELECT 1 FROM web_courseterm WHERE id = ?", term_id))
@@ -88,11 +89,15 @@ def _not_about(answers: Answers, ids: set[str]) -> Answers:
     return kept
 
 
-def _forget_results(term: CourseTerm) -> None:
+def _forget_copies(term: CourseTerm) -> None:
     """Later terms' results were learned from this one, and any preview may hold anyone."""
     Result.objects.filter(term__course=term.course_id).delete()
     Upload.objects.filter(term__course=term.course_id, state=Upload.State.PREVIEW).delete()
     term.course.touch()
+    # A message that is still waiting to be shown may name a student.
+    for session in Session.objects.all():
+        if (content := session.get_decoded()).pop("_messages", None):
+            Session.objects.save(session.pk, content, session.expire_date)
     analysis.forget()
 
 

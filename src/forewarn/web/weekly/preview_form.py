@@ -49,6 +49,9 @@ class PreviewForm(DropForm):
             except InputError as error:
                 self.add_error(name, error.remedy)
 
+    def has_changed(self) -> bool:
+        return self.is_bound and (not self.is_valid() or bool(self.files) or any(self._answers()))
+
     def edits(self) -> Edits:
         answers: Answers = {}
         for _, answer in self._answers():

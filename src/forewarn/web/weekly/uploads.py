@@ -40,11 +40,11 @@ def start(term_id: int, author: str, past_name: str, edits: Edits) -> int | None
 
 
 def revise(term_id: int, upload_id: int, edits: Edits, keep: bool) -> Upload:
-    """Change a preview and read it again. Keep it if asked to, and if nothing stands in the way."""
+    """Change a preview and read it again. Keep it if asked to, unless that would keep a reading unseen."""
     with locked(term_id) as term:
         upload = _find(term, upload_id, Upload.State.PREVIEW)
         _apply(upload, edits)
-        _examine(upload, keep=keep and not edits.dropped)
+        _examine(upload, keep=keep and not edits.dropped and not edits.holds)
         return upload
 
 

@@ -48,16 +48,18 @@ def past(request: HttpRequest, scope: TermScope) -> HttpResponse:
 @term_view()
 def preview(request: HttpRequest, scope: TermScope, upload_id: int) -> HttpResponse:
     previews.discard_abandoned()
-    upload = get_object_or_404(scope.term.uploads, pk=upload_id)
+    if (upload := scope.term.uploads.filter(pk=upload_id).first()) is None:
+        return scope.render(request, "weekly/preview_gone.html", status=404)
     if upload.state != Upload.State.PREVIEW or not upload.findings:
-        return redirect("weekly:uploads", scope.term.pk)
-    if "discard" in request.POST:
-        with writing():
-            upload.delete()
-        messages.info(request, "Discarded. Nothing was stored.")
         return redirect("weekly:uploads", scope.term.pk)
     findings = json.loads(upload.findings)
     form = PreviewForm(findings, posted(request), request.FILES or None)
+    is_empty = not (upload.answers or form.has_changed() or upload.files.exists())
+    if "discard" in request.POST or ("keep" in request.POST and is_empty):
+        with writing():
+            upload.delete()
+        messages.info(request, "Nothing has changed.")
+        return redirect("weekly:uploads", scope.term.pk)
     if form.is_valid():
         with reporting(request):
             upload = background.call(
