@@ -7,9 +7,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from forewarn import irt as irt
     from forewarn.errors import ForewarnError as ForewarnError
     from forewarn.errors import InputError as InputError
+    from forewarn.evaluation import backtest as backtest
+    from forewarn.evaluation import study as study
+    from forewarn.measures import abilities as abilities
+    from forewarn.measures import items as items
     from forewarn.output import write_table as write_table
+    from forewarn.readers import check as check
+    from forewarn.readers import read_term as read_term
+    from forewarn.readers import term_from_frames as term_from_frames
+    from forewarn.readers import write_term as write_term
+    from forewarn.report import drafts as drafts
+    from forewarn.report import figures as figures
+    from forewarn.report import report_html as report_html
+    from forewarn.report import write_drafts as write_drafts
+    from forewarn.report import write_report as write_report
+    from forewarn.report import write_study as write_study
+    from forewarn.risk import Forecast as Forecast
+    from forewarn.risk import forecast as forecast
+    from forewarn.simulate import simulate_term as simulate_term
     from forewarn.term import Quiz as Quiz
     from forewarn.term import Settings as Settings
     from forewarn.term import Term as Term

@@ -209,8 +209,10 @@ def _with_defaults(answers: pl.DataFrame) -> pl.DataFrame:
 
     if "quiz" not in answers.columns or answers["quiz"].has_nulls():
         names = {week: default_quiz_name(week) for week in answers["week"].unique()}
-        weekly = pl.col("week").replace_strict(names, return_dtype=pl.Categorical)
-        answers = answers.with_columns(given("quiz", pl.Categorical).fill_null(weekly))
+        stated = _distinct(answers["quiz"]) if "quiz" in answers.columns else []
+        labels = pl.Enum(dict.fromkeys([*stated, *names.values()]))
+        weekly = pl.col("week").replace_strict(names, return_dtype=labels)
+        answers = answers.with_columns(given("quiz", labels).fill_null(weekly))
     score = pl.col("score").cast(pl.Float64).fill_nan(None)
     implied = pl.when(score.is_null()).then(pl.lit(ABSENT, STATUS)).otherwise(pl.lit(ANSWERED, STATUS))
     return answers.with_columns(
@@ -228,13 +230,9 @@ def _distinct(labels: pl.Series) -> pl.Series:
 def _coded(labels: pl.Series, categories: Iterable[str]) -> pl.Series:
     """Labels as an Enum. Labels that are coded already are recoded by table, not compared as text."""
     target = pl.Enum(categories)
-    if not isinstance(labels.dtype, pl.Categorical | pl.Enum):
-        return labels.cast(pl.String).cast(target)
-    present = labels.unique().drop_nulls()
-    recoded = present.cast(pl.String).cast(target)
-    return labels.to_physical().replace_strict(
-        present.to_physical(), recoded, default=None, return_dtype=target
-    )
+    if isinstance(labels.dtype, pl.Enum):
+        return labels.dtype.categories.cast(target, strict=False).gather(labels.to_physical())
+    return labels.cast(pl.String).cast(target)
 
 
 def _conform(table: pl.DataFrame | None, schema: pl.Schema) -> pl.DataFrame:

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -49,6 +50,26 @@ def test_output_never_lands_among_a_terms_own_files(cli, terms, name):
     before = {path: path.read_bytes() for path in terms[0].rglob("*")}
     assert "never overwritten" in cli("forecast", terms[0], "-o", terms[0] / name, ok=False).stderr
     assert {path: path.read_bytes() for path in terms[0].rglob("*")} == before
+
+
+def test_output_never_replaces_a_file_that_a_term_links_to(cli, terms, tmp_path):
+    term, roster = shutil.copytree(terms[0], tmp_path / "term"), tmp_path / "registrar.csv"
+    (term / "roster.csv").rename(roster)
+    (term / "roster.csv").symlink_to(roster)
+    before = roster.read_bytes()
+    for name in (roster, term / "roster.csv"):
+        cli("forecast", term, "-o", name, ok=False)
+    assert roster.read_bytes() == before
+    for _ in range(2):
+        cli("forecast", term, "-o", term / "list.csv")
+
+
+def test_output_is_not_left_where_it_would_be_taken_for_the_gradebook(cli, tmp_path):
+    (tmp_path / "grades.csv").write_text("Student ID,Quiz 1,Quiz 2\n1,4,5\n2,3,1\n3,5,4\n")
+    for name in ("grades.csv", "list.csv"):
+        assert "never overwritten" in cli("forecast", tmp_path, "-o", tmp_path / name, ok=False).stderr
+    cli("forecast", tmp_path / "grades.csv", "-o", tmp_path / "grades.csv", ok=False)
+    cli("forecast", tmp_path / "grades.csv", "-o", tmp_path / "list.csv")
 
 
 def test_a_path_that_cannot_be_written_gets_a_message(cli, terms, tmp_path):

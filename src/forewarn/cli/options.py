@@ -23,23 +23,37 @@ def _table_file(_context: click.Context, _parameter: click.Parameter, path: Path
 
 def refuse_input_as_output(path: Path) -> None:
     """Stop where writing `path` would replace or add to what the running command reads."""
-    target = path.resolve()
-    for name, value in click.get_current_context().params.items():
-        if name not in ("term", "terms", "past"):
-            continue
-        for source in (path.resolve() for path in (value if isinstance(value, tuple) else (value,))):
-            inside = target.parent == source and (target.stem.casefold() in TERM_TABLES or _only_data(target))
-            if target == source or inside or source / "quizzes" in target.parents:
-                raise ForewarnError(
-                    f"{path} is among the files of the term {source.name}, which are never overwritten.\n"
-                    "Write the result somewhere else."
-                )
+    given = click.get_current_context().params
+    for source in (given.get("term"), *given.get("terms", ()), *given.get("past", ())):
+        if source is not None and _belongs_to(path, source.resolve()):
+            raise ForewarnError(
+                f"{path} would be among the files of the term {source.resolve().name}, "
+                "which are never overwritten or added to.\nWrite the result outside that folder."
+            )
 
 
-def _only_data(target: Path) -> bool:
-    """Whether an existing file may be a gradebook: its folder has no other source of answers."""
-    sources = (path.stem.casefold() for path in target.parent.iterdir())
-    return target.exists() and not {"responses", "quizzes"}.intersection(sources)
+def _belongs_to(path: Path, term: Path) -> bool:
+    """Whether the term's readers would take that file for one of theirs, under this or any other name."""
+    if path.exists() and path.samefile(term):
+        return True
+    if not term.is_dir():
+        return False
+    from forewarn.output import FORMATS
+
+    top = list(term.iterdir())
+    downloads = [entry.resolve() for entry in top if entry.name.casefold() == "quizzes"]
+    # With neither responses nor downloads, any table in the folder may be the gradebook.
+    any_table = not downloads and all(entry.stem.casefold() != "responses" for entry in top)
+
+    def is_read(file: Path) -> bool:
+        return file.stem.casefold() in TERM_TABLES or (any_table and file.suffix[1:].lower() in FORMATS)
+
+    inputs = [*filter(is_read, top), *(file for folder in downloads for file in folder.rglob("*"))]
+    return (
+        (path.parent.resolve() == term and is_read(path))
+        or any(path.resolve().is_relative_to(folder) for folder in (term / "quizzes", *downloads))
+        or (path.exists() and any(file.exists() and file.samefile(path) for file in inputs))
+    )
 
 
 term = click.argument("term", type=TERM_PATH)
