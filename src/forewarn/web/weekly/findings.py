@@ -20,6 +20,7 @@ Findings = dict[str, Any]
 _ON_THIS_PAGE = {
     r'max_score under \[quiz\.(".*")\]': r"the full marks of \1",
     r'Give each a week, as in quiz\.".*"\.week = 1\. Or were': "You can move them afterwards. Were",
+    r" \(see `forewarn check`\)": "",
     r"term\.toml": "the settings below",
 }
 

@@ -78,7 +78,7 @@ class PlanForm(forms.Form):
         label="The message draft",
         max_length=10_000,
         required=False,
-        widget=forms.Textarea({"rows": 14}),
+        widget=forms.Textarea({"rows": 17}),
         help_text=f"Filled in for each student: {', '.join(f'{{{name}}}' for name in PLACEHOLDERS)}. "
         "Empty it to get the standard wording back.",
     )

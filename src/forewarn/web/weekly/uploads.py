@@ -11,6 +11,7 @@ from django.utils import timezone
 from forewarn.errors import ForewarnError
 from forewarn.web.database import writing
 from forewarn.web.models import CourseTerm
+from forewarn.web.weekly import arrivals, enrolment, findings, terms
 from forewarn.web.weekly.answers import Answers, overlaid
 from forewarn.web.weekly.locks import locked
 from forewarn.web.weekly.models import Contents, Plan, Upload, UploadedFile
@@ -50,30 +51,25 @@ def revise(term_id: int, upload_id: int, edits: Edits, keep: bool) -> Upload:
 
 def undo(term_id: int, upload_id: int) -> None:
     """Take an upload out of the term's data. Whatever it replaced counts again."""
-    from forewarn.web.weekly import enrolment, terms
-
-    with locked(term_id) as term:
-        upload = _find(term, upload_id, Upload.State.KEPT)
-        with writing():
-            term.uploads.filter(pk=upload.pk).update(state=Upload.State.UNDONE)
-            term.touch()
-        # What is left may not be readable on its own. The week's page then says why.
-        with suppress(ForewarnError):
-            named = enrolment.enrol(term, terms.read(term, Shelf.of(term)))
-            enrolment.drop_others(term, named.values(), since=upload.changed)
+    _switch(term_id, upload_id, Upload.State.KEPT, Upload.State.UNDONE)
 
 
 def restore(term_id: int, upload_id: int) -> None:
     """Make an undone upload count again, in its old place among the others."""
-    from forewarn.web.weekly import enrolment, terms
+    _switch(term_id, upload_id, Upload.State.UNDONE, Upload.State.KEPT)
 
+
+def _switch(term_id: int, upload_id: int, old: str, new: str) -> None:
     with locked(term_id) as term:
-        upload = _find(term, upload_id, Upload.State.UNDONE)
+        upload = _find(term, upload_id, old)
         with writing():
-            term.uploads.filter(pk=upload.pk).update(state=Upload.State.KEPT)
+            term.uploads.filter(pk=upload.pk).update(state=new)
             term.touch()
+        # The files that now count may not be readable on their own. The week's page then says why.
         with suppress(ForewarnError):
-            enrolment.enrol(term, terms.read(term, Shelf.of(term)))
+            named = enrolment.enrol(term, terms.read(term, Shelf.of(term)))
+            if new == Upload.State.UNDONE:
+                enrolment.drop_others(term, named.values(), since=upload.changed)
 
 
 def _find(term: CourseTerm, upload_id: int, state: str) -> Upload:
@@ -87,8 +83,6 @@ def _shelf(upload: Upload) -> Shelf:
 
 
 def _apply(upload: Upload, edits: Edits) -> None:
-    from forewarn.web.weekly import arrivals
-
     arrival = arrivals.sort(edits.dropped, edits.dropped_hold)
     upload.answers = overlaid(overlaid(upload.answers, arrival.answers), edits.answers)
     upload.changed = timezone.now()
@@ -126,8 +120,6 @@ def _adds_nothing(upload: Upload) -> bool:
 
 
 def _examine(upload: Upload, *, keep: bool = False) -> None:
-    from forewarn.web.weekly import enrolment, findings
-
     files = list(upload.files.all())
     term = _past_term(upload) if upload.past_name else upload.term
     found, reading = findings.examine(
