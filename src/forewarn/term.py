@@ -210,7 +210,7 @@ def _with_defaults(answers: pl.DataFrame) -> pl.DataFrame:
     if "quiz" not in answers.columns or answers["quiz"].has_nulls():
         names = {week: default_quiz_name(week) for week in answers["week"].unique()}
         stated = _distinct(answers["quiz"]).to_list() if "quiz" in answers.columns else []
-        labels = pl.Enum(dict.fromkeys([*stated, *names.values()]))
+        labels = pl.Enum(sorted({*stated, *names.values()}))
         weekly = pl.col("week").replace_strict(names, return_dtype=labels)
         answers = answers.with_columns(given("quiz", labels).fill_null(weekly))
     score = pl.col("score").cast(pl.Float64).fill_nan(None)
