@@ -25,7 +25,8 @@ def sheet(marks, weeks=None):
 
 def steady(weeks, size=20):
     """Marks that rise with the id, so that s-0001 is the weakest."""
-    return {f"s-{n:04}": [min(10, 1 + n / 2.5)] * weeks for n in range(1, size + 1)}
+    ease = [1.0, 1.3, 0.8, 1.2, 0.9, 1.1][:weeks]
+    return {f"s-{n:04}": [round(10 * (n / size) ** (1 / e), 2) for e in ease] for n in range(1, size + 1)}
 
 
 def results(failed, size=20):

@@ -63,7 +63,7 @@ def test_a_student_through_the_weeks(world, desk, tutor):
         "s-0002": Group.TO_CONTACT,
         "s-0004": Group.NEXT_IN_LINE,
     }
-    desk.keep({"marks.csv": sheet(steady(6) | {"s-0003": [2.2, 2.2, 2.2, "", "", ""]})})
+    desk.keep({"marks.csv": sheet(steady(6) | {"s-0003": [*steady(3)["s-0003"], "", "", ""]})})
     assert desk.cases()["s-0003"].is_back
     tutor.mark("s-0003")
     assert "s-0003" in desk.cases("contacted")

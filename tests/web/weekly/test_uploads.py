@@ -70,7 +70,7 @@ def test_the_same_file_again_changes_nothing_even_once_replaced(desk):
 def test_a_newer_download_replaces_the_older_until_it_is_undone(desk, name):
     desk.keep({"marks.csv": sheet(steady(2))})
     before = whole_term(desk.term)
-    preview = desk.drop({name: sheet(steady(3, size=21) | {"s-0001": [9, 9, 9]})})
+    preview = desk.drop({name: sheet(steady(3) | {"s-0001": [9, 9, 9], "s-0021": [5, 6, 7]})})
     assert "Replaces marks.csv" in words(preview)
     assert "Week 3" in words(desk.answer(preview, keep=""))
     after = whole_term(desk.term)
