@@ -2,8 +2,8 @@
 
 Students arrive at random within `--seconds`. Each signs in, loads the pages, starts, and gives five
 answers at random moments within `--answering` seconds, then hands in. A teacher opens the test and
-watches. At the end every acknowledged answer is looked up in the database. The clients share the
-machine with the server.
+watches, and another keeps asking for the week's forecast. At the end every acknowledged answer is
+looked up in the database. The clients share the machine with the server.
 """
 
 import argparse
@@ -63,7 +63,7 @@ class Browser:
         self.cookies.update(re.findall(r"(?i)set-cookie: *(\w+)=([^;]*)", head))
         if redirect := re.search(r"(?i)\nlocation: (\S+)", head):
             return await self.request(redirect[1])
-        if head[9:12] != "200":
+        if head[9:12] not in ("200", "202"):
             raise ValueError(f"status {head[9:12]}")
         return content.decode()
 
@@ -121,6 +121,17 @@ async def student(browser: Browser, label: str, plan: dict[str, Any], options: a
         browser.close()
 
 
+async def watch(browser: Browser, path: str, every: float, until: asyncio.Future[Any]) -> None:
+    while not until.done():
+        # Staff's analysis gives way to the students, so it may time out under a load that they survive.
+        try:
+            await browser.request(path)
+        except TimeoutError:
+            browser.close()
+        await asyncio.wait([until], timeout=every)
+    browser.close()
+
+
 async def hall(port: int, plan: dict[str, Any], options: argparse.Namespace) -> Record:
     record, test = Record(), f"/terms/{plan['term']}/tests/{plan['test']}/"
     teacher = Browser(port, Record(), sessionid=plan["session"])
@@ -129,11 +140,12 @@ async def hall(port: int, plan: dict[str, Any], options: argparse.Namespace) -> 
     plan["room"] = re.findall(r'room-code">(\d+)', page)[0]
     began = time.perf_counter()
     sitting = asyncio.gather(*(student(Browser(port, record), s, plan, options) for s in plan["codes"]))
-    while not sitting.done():
-        await teacher.request(f"{test}live/")
-        await asyncio.wait([sitting], timeout=2)
-    await sitting
-    teacher.close()
+    colleague = Browser(port, Record(), sessionid=plan["session"])
+    await asyncio.gather(
+        sitting,
+        watch(teacher, f"{test}live/", 2, sitting),
+        watch(colleague, f"/terms/{plan['term']}/", 15, sitting),
+    )
     record.last_start -= began
     return record
 

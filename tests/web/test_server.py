@@ -127,7 +127,8 @@ def test_the_demo_has_two_ways_in_and_keeps_out_of_a_database(server):
     link, room = re.search(r"(/join/\S+) with room code (\d+)", server.output).groups()
     teacher, student = Visitor(server.url), Visitor(server.url)
     teacher.open("/staff/")
-    assert "This year" in teacher.open("/staff/", email=email, password=password)
+    teacher.open("/staff/?next=/courses/", email=email, password=password)
+    assert "This year" in teacher.open("/courses/")
     assert len(re.findall(r'<td class="number">8</td>', teacher.open("/courses/1/bank/"))) == 6
     start = re.search(r'action="(\S+/start/)"', student.open(link))[1]
     assert student.open(start, room=room).count("<fieldset") == 5

@@ -74,7 +74,7 @@ def test_wrong_passwords_are_throttled_but_cannot_lock_out_a_known_browser(world
 
 def test_signing_in_leads_only_to_this_site(world):
     assert sign_in(Client(), PASSWORD, target="/staff/account/").url == "/staff/account/"
-    assert sign_in(Client(), PASSWORD, target="//example.org/").url == reverse("courses")
+    assert sign_in(Client(), PASSWORD, target="//example.org/").url == world.url("weekly:front")
 
 
 def test_the_set_up_link_works_once(db):

@@ -8,9 +8,6 @@ from forewarn.web.database import rows
 from forewarn.web.models import Attempt, CheckTest
 from forewarn.web.models.bank import ASKABLE
 
-# How far, in SD, a student's ability on a new unit may lie from that on the earlier ones.
-DRIFT = 0.3
-
 _OFFERED = f"""
     SELECT w.id, w.question_id, w.discrimination, w.difficulty, w.answered
     FROM web_question q JOIN web_wording w ON w.question_id = q.id
@@ -53,6 +50,6 @@ def next_wording(test: CheckTest, attempt: Attempt) -> int | None:
         [math.nan] * len(free) + scores,
         seed=secrets.randbits(64),
         prior_mean=attempt.prior_ability or 0.0,
-        prior_sd=math.hypot(attempt.prior_se, DRIFT) if attempt.prior_se else 1.0,
+        prior_sd=math.hypot(attempt.prior_se, irt.DRIFT) if attempt.prior_se else 1.0,
     )
     return int(free[int(place)][0])

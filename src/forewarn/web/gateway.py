@@ -6,6 +6,7 @@ and database connection.
 """
 
 import asyncio
+import gc
 import io
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -38,6 +39,8 @@ class Gateway:
         import_module("forewarn.web.urls")
         import_module("forewarn.irt")
         background.end_with_parent()
+        # What is loaded stays, so the collector need not pause a hall to look through it.
+        gc.freeze()
 
     async def __call__(
         self, scope: Message, receive: Receive, send: Callable[[Message], Awaitable[None]]

@@ -7,12 +7,14 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from forewarn.web import invitations, throttle
 from forewarn.web.access import REMEMBER_SECONDS, signed_in_user
 from forewarn.web.forms import AccountForm, ChangePasswordForm, PasswordForm, SignInForm
+from forewarn.web.models import CourseTerm
 from forewarn.web.views.errors import notice
 from forewarn.web.views.helpers import link, posted
 
@@ -38,7 +40,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
             status = 429
         elif user := auth.authenticate(username=email, password=form.cleaned_data["password"]):
             wanted = request.GET.get("next", "")
-            return _enter(request, user, wanted if _is_ours(wanted) else "courses")
+            return _enter(request, user, wanted if _is_ours(wanted) else _landing(user))
         else:
             throttle.fail(*limits)
             form.add_error(None, "That email and password do not match.")
@@ -71,7 +73,7 @@ def welcome(request: HttpRequest, token: str) -> HttpResponse:
     else:
         user = signed_in_user(request)
     invitations.accept(invitation, user)
-    return _enter(request, user, "courses")
+    return _enter(request, user, _landing(user))
 
 
 @login_required
@@ -105,6 +107,14 @@ def invite_colleague(request: HttpRequest) -> HttpResponse:
 
 def _is_ours(url: str) -> bool:
     return url.startswith("/") and url_has_allowed_host_and_scheme(url, None)
+
+
+def _landing(user: User) -> str:
+    """Staff of one course go straight to its latest term."""
+    latest = CourseTerm.objects.filter(course__staff__user=user).first()
+    return (
+        reverse("weekly:front", args=[latest.pk]) if latest and user.memberships.count() == 1 else "courses"
+    )
 
 
 def _enter(request: HttpRequest, user: User, target: str) -> HttpResponse:
