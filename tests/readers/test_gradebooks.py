@@ -85,7 +85,7 @@ def test_a_topic_is_not_taken_for_a_total_or_a_survey():
 
 def test_totals_and_the_exam_stay_out_even_when_asked_for():
     columns = quizzes(2) | {
-        "Quiz 3": lambda s: mark(s, 0) + mark(s, 1),
+        "Block 1": lambda s: mark(s, 0) + mark(s, 1),
         "Course total": exam,
         "Final exam": exam,
     }

@@ -41,9 +41,10 @@ AWKWARD = [
     "Q*",
     "山",
 ]
-words = st.sampled_from(AWKWARD) | st.text("aB0 ;'=é", min_size=1, max_size=4).filter(
-    lambda t: t == t.strip()
+words = st.sampled_from(
+    [*AWKWARD, "Total", "mean", "Test student", " a", "a ", "a\u00a0b", "e\u0301", "' a'"]
 )
+words |= st.text("aB0 ;'=é\u00a0", min_size=1, max_size=4)
 maybe = st.none() | words
 
 
@@ -354,6 +355,6 @@ def test_the_manual_has_every_setting_and_its_example_is_valid():
 def test_students_whom_the_roster_calls_withdrawn_have_left(tmp_path):
     roster = "Student ID,Status\na,Enrolled\nb,Withdrawn\nd,Dropped"
     term = read({"responses.csv": ANSWERS, "roster.csv": roster, "placement.csv": "student\na"}).term
-    assert term.roster["left_week"].to_list() == [None, 2, None, 1]
+    assert term.roster["left_week"].to_list() == [None, 1, None, 1]
     forewarn.write_term(term, tmp_path)
     assert forewarn.read_term(tmp_path) == term

@@ -15,7 +15,7 @@ from forewarn.readers.downloads import Downloads
 from forewarn.readers.findings import Log, Reading
 from forewarn.readers.identity import Aliases, Register, Source, report_matches
 from forewarn.readers.inputs import Inputs, tidy_table
-from forewarn.readers.outcomes import Results, count_outcomes, pass_mark_for
+from forewarn.readers.outcomes import Results, about_the_course, count_outcomes, counting_up, pass_mark_for
 from forewarn.readers.responses import Responses
 from forewarn.readers.roster import class_list, detail, one_spelling, read_class_list, with_withdrawals
 from forewarn.term import STATUS, Quiz, Settings, Term
@@ -73,7 +73,10 @@ def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
         sections = one_spelling(Column.of(["", *detail(register, "section").fill_null("")])).codes[1:] - 1
         taken = [quiz.name for quiz in quizzes]
         downloads = read_downloads(works, ids, enrolled, sections, taken, log, has_outcomes=bool(results))
-    results = results or downloads.results
+    if results := results or downloads.results:
+        results = counting_up(results, log)
+        if config.outcome is None and about_the_course(results.table, results.pass_mark):
+            results = replace(results, outcome="course")
     stated_mark = None if isinstance(config.pass_mark, str) else config.pass_mark
     term = Term.build(
         _answers(inputs.responses, downloads.answers, ids, log),

@@ -19,15 +19,37 @@ _EDGES = "".join(c for c in map(chr, range(0x3001)) if c.isspace()) + "\0\u200b\
 
 
 def clean(cells: Sequence[str]) -> list[str]:
-    """Cells without padding or formula guards, and with one spelling for each accent and space."""
+    """Cells without padding or guards, and with one spelling for each accent and space."""
     everything = "".join(cells)
     plain = everything.isascii() and "\0" not in everything
-    cleaned = [cell.strip(None if plain else _EDGES) for cell in cells]
-    if not plain:
-        cleaned = [unicodedata.normalize("NFC", cell).replace("\u00a0", " ") for cell in cleaned]
+    cleaned = list(map(str.strip if plain else _tidy, cells))
     if "'" in everything:
-        cleaned = [cell[1:] if cell[:1] == "'" and re.match(GUARDED, cell) else cell for cell in cleaned]
+        return [
+            _unguarded(cell) if tidy[:1] == "'" else tidy for cell, tidy in zip(cells, cleaned, strict=True)
+        ]
     return cleaned
+
+
+def guarded(text: str) -> str:
+    """The cell that `clean` turns back into exactly this text."""
+    if _untidy(text):
+        return f"'{text}'"
+    return f"'{text}" if re.match(GUARDED, text) else text
+
+
+def _tidy(cell: str) -> str:
+    return unicodedata.normalize("NFC", cell.strip(_EDGES)).replace("\u00a0", " ")
+
+
+def _untidy(text: str) -> bool:
+    return _tidy(bare := text.strip("'")) != bare
+
+
+def _unguarded(cell: str) -> str:
+    if cell[0] == cell[-1] == "'" and _untidy(cell):
+        return cell[1:-1]
+    cell = _tidy(cell)
+    return cell[1:] if re.match(GUARDED, cell) else cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,8 +123,7 @@ class Column:
         return [value for code in self.used().tolist() if (value := self.values[code])]
 
     def to_list(self) -> list[str]:
-        values = self.values
-        return [values[code] for code in self.codes.tolist()]
+        return list(map(self.values.__getitem__, self.codes.tolist()))
 
     def to_series(self) -> pl.Series:
         """The column as an Enum, with null for blanks."""

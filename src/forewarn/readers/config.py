@@ -5,13 +5,13 @@
 import codecs
 import re
 import tomllib
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Literal, TypeVar, get_args
 
 from forewarn.errors import InputError
+from forewarn.readers.column import clean
 from forewarn.readers.headings import fold, squash
 from forewarn.readers.limits import MAX_WEEK
 from forewarn.readers.loading import to_utf8
@@ -62,10 +62,15 @@ def _flag(value: object) -> bool:
     return word in ("true", "yes")
 
 
-def _text(value: object) -> str:
+def _verbatim(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise _WrongValueError("text in quotes")
-    return unicodedata.normalize("NFC", str(value)).replace("\u00a0", " ")
+    return str(value)
+
+
+def _text(value: object) -> str:
+    """Text that is compared with cells, and so is spelt as they are."""
+    return clean([_verbatim(value)])[0]
 
 
 def _day(value: object) -> date:
@@ -103,7 +108,7 @@ class QuizRule:
 
     week: int | None = _setting(_week)
     weeks: tuple[int, ...] = _setting(_several(_week), ())
-    topic: str | None = _setting(_text)
+    topic: str | None = _setting(_verbatim)
     kind: Kind | None = _setting(_one_of(*get_args(Kind)))
     open: bool | None = _setting(_flag)
     attempt: Attempt | None = _setting(_one_of(*get_args(Attempt)))
@@ -133,6 +138,7 @@ class Config:
     exam: tuple[str, ...] | None = _setting(_several(_text))
     sitting: Attempt | None = _setting(_one_of(*get_args(Attempt)))
     withdrawn: Literal["fail", "unknown"] = _setting(_one_of("fail", "unknown"), "fail")
+    lower_is_better: str | None = _setting(_one_of("exam", "quizzes", "both", "neither"))
     fail_rate_checked: bool = _setting(_flag, False)
     same_questions: bool | None = _setting(_flag)
     simulated: bool = _setting(_flag, False)

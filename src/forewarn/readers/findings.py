@@ -183,12 +183,16 @@ class Reading:
 
 @dataclass
 class Log:
-    """Collects findings, questions and notes while a term is read."""
+    """Collects findings, questions and notes while a term is read.
+
+    `students` are ids such as "Total" that a table of answers has shown to be a student's.
+    """
 
     config: Config
     files: list[FileFindings] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    students: set[str] = field(default_factory=set)
 
     def ask(
         self,

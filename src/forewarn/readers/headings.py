@@ -50,10 +50,14 @@ LOGIN = spellings(
     nom d'utilisateur, identifiant, nombre de usuario, usuario, gebruikersnaam, användarnamn, логин,
     ユーザ名, ユーザー名, ユーザID, 用户名"""
 )
-PLAIN_ID = spellings("id, identifier, candidate, learner, participant, pupil, étudiant, estudiante, alumno")
+PLAIN_ID = spellings(
+    """id, identifier, candidate, learner, participant, pupil, étudiant, étudiante, élève, Schüler,
+    Studierende, estudiante, alumno"""
+)
 NAME = spellings(
     """name, student name, full name, display name, nom complet, nombre completo, vollständiger Name, naam,
-    namn, ФИО, 氏名, 名前, 学生氏名, 姓名, 성명"""
+    namn, nom prénom, nom et prénom, prénom nom, Name Vorname, Nachname Vorname, Vorname Nachname,
+    ФИО, 氏名, 名前, 学生氏名, 姓名, 성명"""
 )
 GIVEN = spellings(
     """first name, given name, given names, forename, first, Vorname, prénom, nombre, nome, voornaam,

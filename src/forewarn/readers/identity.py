@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 from typing import Literal
 
 import numpy as np
@@ -103,7 +104,7 @@ class Register:
         else:
             first, group = groups(*(column.codes for column in columns))
             records = [column.take(first).to_list() for column in columns]
-            source.student = np.array(self._students(records, source), dtype=np.int32)[group]
+            source.student = self._students(records, source)[group]
         self._names.append((people.name, source.student))
 
     def _key_columns(self, people: People) -> list[Column]:
@@ -128,39 +129,43 @@ class Register:
 
         return source.people.name.edit(identifier)
 
-    def _students(self, columns: list[list[str]], source: Source) -> list[int]:
+    def _students(self, columns: list[list[str]], source: Source) -> IntArray:
         """The student for each distinct combination of ids, entering those who are new."""
         if source.people.typed:
             columns = self._trusted(columns)
         columns = [columns[0], *(_unshared(column, columns[0], source) for column in columns[1:])]
-        found = [self._exact.get(identifier, NOBODY) for identifier in columns[0]]
-        if NOBODY not in found and all(self._exact.keys() >= set(column) - {""} for column in columns[1:]):
+        found = np.fromiter(map(self._exact.get, columns[0], repeat(NOBODY)), np.int32)
+        new = found == NOBODY
+        for column in columns[1:]:
+            new |= ~np.fromiter(map(self._exact.__contains__, column), np.bool_) & np.fromiter(
+                map(bool, column), np.bool_
+            )
+        if not new.any():
             return found
         keys = [loosened(column) for column in columns]
         apart = source.apart
         if source.each_once and len(set(keys[0])) < len(set(columns[0])):
             spelt = Counter(key for key, _ in set(zip(keys[0], columns[0], strict=True)))
             apart = frozenset(key for key, times in spelt.items() if times > 1 and "@" not in key)
-        if not self.ids and not apart and (fresh := self._all_new(columns, keys)):
-            return fresh
-        return [
-            self._student(record, record_keys, apart)
-            for record, record_keys in zip(zip(*columns, strict=True), zip(*keys, strict=True), strict=True)
-        ]
+        if not self.ids and not apart and self._all_new(columns, keys):
+            return np.arange(len(found), dtype=np.int32)
+        for row in np.flatnonzero(new).tolist():
+            found[row] = self._student([ids[row] for ids in columns], [ids[row] for ids in keys], apart)
+        return found
 
-    def _all_new(self, columns: list[list[str]], keys: list[list[str]]) -> list[int] | None:
+    def _all_new(self, columns: list[list[str]], keys: list[list[str]]) -> bool:
         """Enter the first file in bulk, if each of its rows has an id of its own."""
         students = list(range(len(columns[0])))
         if "" in columns[0] or len(set(keys[0])) < len(students):
-            return None
+            return False
         self.ids += [identifier.removeprefix(LOCAL) for identifier in columns[0]]
         for index, lists in ((self._exact, columns), (self._loose, keys)):
             for values in reversed(lists):
                 index.update(zip(values, students, strict=True))
             index.pop("", None)
-        return students
+        return True
 
-    def _student(self, record: tuple[str, ...], keys: tuple[str, ...], apart: frozenset[str]) -> int:
+    def _student(self, record: list[str], keys: list[str], apart: frozenset[str]) -> int:
         student = NOBODY
         for identifier, key in zip(record, keys, strict=True):
             student = self._exact.get(identifier, NOBODY if key in apart else self._loose.get(key, NOBODY))
@@ -248,13 +253,15 @@ def report_matches(register: Register, enrolled: BoolArray, log: Log) -> None:
         if findings.unmatched and source.role == "results":
             who = count(len(findings.unmatched), "id")
             log.notes.append(
-                f"Left out {who} in {findings.name} that no student has: {_some(findings.unmatched)}."
+                f"Left out {who} in {findings.name} that no student has: {listing(findings.unmatched, 4)}."
             )
         elif rosters and source.role != "roster":
             strangers.update(findings.unmatched)
     if strangers:
         who = count(len(strangers), "student")
-        log.notes.append(f"Counted {who} with answers who are not in the roster: {_some(sorted(strangers))}.")
+        log.notes.append(
+            f"Counted {who} with answers who are not in the roster: {listing(sorted(strangers), 4)}."
+        )
 
 
 def _ask_for_a_join(source: Source, other: str, has_roster: bool, others: int, log: Log) -> None:
@@ -276,10 +283,6 @@ def _ask_for_a_join(source: Source, other: str, has_roster: bool, others: int, l
 
 def _kind(identifier: str) -> str:
     return "email" if "@" in identifier else "number" if loose(identifier).isdigit() else "text"
-
-
-def _some(ids: tuple[str, ...] | list[str]) -> str:
-    return listing(ids, 4)
 
 
 def _unshared(column: list[str], best: list[str], source: Source) -> list[str]:

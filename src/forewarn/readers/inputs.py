@@ -23,6 +23,7 @@ if TYPE_CHECKING:  # The code for exports is loaded only for a term that has som
 TIDY = ("responses", "roster", "outcomes", "placement")
 # A column that marks a table as one that a command saved.
 _RESULT_COLUMNS = ("risk", "abilityse", "discrimination", "auc")
+_LITTER = re.compile(r"(?i)/(\.|~\$|__MACOSX|thumbs\.db|desktop\.ini)")
 
 
 @dataclass
@@ -76,7 +77,8 @@ def read_inputs(files: Iterable[tuple[str, Callable[[], bytes]]], log: Log, *, l
     inputs = Inputs()
     roles: dict[str, str] = {}
     loose = {}
-    for path, content in files:
+    # The answers and the roster say who is a student, so the results come after them.
+    for path, content in sorted(files, key=lambda file: (*TIDY, None).index(role_of(file[0]))):
         if (role := role_of(path)) and not lone:
             if roles.setdefault(role, path) != path:
                 raise InputError(path, f"{roles[role]} is there too.", "Keep the one that is right.")
@@ -93,7 +95,7 @@ def read_inputs(files: Iterable[tuple[str, Callable[[], bytes]]], log: Log, *, l
                 inputs.add_download(tables, log)
         elif is_table_name(path):
             loose[path] = content
-        elif path.casefold().startswith("quizzes/") and not PurePosixPath(path).name.startswith((".", "~$")):
+        elif path.casefold().startswith("quizzes/") and not _LITTER.search(path):
             _not_read(path, "not a table", log)
             log.notes.append(f"{path} is not a table, and was not read.")
     if inputs.responses or inputs.exports:
@@ -129,9 +131,17 @@ def _tables(path: str, data: bytes, log: Log) -> list[Table]:
 
 def _add_loose(inputs: Inputs, files: dict[str, Callable[[], bytes]], log: Log) -> None:
     """With no responses and no quizzes/, the gradebook lies in the folder itself, among other files."""
-    refusals, answers = [], []
+    refusals: list[InputError] = []
+    answers = []
     for path, content in files.items():
-        tables = _tables(path, content(), log)
+        try:
+            tables = _tables(path, content(), log)
+        except InputError as fault:
+            if not path.casefold().endswith(".txt"):
+                raise
+            refusals.append(fault)
+            _not_read(path, "not a table", log)
+            continue
         if any(table.find(*_RESULT_COLUMNS) is not None for table in tables):
             _not_read(path, "a saved result", log)
         elif all(map(is_responses, tables)):

@@ -10,7 +10,17 @@ from forewarn.readers.findings import Log, OutcomeCounts
 from forewarn.readers.headings import fold, spellings, squash
 from forewarn.readers.marks import STATE_OF, Marks, State, mark, number, read_marks
 from forewarn.readers.roster import WITHDRAWN, StudentTable, listed_students
+from forewarn.readers.scales import (
+    LETTERS,
+    are_german_grades,
+    are_grades,
+    ask_which_way,
+    holds_letters,
+    letter,
+    lower_is_better,
+)
 from forewarn.readers.table import Table
+from forewarn.readers.titles import read_title
 from forewarn.term import OUTCOME_NAMES, Outcome, Term
 from forewarn.words import count
 
@@ -36,8 +46,9 @@ _VERDICTS = {
     UNKNOWN: "i, inc, incomplete, ip, au, audit, deferred, unknown",
 }
 _VERDICT_OF = {word: verdict for verdict, words in _VERDICTS.items() for word in spellings(words)}
-_LETTERS = [letter + sign for letter in "sabcdef" for sign in ("+", "", "-")]
 IMPLAUSIBLE_FAIL_RATE = 0.7
+# Where more results than this go against the exam mark, something besides the exam decided them.
+CONTRARY = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +79,7 @@ def read_outcomes(table: Table, log: Log) -> tuple[StudentTable, Outcome]:
             said = _verdicts(table, place, log)
         verdict = np.where(verdict == UNKNOWN, said, verdict)
         if table.keys[place] in _OF_THE_COURSE or (
-            _holds_letters(table, place) and "exam" not in table.keys[place]
+            holds_letters(table[place]) and "exam" not in table.keys[place]
         ):
             outcome = "course"
     for place, heading in enumerate(table.headings):
@@ -103,6 +114,30 @@ def pass_mark_for(
     return pass_mark
 
 
+def counting_up(results: Results, log: Log) -> Results:
+    """Results in which higher is better. Marks that run the other way are mirrored about the pass mark."""
+    table, score, passed = results.table, pl.col("score"), pl.col("passed")
+    marks = table["score"].drop_nulls().to_numpy()
+    backwards = table.select(score.filter(passed).max() < score.filter(~passed & (score > 0)).min()).item()
+    shown = backwards and log.config.lower_is_better is None and are_grades(marks)
+    if not len(marks) or not (shown or lower_is_better("exam", log)):
+        return results
+    middle = results.pass_mark or (marks.min() + marks.max()) / 2
+    table = table.with_columns(
+        passed.fill_null(pl.when(score <= 0).then(False)),
+        score=pl.when(score > 0).then((2 * middle - score).round(9)),
+    )
+    return replace(results, table=table)
+
+
+def about_the_course(outcomes: pl.DataFrame, pass_mark: float | None) -> bool:
+    """Whether `passed` goes against the exam mark too often to be the exam's own result."""
+    if pass_mark is None:
+        return False
+    contrary = outcomes.select(pl.col("passed") != (pl.col("score") >= pass_mark)).to_series().drop_nulls()
+    return bool(contrary.sum() >= max(3, CONTRARY * len(contrary)))
+
+
 def count_outcomes(term: Term, results: Results, log: Log) -> OutcomeCounts | None:
     """Count how the enrolled ended, and stop where a pass mark gives a rate that is hard to believe."""
     if not term.has_outcomes:
@@ -123,10 +158,18 @@ def count_outcomes(term: Term, results: Results, log: Log) -> OutcomeCounts | No
         who = count(counts.unknown, "student")
         log.notes.append(f"The outcome is unknown for {who}, left out of learning.")
     by_mark = ended.filter(pl.col("given").is_null())["score"].drop_nulls().to_numpy()
-    if len(by_mark) and term.settings.pass_mark is not None and not log.config.fail_rate_checked:
+    if are_grades(by_mark) and (are_german_grades(by_mark) or _run_against_quizzes(term)):
+        ask_which_way(results.file, "the exam marks", "exam", log)
+    if (
+        len(by_mark)
+        and term.settings.pass_mark is not None
+        and not (log.config.fail_rate_checked or log.blocked)
+    ):
         too_many = 1 - passes / known > IMPLAUSIBLE_FAIL_RATE and (known >= 10 or (known >= 5 and not passes))
         too_few = not fails and known >= 10 and term.settings.pass_mark < by_mark.max() / 10
-        if too_many or too_few:
+        if too_many and are_grades(by_mark) and log.config.lower_is_better is None:
+            ask_which_way(results.file, "the exam marks", "both", log)
+        elif too_many or too_few:
             log.ask(
                 results.file,
                 f"a fail rate of {1 - passes / known:.0%} in {OUTCOME_NAMES[counts.outcome]} is implausible "
@@ -141,16 +184,35 @@ def count_outcomes(term: Term, results: Results, log: Log) -> OutcomeCounts | No
     return counts
 
 
-def verdict_marks(table: Table, place: int) -> Marks | None:
-    """A sheet's column of passes and fails as 1 and 0, if this is one."""
-    column = table[place]
-    if table.keys[place] not in _PASSED[:-1] or not column.distinct() or _holds_letters(table, place):
+def _run_against_quizzes(term: Term) -> bool:
+    """Whether those with better quiz marks have lower exam marks, beyond chance."""
+    shares = term.answers.filter(pl.col("max_score") > 0).group_by("student")
+    means = shares.agg(share=(pl.col("score") / pl.col("max_score")).mean()).cast({"student": pl.String})
+    both = means.join(term.outcomes.filter(pl.col("score") > 0), on="student").drop_nulls("share")
+    return both.height > 5 and bool(both.select(pl.corr("share", "score")).item() * both.height**0.5 < -2)
+
+
+def verdict_marks(table: Table, place: int, log: Log) -> Marks | None:
+    """A sheet's column of passes and fails, or of the exam's letter grades, as 1 and 0, if this is one."""
+    column, role = table[place], read_title(table.headings[place]).role
+    if role in ("exam", "total") and holds_grades(table, place) and (role == "exam" or log.config.pass_grade):
+        said = _verdicts(table, place, log)
+        said[~column.filled] = AWAY
+    elif table.keys[place] in _PASSED[:-1] and column.distinct() and not holds_letters(column):
+        said = column.map(_verdict, np.int8)
+    else:
         return None
-    said = column.map(_verdict, np.int8)
     if (said == UNREADABLE).any():
         return None
     marks = Marks((said == PASS).astype(np.float64), np.ones(len(said)), np.zeros(len(said), dtype=np.int8))
     return marks.set(said == UNKNOWN, State.UNMARKED)
+
+
+def holds_grades(table: Table, place: int) -> bool:
+    """Whether a sheet's column holds letter grades, and not the letters of versions, rooms or groups."""
+    labels = re.search("version|variant|form|group|gruppe|room|seat|section|answer", table.folded[place])
+    # A lone A among numbers is more likely an absence.
+    return not labels and holds_letters(table[place]) and not Marks.of(table[place]).answered.any()
 
 
 def _columns(table: Table, free: list[int], log: Log) -> list[int]:
@@ -190,17 +252,9 @@ def _asides(table: Table, place: int) -> int:
 
 
 def _holds_verdicts(table: Table, place: int) -> bool:
-    return _holds_letters(table, place) or all(
+    return holds_letters(table[place]) or all(
         _verdict(cell) != UNREADABLE for cell in table[place].distinct()
     )
-
-
-def _holds_letters(table: Table, place: int) -> bool:
-    return any(re.fullmatch(r"[a-d][+-]?", _letter(cell)) for cell in table[place].distinct())
-
-
-def _letter(cell: str) -> str:
-    return fold(cell).replace("−", "-").replace("–", "-").replace(" ", "")
 
 
 def _aside(cell: str) -> int:
@@ -219,19 +273,19 @@ def _verdict(cell: str) -> int:
 
 
 def _verdicts(table: Table, place: int, log: Log) -> np.typing.NDArray[np.int8]:
-    column, lowest = table[place], _letter(log.config.pass_grade or "")
-    letters = _holds_letters(table, place)
-    if letters and lowest not in _LETTERS:
+    column, lowest = table[place], letter(log.config.pass_grade or "")
+    letters = holds_letters(table[place])
+    if letters and lowest not in LETTERS:
         if table.find(*_PASSED[:3]) in (None, place):
-            seen = {_letter(cell) for cell in column.distinct()}
-            grades = tuple(grade.upper() for grade in _LETTERS if grade in seen and grade != "f")
+            seen = {letter(cell) for cell in column.distinct()}
+            grades = tuple(grade.upper() for grade in LETTERS if grade in seen and grade != "f")
             wording = f'"{table.headings[place]}" holds letter grades. Which is the lowest that passes?'
             log.ask(table.name, wording, ("pass_grade",), grades[-1], candidates=grades, blocks=True)
         return np.full(len(table), UNKNOWN, dtype=np.int8)
 
     def read(cell: str) -> int:
-        if letters and _letter(cell) in _LETTERS:
-            return PASS if _LETTERS.index(_letter(cell)) <= _LETTERS.index(lowest) else FAIL
+        if letters and letter(cell) in LETTERS:
+            return PASS if LETTERS.index(letter(cell)) <= LETTERS.index(lowest) else FAIL
         verdict = _verdict(cell)
         return {PASS: FAIL, FAIL: PASS}.get(verdict, verdict) if table.keys[place] in _FAILED else verdict
 

@@ -1,7 +1,7 @@
 """Who each row of a table is about."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -140,7 +140,9 @@ def find_people(
     )
 
 
-def rows_of_students(table: Table, people: People, findings: FileFindings) -> IntArray:
+def rows_of_students(
+    table: Table, people: People, findings: FileFindings, known: Set[str] = frozenset()
+) -> IntArray:
     """The rows that are about a student, and not an average, a test student or a member of staff."""
     labels = [*people.ids.values(), people.name]
     ids = np.sum([column.filled for column in people.ids.values()], axis=0)
@@ -158,14 +160,17 @@ def rows_of_students(table: Table, people: People, findings: FileFindings) -> In
         "names no student": ~people.identified,
     }
     keep = np.ones(len(table), dtype=np.bool_)
+    doubtful = ~labels[0].where(known.__contains__) if known else keep.copy()
     for reason, rows in reasons.items():
+        rows = rows & doubtful
         findings.skip_rows(table.rows[rows & keep], reason)
         keep &= ~rows
     return np.flatnonzero(keep)
 
 
-def is_test_student(label: str) -> bool:
-    return label.lower() in _TEST_STUDENTS
+def unusual_ids(column: Column) -> set[str]:
+    """The values that would be taken for a summary or a test student."""
+    return set(column.take(_any([column], _SUMMARIES | _TEST_STUDENTS)).distinct())
 
 
 def is_summary(label: str) -> bool:
@@ -175,8 +180,8 @@ def is_summary(label: str) -> bool:
 def joined(columns: list[Column]) -> Column:
     if len(columns) == 1:
         return columns[0]
-    first, second = (column.to_list() for column in columns)
-    return Column.of([f"{a} {b}".strip() for a, b in zip(first, second, strict=True)])
+    names = map(" ".join, zip(*(column.to_list() for column in columns), strict=True))
+    return Column([], np.arange(len(columns[0]), dtype=np.int32)).relabelled(list(map(str.strip, names)))
 
 
 def counts_rows(column: Column) -> bool:

@@ -24,7 +24,7 @@ from forewarn.readers.marks import (
     read_numbers,
     status_series,
 )
-from forewarn.readers.people import People, is_summary
+from forewarn.readers.people import People, is_summary, unusual_ids
 from forewarn.readers.table import Table
 from forewarn.term import Quiz, default_quiz_name
 
@@ -139,6 +139,7 @@ def read_responses(table: Table, log: Log) -> Responses:
         lambda _: "this score has no item.",
         'Name the question, or write "total" for a whole quiz.',
     )
+    log.students |= unusual_ids(student)
     blank = table[None]
     people = People({table.headings[places["student"] or 0]: student}, blank, blank, blank)
     source = Source(people, findings, "answers", apart=_look_alikes(student, quiz, item))

@@ -11,7 +11,7 @@ from forewarn.readers.findings import FileFindings, Log
 from forewarn.readers.headings import fold, spellings, squash
 from forewarn.readers.identity import NOBODY, Register, Role, Source
 from forewarn.readers.marks import Marks, State, read_marks
-from forewarn.readers.people import find_people, rows_of_students
+from forewarn.readers.people import find_people, rows_of_students, unusual_ids
 from forewarn.readers.responses import read_weeks
 from forewarn.readers.table import Table
 from forewarn.term import ROSTER_SCHEMA, Term
@@ -75,9 +75,11 @@ def listed_students(table: Table, kind: str, log: Log) -> tuple[Table, Source]:
     rows = (
         np.flatnonzero(people.identified)
         if table.has("listed")
-        else rows_of_students(table, people, findings)
+        else rows_of_students(table, people, findings, log.students)
     )
     role: Role = "roster" if kind == "roster" else "results"
+    if table.has("listed"):
+        log.students.update(*map(unusual_ids, people.ids.values()))
     return table.take(rows), Source(people.take(rows), findings, role, each_once=True)
 
 
@@ -131,17 +133,18 @@ def class_list(
 
 
 def with_withdrawals(term: Term, listing: StudentTable, ids: list[str], log: Log) -> Term:
-    """Those whom a registrar's Status column calls withdrawn leave after their last answer."""
+    """Those whom a registrar's Status column calls withdrawn, with no week, are on no list.
+
+    In a finished term they stay, since dating their leaving by their last answer would be hindsight.
+    """
     table = listing.table
     gone = table[table.find(*_STATUS)].where(lambda cell: squash(cell) in WITHDRAWN)
-    if table.has("listed") or not gone.any():
+    if term.has_outcomes or table.has("listed") or not gone.any():
         return term
     students = [ids[student] for student in listing.source.student[gone] if student != NOBODY]
-    theirs = term.answers.filter(pl.col("student").is_in(students) & pl.col("score").is_not_null())
-    last = dict(theirs.group_by("student").agg(pl.col("week").max()).iter_rows())
-    left = pl.col("student").replace_strict({s: last.get(s, 0) + 1 for s in students}, default=None)
-    log.notes.append(f"The roster has {count(len(students), 'withdrawal')}, each dated by the last answer.")
-    return replace(term, roster=term.roster.with_columns(pl.col("left_week").fill_null(left.cast(pl.Int32))))
+    left = pl.col("left_week").fill_null(pl.when(pl.col("student").is_in(students)).then(pl.lit(1, pl.Int32)))
+    log.notes.append(f"Left off the list: {count(len(students), 'student')} whom the roster calls withdrawn.")
+    return replace(term, roster=term.roster.with_columns(left))
 
 
 def detail(register: Register, name: str, skip: str = "") -> pl.Series:

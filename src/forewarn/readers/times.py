@@ -47,6 +47,12 @@ def holds_times(column: Column) -> bool:
     return bool(dates) and 2 * len(dates) >= len(cells)
 
 
+def read_day(text: str) -> tuple[float, float]:
+    """A day that may lack its year, read day first and month first."""
+    day = _time(text)
+    return _day(f"2024 {text}" if "月" in text else f"{text} 2024") if np.isnan(day).all() else day
+
+
 def day_number(day: date) -> int:
     return day.toordinal() - _EPOCH
 

@@ -25,14 +25,22 @@ _WORK_WORDS = (
 _WEEK = re.compile(
     rf"(?<![a-z])(?:{_WEEK_WORDS})[ .#-]*(\d\d?)(?!\d)|(?<!\d)(\d\d?) ?(?:週|周|주|\.? ?woche)"
 )
-_NUMBERED = re.compile(rf"(?<![a-z])(?:{_WORK_WORDS})(?:[ .#-]|no|nr)*(\d{{1,3}})(?!\d)")
+_NUMBERED = re.compile(rf"(?<![a-z])({_WORK_WORDS})(?:[ .#-]|no|nr)*(\d{{1,3}})(?!\d)")
 _NUMBER = re.compile(r"(?<!\d)(\d{1,3})(?!\d)")
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|sept|oct|nov|dec|january|february|march|april|june|july|august"
-_MONTH += "|september|october|november|december"
+_MONTH += (
+    "|september|october|november|december|januar|februar|marz|mrz|mai|juni|juli|okt|oktober|dez|dezember"
+)
+_MONTH += "|janv|janvier|fev|fevr|fevrier|mars|avr|avril|juin|septembre|octobre|novembre|decembre"
 _DATE = re.compile(
     r"(?<!\d)(?:\d{4}[-./]\d\d?[-./]\d\d?(?:[t -]\d\d[-:]?\d\d(?:[-:]\d\d)?)?|\d\d?[-./]\d\d?[-./]\d{4}"
-    rf"|\d\d?/\d\d?(?:/\d\d)?|\d\d?\.\d\d?\.(?:\d\d)?|20\d\d[-/]\d\d)(?!\d)|\b(?:{_MONTH})\.? \d\d?\b"
-    rf"|\b\d\d?(?:st|nd|rd|th)?[ -](?:{_MONTH})\b"
+    r"|\d\d?/\d\d?(?:/\d\d)?|\d\d?\.\d\d?\.(?:\d\d)?|20\d\d[-/]\d\d|^[0-3]\d\.(?:0[1-9]|1[0-2])$|\d\d?月\d\d?日)(?!\d)"
+    rf"|\b(?:{_MONTH})\.?[ -]\d\d?(?:st|nd|rd|th)?\b"
+    rf"|\b\d\d?(?:st|nd|rd|th|\.)?[ -](?:{_MONTH})\b(?:-\d\d\b)?(?!\.? \d\d?(?!\d))"
+)
+_WORTH = re.compile(r"\d[\d.,]*%|[(\[]\d[\d.,]* ?(?:%|pts?|points?|marks?|punkte)[)\]]")
+_PART = _words(
+    r"(?:part|partie|parte|teil|paper|q|question|problem|task|aufgabe|exercice)[ .#-]*(?:\d+[a-z]?|[a-e]|i+)"
 )
 _MAKE_UP = _words("make[- ]?up|late|alternat(?:e|ive)|deferred|nachholtermin|ersatz", "追試")
 _VERSION = _words(
@@ -41,7 +49,8 @@ _VERSION = _words(
     r"|v\d|english|french|german|spanish|italian|deutsch|francais|anglais|allemand|englisch|franzosisch"
 )
 _RESIT = _words(
-    r"re-?sits?|re-?takes?|re-?do|re-?test|re-?exam|repeat|resubmission|corrections?|supplementary|rattrapage"
+    r"re-?sits?|re-?takes?|re-?do|re-?test|re-?exam|repeat|resub(?:mission)?|supplementary|rattrapage"
+    r"|revised|re-?assessment|corrections?"
     r"|repetition|recuperacion|extraordinari[oa]|recupero|herkansing|hertentamen|omtenta\w*"
     r"|(?:second|2nd|third|3rd) (?:sitting|attempt|chance|try|session)"
     r"|(?:sitting|attempt|try|session|termin|versuch) ?[2-9]",
@@ -54,7 +63,7 @@ _EXTRA = _words(
 )
 _PERSONAL = re.compile(
     r"(?:age|alter|year|year of study|gender|sex|gpa|disability|ethnicity|semester|credits|no|nr|number|row"
-    r"|phone|seat|room|team|cohort|level|zip|postcode)\.?|#"
+    r"|phone|seat|room|team|cohort|level|zip|postcode|ects|attempt|versuch|fachsemester|annee)\.?|#"
 )
 _PRACTICE = _words("practice|practise|mock|sample|prep|revision|blanc", "probe|練習|模擬")
 _MIDTERM = _words(
@@ -63,20 +72,28 @@ _MIDTERM = _words(
 )
 _FINAL = _words(
     r"(?:final|end[- ]of[- ](?:term|year|semester))[ -]?(?:exam\w*|test|assessment)|exam\w* (?:final|finale)"
-    r"|prova final",
+    r"|prova final|(?:controle|epreuve|evaluation|examen) (?:finale?|terminale?)|(?:test|partiel) final",
     "abschlusstest|abschlussklausur|abschlussprufung|endklausur|schlussprufung|итоговый тест"
     "|期末|最終試験|기말",
 )
-_EXAM = _words("exams?|examination|examen|esame|exame|tentamen|egzamin", "klausur|prufung|экзамен|試験|考试")
+_EXAM = _words(
+    "exams?|examination|examen|esame|exame|tentamen|tenta|eksamen|eksami|egzamin|zkouska|skuska|ispit"
+    "|izpit|vizsga|sinavi?",
+    "klausur|prufung|tentti|экзамен|іспит|екзамен|εξέταση|試験|考试|考試",
+)
 _TOTAL = _words(
-    r"(?:sub-?)?totals?|totale|totaal|totalt|sum|summe|average|avg|mean|overall|weighted|moyenne"
-    r"|promedio"
+    # "Mean value theorem" and "Total derivative" are topics.
+    r"(?:(?:sub-?)?totals?|sum|average|mean|weighted)"
+    r"(?! (?:and|value|rule|rate|derivative|differential|probability|square|least))"
+    r"|totale|totaal|totalt|summe|somme|suma|avg|overall|cumulative$|moyenne|moy|promedio|schnitt|mittelwert"
+    r"|gemiddelde|(?:best|top) \d+(?: of \d+)?$|coursework$"
     r"|(?:final|course|current|letter|term) (?:grade|mark|score|points|result)"
-    r"|note finale|nota final|endnote",
+    r"|note finale|nota final|endnote|abschlussnote|modulnote|eindcijfer",
     "gesamt|durchschnitt|итог(?!овыи тест)|toplam|合計|平均|总计|总分|합계",
 )
 _RESULT = re.compile(
-    r"(?:grade|note|nota|result|outcome|passed|pass|pass/fail|failed|rank|percent|percentage|%)"
+    r"(?:grade|note|nota|result|outcome|passed|pass|pass/fail|failed|rank|percent|percentage|%"
+    r"|score|marks?|points|punkte|prozent|ergebnis|resultat|σ|∑|ø|成績|評価)"
 )
 
 
@@ -84,7 +101,8 @@ _RESULT = re.compile(
 class Title:
     """`core` is the name without what tells versions apart, and `pattern` the name without its numbers.
 
-    `series` is the text before the first of its `numbers`, which is a week if it `names_week`.
+    `series` is the text before the first of its `numbers`, which is a week if it `names_week`. `word` is the
+    kind of work that the number counts, such as "quiz", and `day` a date as the name writes it.
     """
 
     role: Role
@@ -96,6 +114,14 @@ class Title:
     final: bool
     resit: bool
     make_up: bool
+    part: bool
+    word: str
+    day: str
+
+    @property
+    def names_work(self) -> bool:
+        """Whether its number counts weeks or work, unlike the 2 of "Calculus 2"."""
+        return bool(self.numbers) and (self.names_week or bool(self.word) or not self.series)
 
 
 @lru_cache(maxsize=4096)
@@ -103,23 +129,37 @@ def read_title(title: str) -> Title:
     text = fold(title[:300]).replace("_", " ")
     # In some languages Moodle calls every quiz an exam.
     text = re.sub(r"^(?:examen|exame|prufung) ?:(?=.*\d)", "quiz:", text)
-    plain = _MAKE_UP.sub(" ", _VERSION.sub(" ", _DATE.sub(" ", text)))
-    week = _WEEK.search(plain)
-    found = week or _NUMBERED.search(plain) or _NUMBER.search(plain)
+    # Work on weeks 1 to 3 is from week 3 at the earliest.
+    text = re.sub(r"\bweeks? ?\d\d? ?[-–] ?(\d\d? [a-z])", r"week \1", text)
+    plain = _MAKE_UP.sub(" ", _VERSION.sub(" ", _DATE.sub(" ", _WORTH.sub(" ", text))))
+    week, counted, day = _WEEK.search(plain), _NUMBERED.search(plain), _DATE.search(text)
+    found = week or counted or _NUMBER.search(plain)
     start = found.start(found.lastindex or 0) if found else len(plain)
     numbers = tuple(int(figure) for figure in _NUMBER.findall(plain[start:]))
     telling = plain[:start] if found and _is_topic(plain[start:]) else plain
+    # The 2 of "Exam part 2" does not make it the second of several exams.
+    role = _role(telling.strip(), any(int(n) < 20 for n in _NUMBER.findall(_PART.sub("", plain))[:1]))
+    perhaps_final = re.search(r"\bfinale?\b", plain[:start]) or re.search(r"[-:(\[] ?finale?\W*$", plain)
+    ordinal = re.match(rf"\W*\d+(?:\.|st|nd|rd|th)? ({_WORK_WORDS})\b", plain)
     return Title(
-        role=_role(telling.strip(), bool(numbers) and numbers[0] < 20),
+        role="extra" if role == "quiz" and perhaps_final else role,
         core=squash(re.sub(r"\([^()\d]*\)$", "", plain.strip())),
         pattern=re.sub(r"\d+", "#", text),
-        series=squash(plain[:start]) if numbers else "",
+        series=ordinal[1] if ordinal else squash(plain[:start]) if numbers else "",
         numbers=numbers,
         names_week=week is not None,
         final=bool(_FINAL.search(telling) or _bare_final(telling)),
         resit=bool(_RESIT.search(telling)),
         make_up=bool(_MAKE_UP.search(text)),
+        part=bool(_PART.search(telling)),
+        word=kind[1].replace("hw", "homework") if (kind := counted or ordinal) and not week else "",
+        day=day[0] if day else "",
     )
+
+
+def is_personal(heading: str) -> bool:
+    """Whether a column of numbers is about the student, such as an age, and not about work."""
+    return bool(_PERSONAL.fullmatch(fold(heading)))
 
 
 def file_title(path: str) -> str:
@@ -146,7 +186,7 @@ def _is_topic(text: str) -> bool:
 
 
 def _bare_final(text: str) -> bool:
-    rest = _RESIT.sub("", re.sub(r"^[^:]*:|\(.*\)|\[.*\]", "", text))
+    rest = _RESIT.sub("", re.sub(r"^[^:]*:|\(.*\)|\[.*\]", "", _PART.sub("", text)))
     return bool(re.fullmatch(r"\W*finals?\W*(?:[a-z]{1,2}|\d+)?\W*", rest))
 
 
@@ -154,7 +194,7 @@ def _role(text: str, numbered: bool) -> Role:
     examined = _FINAL.search(text) or _EXAM.search(text) or _bare_final(text)
     if _RESULT.fullmatch(text) or (_TOTAL.search(text) and not _FINAL.search(text)):
         return "total"
-    if _EXTRA.search(text) or _PERSONAL.fullmatch(text):
+    if _EXTRA.search(text) or is_personal(text):
         return "extra"
     if _PRACTICE.search(text) or (examined and "review" in text):
         return "extra" if examined or _RESIT.search(text) else "practice"

@@ -77,6 +77,9 @@ class Work:
     @cached_property
     def named(self) -> Title:
         title = read_title(self.title)
+        if title.role == "total" and len(self.keys) > 1:
+            # What has questions is no total, whatever its topic.
+            return replace(title, role="exam" if "exam" in title.core or "final" in title.core else "quiz")
         return replace(title, role="total") if self.computed else title
 
     @property
@@ -112,6 +115,11 @@ class Work:
     def scored(self) -> IntArray:
         """The students with a mark other than 0, each once."""
         return np.flatnonzero(np.bincount(self.student[np.nan_to_num(self.total) != 0]))
+
+    @property
+    def pending(self) -> BoolArray:
+        """The rows with something that awaits its mark or was excused."""
+        return np.asarray((self.marks.are(State.UNMARKED) | self.marks.are(State.EXCUSED)).any(axis=1))
 
     @cached_property
     def date(self) -> float:

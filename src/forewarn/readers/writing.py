@@ -10,10 +10,11 @@ import polars.selectors as cs
 
 from forewarn.errors import ForewarnError
 from forewarn.output import table_bytes, write_file
-from forewarn.readers.column import GUARDED, Column
+from forewarn.readers.column import Column, guarded
 from forewarn.readers.config import SETTINGS_FILE
 from forewarn.readers.inputs import role_of
-from forewarn.readers.people import is_test_student
+from forewarn.readers.outcomes import about_the_course
+from forewarn.readers.people import unusual_ids
 from forewarn.readers.roster import one_spelling
 from forewarn.term import ANSWERED, ROSTER_SCHEMA, Quiz, Settings, Term, default_quiz_name
 
@@ -49,6 +50,8 @@ def term_files(term: Term) -> dict[str, bytes]:
 def term_settings(term: Term) -> dict[str, Any]:
     """What a term's tables cannot say, as the contents of its term.toml."""
     settings = _changed(term.settings, Settings())
+    if about_the_course(term.outcomes, term.settings.pass_mark):
+        settings["outcome"] = term.settings.outcome
     with_rows = set(term.answers["quiz"].unique())
     quizzes = {
         quiz.name: _changed(quiz, Quiz(quiz.name, quiz.week))
@@ -82,20 +85,19 @@ def _roster(roster: pl.DataFrame) -> pl.DataFrame:
     empty = [name for name in roster.columns[1:] if roster[name].is_null().all()]
     # The `listed` column also tells the reader to take names and sections just as they stand.
     sections = Column.of(roster["section"].drop_nulls().unique())
-    odd = (
-        any(map(is_test_student, roster["name"].drop_nulls()))
-        or one_spelling(sections).values != sections.values
-    )
+    labels = Column.of(pl.concat([roster["student"], roster["name"].drop_nulls()]).to_list())
+    odd = unusual_ids(labels) or one_spelling(sections).values != sections.values
     return roster.drop(*empty, *(["listed"] if roster["listed"].all() and not odd else []))
 
 
 def _csv(table: pl.DataFrame) -> bytes:
-    def guarded(cell: pl.Expr) -> pl.Expr:
-        """Reading takes one apostrophe off text that looks guarded, so such text gets one more."""
-        return pl.when(cell.str.contains(GUARDED)).then("'" + cell).otherwise(cell).name.keep()
+    def exact(labels: pl.Series) -> pl.Series:
+        distinct = labels.unique().drop_nulls().cast(pl.String).to_list()
+        changed = {text: cell for text in distinct if (cell := guarded(text)) != text}
+        return labels.cast(pl.String).replace(changed) if changed else labels
 
     whole = [s.name for s in table.select(cs.float()) if ((s == s.round()) & (s.abs() < 1e15)).all()]
     text = table.with_columns(
-        guarded((cs.string() | cs.enum()).as_expr().cast(pl.String)), cs.by_name(whole).cast(pl.Int64)
+        *map(exact, table.select(cs.string() | cs.enum())), cs.by_name(whole).cast(pl.Int64)
     )
     return table_bytes(text, "csv")

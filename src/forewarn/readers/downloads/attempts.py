@@ -8,6 +8,7 @@ from forewarn.arrays import BoolArray, FloatArray
 from forewarn.errors import InputError
 from forewarn.readers.findings import Log
 from forewarn.readers.marks import State, far_above
+from forewarn.readers.scales import WORST_GRADE, are_german_grades, are_grades, ask_which_way, lower_is_better
 from forewarn.readers.work import Work
 
 
@@ -91,6 +92,19 @@ def with_maxima(work: Work) -> tuple[Work, bool]:
         # A question that nobody got right stays, at any positive maximum.
         maxima[bare, item] = (stated[0] if stated else seen) or 1
     return replace(work, marks=replace(marks, maximum=maxima)), inferred
+
+
+def counting_up(work: Work, log: Log) -> Work:
+    """A column of grades of which 1 is the best as marks out of 6: a 1 scores 6, and a 6 scores 1."""
+    marks = work.marks
+    if len(work.keys) > 1 or not are_grades(marks.score):
+        return work
+    if not lower_is_better("quizzes", log):
+        if are_german_grades(marks.score):
+            ask_which_way(work.file, f'the marks in "{work.title}"', "both", log)
+        return work
+    score = np.where(marks.score > 0, np.round(WORST_GRADE + 1 - marks.score, 9), marks.score)
+    return replace(work, marks=replace(marks, score=score, maximum=np.full(score.shape, float(WORST_GRADE))))
 
 
 def _refuse_conflicts(work: Work, chosen: BoolArray, ids: list[str]) -> None:

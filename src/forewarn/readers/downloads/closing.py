@@ -42,8 +42,9 @@ def closings(
         idle = (sat == 0) & (np.bincount(section + 1, habit) >= FEW)
         idle[0] = False
         later = [int(done[other].sum()) for other in works if weeks[other] > weeks[work]]
-        # A turnout that the next quizzes keep up is the class's new habit.
+        # A turnout that the next quizzes keep up, or that only dips, is the class's new habit.
         lasting = sum(each >= USUAL * turnout for each in later) > bool(before) and turnout >= 0.3 * usual
+        lasting |= turnout >= 0.6 * usual and any(2 * each >= turnout for each in later)
         low = (turnout < USUAL * usual and not lasting) or _mostly_zeros(work, before)
         low = low and usual - len(work.scored) >= FEW
         thin[work] = low or bool(idle.any() and not finished and weeks[work] == weeks[works[-1]])

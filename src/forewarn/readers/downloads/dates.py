@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from forewarn.arrays import BoolArray
+from forewarn.arrays import BoolArray, FloatArray
 from forewarn.readers.findings import Log
-from forewarn.readers.times import day_number, day_text
+from forewarn.readers.times import day_number, day_text, read_day
 from forewarn.readers.work import Work
 from forewarn.words import count
 
 # In days: how long a class takes to arrive, a pause between two classes, and how early or late work can be.
 ARRIVAL, PAUSE, EARLY, LATE = 28, 45, 14, 90
+YEAR = 366
 
 
 def settle_dates(works: list[Work], log: Log) -> list[Work]:
@@ -45,6 +46,25 @@ def settle_dates(works: list[Work], log: Log) -> list[Work]:
     return [settled(work) for work in works]
 
 
+def weeks_by_heading(works: list[Work], log: Log) -> dict[Work, int]:
+    """The weeks of columns that are headed by dates, such as "8 Sep", counted from the earliest."""
+    readings = np.array([read_day(work.named.day) for work in works]).reshape(-1, 2).T
+    if log.config.dates is not None:
+        readings = readings[[int(log.config.dates == "month first")]]
+    options = [_since_first(days) for days in readings if len(days) and not np.isnan(days).any()]
+    if not options:
+        return {}
+    # A day's grace keeps a quiz that was held a day early in its week.
+    return {work: int(day + 1) // 7 + 1 for work, day in zip(works, min(options, key=max), strict=True)}
+
+
+def _since_first(days: FloatArray) -> FloatArray:
+    """Headings seldom have a year, so the term is taken to start after the longest pause in a year."""
+    ordered = np.sort(days)
+    first = ordered[np.diff(ordered, prepend=ordered[-1] - YEAR).argmax()]
+    return np.asarray((days - first) % YEAR)
+
+
 def within_term(works: list[Work], listed: BoolArray, log: Log) -> list[Work]:
     """Leave out the attempts that a reused quiz still holds from another term."""
     reports = [work for work in works if not work.is_column and not np.isnan(work.date)]
@@ -65,18 +85,25 @@ def within_term(works: list[Work], listed: BoolArray, log: Log) -> list[Work]:
 def _term_span(reports: list[Work], listed: BoolArray) -> tuple[float, float]:
     """From when the latest class arrived until well after its last quiz.
 
-    A class shows as many students making their first attempt at any quiz. Revision before the exam brings no
-    new students, and so starts no new term.
+    A class shows as many students making their first attempt at any quiz. Those who turn up only for the
+    exam start no new term, since more of the earlier students are still at work beside them.
     """
-    arrived = np.full(len(listed), np.inf)
+    arrived, last_seen = np.full(len(listed), np.inf), np.full(len(listed), -np.inf)
     for work in reports:
         np.fmin.at(arrived, work.student, work.time)
+        np.fmax.at(last_seen, work.student, work.time)
     counted = np.isfinite(arrived)
     counted &= listed if (counted & listed).any() else True
     days = np.sort(arrived[counted])
     arrivals = np.searchsorted(days, days + ARRIVAL) - np.arange(len(days))
     busy = days[arrivals >= min(arrivals.max(), max(3, arrivals.max() / 5))]
-    start = float(busy[np.flatnonzero(np.diff(busy, prepend=-np.inf) > PAUSE)[-1]]) - EARLY
+    starts = busy[np.diff(busy, prepend=-np.inf) > PAUSE] - EARLY
+    start = next(
+        float(start)
+        for start in starts[::-1]
+        if start == starts[0]
+        or (last_seen[counted & (arrived < start)] >= start).sum() < (days >= start).sum()
+    )
     in_class = (arrived >= start) & (arrived <= busy[-1] + ARRIVAL)
     times = [work.time[in_class[work.student] & ~np.isnan(work.time)] for work in reports]
     return start, max(float(np.median(each)) for each in times if len(each)) + LATE

@@ -1,18 +1,21 @@
-"""Outcomes from a gradebook's exam, over its versions, sittings and resits."""
+"""Outcomes from a gradebook's exam, over its versions, parts, sittings and resits."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from forewarn.arrays import BoolArray, FloatArray
 from forewarn.readers.config import matches
+from forewarn.readers.downloads.attempts import leading
+from forewarn.readers.downloads.totals import follows_from
 from forewarn.readers.downloads.versions import are_exclusive, best_of, overlap
 from forewarn.readers.findings import Log
-from forewarn.readers.marks import NAN, State
+from forewarn.readers.marks import NAN, Marks, State
 from forewarn.readers.outcomes import Results, pass_mark_for
 from forewarn.readers.titles import read_title
-from forewarn.readers.work import Work
+from forewarn.readers.work import Work, pooled
 from forewarn.words import listing
 
 # With marks for fewer of the class than this, the exam is under way and the term has not ended.
@@ -35,9 +38,9 @@ class Exam:
             return None
         if log.config.exam is None and any(work.named.final for work in self.columns):
             held = [work for work in held if work.named.final or work.named.resit]
-        sittings = _sittings(held)
+        sittings = _sittings(held, len(ids), log)
         main = [sitting for sitting in sittings if not sitting.named.resit]
-        if log.config.exam is None and len(main) > 1 and overlap(*main[:2]) > 0.6 * len(main[0].scored):
+        if log.config.sitting is None and len(main) > 1 and _sat_both(*main[:2]):
             self._ask_which(held, log, noted=True)
             return None
         if not sittings:
@@ -50,8 +53,7 @@ class Exam:
         score = _counted(marks, log)
         expected = enrolled & (~np.isnan(first.by_student(np.ones(len(first)), size)) | (not first.is_column))
         for sitting in sittings:
-            pending = sitting.marks.are(State.UNMARKED) | sitting.marks.are(State.EXCUSED)
-            pending = pending.any(axis=1) & (np.isnan(score[sitting.student]) | (len(sitting.keys) > 1))
+            pending = sitting.pending & (np.isnan(score[sitting.student]) | (len(sitting.keys) > 1))
             expected[sitting.student[pending]], score[sitting.student[pending]] = False, NAN
         sat = int((np.nan_to_num(score) > 0).sum())
         if sat < HELD * enrolled.sum() and log.config.exam is None:
@@ -75,12 +77,17 @@ class Exam:
         pass_mark = pass_mark_for(table, first.file, what, log, maximum=first.out_of, blocks=False)
         if pass_mark is None and not first.verdict:
             return None
-        is_total = first.named.role == "total" and not first.verdict and "exam" not in first.title.casefold()
+        of_course = (
+            re.search("(?i)grade|course", first.title) if first.verdict else first.named.role == "total"
+        )
+        is_total = (
+            of_course and read_title(first.title).role != "exam" and "exam" not in first.title.casefold()
+        )
         return Results(table, first.file, pass_mark, "course" if is_total else "exam")
 
     def _ask_which(self, works: list[Work], log: Log, *, noted: bool) -> None:
         unnumbered = [w for w in works if w.named.role != "quiz" or not w.named.numbers]
-        likely = sorted(unnumbered or works[-3:], key=lambda work: work.named.role in ("total", "extra"))
+        likely = sorted(unnumbered or works[:-4:-1], key=lambda work: work.named.role in ("total", "extra"))
         if not likely or not any(work.is_column or noted for work in works):
             return
         repeated = len({work.title for work in likely}) < len(likely)
@@ -128,8 +135,8 @@ def _is_midterm(work: Work, log: Log) -> bool:
     return not work.named.final and log.config.quiz_rule(*work.names).week is not None
 
 
-def _sittings(columns: list[Work]) -> list[Work]:
-    """Versions joined into sittings: the main ones, largest first, and then the resits."""
+def _sittings(columns: list[Work], size: int, log: Log) -> list[Work]:
+    """Versions and parts joined into sittings: the main ones, largest first, and then the resits."""
     families: list[list[Work]] = []
     for work in columns:
         for family in families:
@@ -140,8 +147,39 @@ def _sittings(columns: list[Work]) -> list[Work]:
                 break
         else:
             families.append([work])
-    sittings = [best_of(family) for family in families]
-    return sorted(sittings, key=lambda sitting: (sitting.named.resit, -len(sitting.scored)))
+    papers = sorted(map(best_of, families), key=lambda paper: -len(paper.scored))
+    sittings = []
+    for resit in (False, True):
+        own = [paper for paper in papers if paper.named.resit == resit]
+        together = [paper for paper in own if _sat_both(own[0], paper)]
+        sittings += _whole(together, size, log) + [paper for paper in own if paper not in together]
+    return sittings
+
+
+def _sat_both(larger: Work, other: Work) -> bool:
+    return overlap(larger, other) > 0.6 * len(larger.scored)
+
+
+def _whole(papers: list[Work], size: int, log: Log) -> list[Work]:
+    """Of columns that everyone sat: their total, or their sum if they are parts, or else all of them."""
+    if len(papers) < 2:
+        return papers
+    marks = np.nan_to_num([paper.by_student(paper.total, size) for paper in papers])
+    for paper, own in zip(papers, marks, strict=True):
+        if follows_from(own, marks.sum(axis=0) - own):
+            return [paper]
+    wholes = [paper for paper in papers if not read_title(paper.origins[0].title).part]
+    if wholes and (log.config.exam is None or log.config.sitting or len(log.config.exam) < len(wholes)):
+        return wholes
+    rows = pooled(papers)
+    rows = rows.take(leading(rows, ~rows.pending, np.isnan(rows.total)))
+    summed = Marks.empty(len(rows), 1, State.ANSWERED)
+    summed.score[:, 0], summed.maximum[:] = marks.sum(axis=0)[rows.student], sum(p.out_of for p in papers)
+    summed = summed.set(np.isnan(rows.total)[:, None], State.BLANK)
+    summed = summed.set(rows.pending[:, None], State.UNMARKED)
+    title = " + ".join(paper.title for paper in papers)
+    rows.remark(f'The parts of the exam were added up: "{title}".')
+    return [replace(rows, title=title, items=[title], keys=[title], marks=summed)]
 
 
 def _counted(marks: FloatArray, log: Log) -> FloatArray:

@@ -2,7 +2,13 @@
 
 from forewarn.arrays import BoolArray, IntArray
 from forewarn.readers.downloads import Downloads
-from forewarn.readers.downloads.attempts import one_each, refuse_impossible, with_maxima, with_stated_maxima
+from forewarn.readers.downloads.attempts import (
+    counting_up,
+    one_each,
+    refuse_impossible,
+    with_maxima,
+    with_stated_maxima,
+)
 from forewarn.readers.downloads.closing import closings
 from forewarn.readers.downloads.dates import settle_dates, within_term
 from forewarn.readers.downloads.exam import find_exam
@@ -68,7 +74,7 @@ def read_downloads(
         refuse_impossible(work, log)
         for origin in work.origins:
             origin.findings.quizzes[name] = weeks[work]
-        filled, inferred = with_maxima(work)
+        filled, inferred = with_maxima(counting_up(work, log))
         guessed += [f'"{name}"'] * inferred
         parts.append(answer_rows(filled, name, closing[work], works))
     if guessed:

@@ -1,19 +1,30 @@
 """The week of each quiz. Work that cannot be dated stays out, since it may be from later in the term."""
 
 import math
+import re
 from collections import defaultdict
 from itertools import pairwise
 
+import numpy as np
+
 from forewarn.readers.config import matches
+from forewarn.readers.downloads.dates import weeks_by_heading
 from forewarn.readers.findings import Log
 from forewarn.readers.limits import MAX_WEEK
 from forewarn.readers.platforms.sheet import KIND as HAND_MADE
 from forewarn.readers.times import day_number
+from forewarn.readers.titles import Title
 from forewarn.readers.work import Work
 from forewarn.words import listing, natural_key
 
 # Higher numbers, as in "Homework 101", give an order but are not weeks.
 HIGHEST_NUMBER = 60
+# A series this long keeps step with the main one although it is one behind.
+LONG_SERIES = 4
+# A last column worth this many times the others is an exam or a total, whatever it is called.
+OUTSIZED = 2.5
+# Work of every class meeting makes the longest series, but not the weekly one.
+_DAILY = re.compile("clicker|lecture|discussion|forum|video")
 
 
 def assign_weeks(works: list[Work], log: Log, *, alone: bool) -> dict[Work, int]:
@@ -33,9 +44,13 @@ def assign_weeks(works: list[Work], log: Log, *, alone: bool) -> dict[Work, int]
         if contradicted or (incidental and not any(work.named.names_week for work in in_order)):
             weeks = {work: week for work, week in weeks.items() if work not in in_order}
         anchors = {work: (weeks | stated)[work] for work in dated if work in weeks or work in stated}
-        if anchors or alone:
+        # With nothing to count from, a lone dated midterm must not become week 1 of a numbered series.
+        if anchors or (alone and len(dated) > sum(len(work.scored) > 0 for work in weeks)):
             weeks |= _by_date(dated, anchors)
     ordinary = [work for work in free if work.named.role == "quiz"]
+    days = [work for work in free if work.is_column and work.named.day and work not in weeks]
+    if alone and 2 * len(days) > len(ordinary) and not any(work in weeks for work in ordinary):
+        weeks |= weeks_by_heading(days, log)
     if log.config.order or not any(work in weeks for work in ordinary):
         weeks |= _in_column_order(ordinary or ([] if weeks or len(works) > 1 else works), stated, log, alone)
     weeks = {work: min(week, MAX_WEEK) for work, week in (weeks | stated).items()}
@@ -56,33 +71,57 @@ def _stated(works: list[Work], log: Log) -> dict[Work, int]:
 def _numbered(works: list[Work], log: Log) -> dict[Work, int]:
     """Names that give a week, the longest series, and any series that keeps step with it or is included."""
     weeks = {}
-    series: dict[str, list[Work]] = defaultdict(list)
-    for work in works:
-        title = work.named
-        if title.numbers and (title.role != "midterm" or title.names_week):
-            series[title.series].append(work)
+    series = _series([work for work in works if _counts_weeks(work.named)])
 
     def numbers(members: list[Work]) -> set[tuple[int, ...]]:
         return {work.named.numbers[:1] if work.named.names_week else work.named.numbers for work in members}
 
-    def standing(members: list[Work]) -> tuple[bool, int, int]:
+    def standing(members: list[Work]) -> tuple[bool, bool, int, int]:
         held = [work for work in members if len(work.scored)]
-        return bool(held) and members[0].named.role == "quiz", len(numbers(members)), len(held)
+        graded = not _DAILY.search(members[0].named.core) and len(members) > 2
+        return bool(held) and members[0].named.role == "quiz", graded, len(numbers(members)), len(held)
 
-    main = max(series.values(), key=standing, default=[])
-    for members in series.values():
+    main = max(series, key=standing, default=[])
+    lead = {each[0] for each in numbers(main)}
+    for members in series:
         firsts = {each[0] for each in numbers(members)}
-        in_step = len(firsts) > 1 and firsts == {each[0] for each in numbers(main)}
+        behind = len(firsts) >= LONG_SERIES and len(lead ^ firsts) == 1
+        in_step = behind or (len(firsts) > 1 and firsts == lead)
         wanted = members is main or in_step or members[0].named.names_week
         ranked = sorted(numbers(members))
+        # "2.1, 2.2, 3.1" give an order, but one "Homework 3 part 2" does not move the weeks after it.
+        dotted = len(firsts) < len(ranked) < 2 * sum(len(each) > 1 for each in ranked)
         for work in members:
             if not (wanted or matches(log.config.include, work.names)):
                 continue
-            if work.named.names_week or (len(firsts) == len(ranked) and max(firsts) <= HIGHEST_NUMBER):
-                weeks[work] = work.named.numbers[0] + (0 in firsts)
+            if work.named.names_week or (not dotted and max(firsts) <= HIGHEST_NUMBER):
+                weeks[work] = work.named.numbers[0] + (0 in firsts or (in_step and 0 in lead))
             else:
                 weeks[work] = ranked.index(work.named.numbers) + 1
     return weeks
+
+
+def _counts_weeks(title: Title) -> bool:
+    """A midterm's number is no week, and a "Week 14 exam" may be the final one."""
+    return bool(title.numbers) and (title.role != "midterm" or (title.names_week and "mid" in title.core))
+
+
+def _series(works: list[Work]) -> list[list[Work]]:
+    """Work by the text before its number. "Limits quiz 1" and "Series quiz 2" are one series too."""
+    kinds: dict[object, list[Work]] = defaultdict(list)
+    for work in works:
+        kinds[work.named.word or work.named.series, work.named.role].append(work)
+    series: dict[str, list[Work]] = defaultdict(list)
+    for alike in kinds.values():
+        each_once = len({work.named.numbers[0] for work in alike}) == len(alike)
+        for work in alike:
+            series[(alike[0] if each_once else work).named.series].append(work)
+    # The 1 that "Calculus 1 Limits" shares with "Calculus 1 Series" is the course's.
+    return [
+        members
+        for members in series.values()
+        if members[0].named.names_work or len(members) == 1 or len({w.named.numbers for w in members}) > 1
+    ]
 
 
 def _by_date(dated: list[Work], anchors: dict[Work, int]) -> dict[Work, int]:
@@ -108,6 +147,7 @@ def _in_column_order(works: list[Work], stated: dict[Work, int], log: Log, alone
     own_sheet = len(files) == 1 and all(findings.kind == HAND_MADE for findings in files)
     if log.config.order == "columns" or (alone and not stated and (own_sheet or len(works) == 1)):
         if len(works) > 1 and log.config.order is None:
+            works = _without_outsized(works)
             log.notes.append(
                 "The quizzes have no numbers or dates, so their columns were taken as weeks 1, 2, 3..."
             )
@@ -120,6 +160,12 @@ def _in_column_order(works: list[Work], stated: dict[Work, int], log: Log, alone
         )
         log.ask(works[0].file, wording, ("order",), "columns", candidates=("columns",), blocks=True)
     return {}
+
+
+def _without_outsized(works: list[Work]) -> list[Work]:
+    tops = [work.out_of if work.out_of > 0 else np.nan_to_num(work.total).max() for work in works]
+    usual = np.median([top for top in tops[: (len(tops) + 1) // 2] if top > 0] or [math.inf])
+    return [w for place, w in enumerate(works) if place < len(works) - 3 or tops[place] < OUTSIZED * usual]
 
 
 def _ask_for_weeks(waiting: list[Work], weeks: dict[Work, int], log: Log) -> None:

@@ -5,8 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from forewarn.arrays import FloatArray
 from forewarn.readers.findings import Log
 from forewarn.readers.work import Work
+
+# How many students show that a column is a sum, and how many columns it may add up.
+SAMPLE, MOST_PARTS = 500, 60
 
 
 def without_totals(works: list[Work], log: Log) -> list[Work]:
@@ -34,18 +38,41 @@ def _stands_alone(total: Work, works: list[Work]) -> bool:
     )
 
 
-def _sums_others(work: Work, earlier: list[Work]) -> bool:
-    """Whether a column adds up the columns just before it, as a renamed category total does."""
-    if not work.is_column or len(work.scored) < 5:
+def follows_from(marks: FloatArray, summed: FloatArray) -> bool:
+    """Whether marks are these sums, as they are or on another scale, such as a mean or a percentage."""
+    if np.count_nonzero(marks) < 5 or summed.max() <= 0:
         return False
-    rest = np.nan_to_num(work.total)
-    parts = 0
-    for other in reversed(earlier):
+    if np.abs(marks - summed).max() < 0.05:
+        return True
+    rounding = min(0.6 if (marks == marks.round()).all() else 0.06, 0.011 * marks.max())
+    return len(np.unique(marks)) > 3 and np.abs(marks - summed * marks.sum() / summed.sum()).max() <= rounding
+
+
+def _sums_others(work: Work, earlier: list[Work]) -> bool:
+    """Whether a column adds up those just before it, as a renamed category total does, or restates one."""
+    title = work.named
+    series = [other.named.numbers for other in earlier if other.named.series == title.series]
+    # The next quiz of a series is no total, even where completion marks make it equal to the others.
+    if not work.is_column or (title.numbers and any(series) and title.numbers not in series):
+        return False
+    marks = np.nan_to_num(work.total[:SAMPLE])
+    summed, parts = np.zeros(len(marks)), 0
+    # A mean may skip blanks or count them as 0, so those with no blank are looked at too.
+    complete = np.ones(len(marks), dtype=np.bool_)
+    for other in reversed(earlier[-MOST_PARTS:]):
         if other.origins[0].findings is not work.origins[0].findings or len(other) != len(work):
             return False
-        rest, parts = rest - np.nan_to_num(other.total), parts + bool(len(other.scored))
-        if rest.min() < -0.05:
+        summed, parts = summed + np.nan_to_num(other.total[:SAMPLE]), parts + bool(len(other.scored))
+        restated = bool(title.numbers) and (other.named.series, other.named.numbers) == (
+            title.series,
+            title.numbers,
+        )
+        if parts == 1 and np.array_equal(marks, summed):
             return False
-        if rest.max() < 0.05:
-            return parts > 1
+        complete &= ~np.isnan(other.total[:SAMPLE]) | (not len(other.scored))
+        if (parts > 1 or restated) and (
+            follows_from(marks, summed)
+            or (complete.sum() >= 10 and follows_from(marks[complete], summed[complete]))
+        ):
+            return True
     return False

@@ -70,8 +70,7 @@ def best_of(versions: list[Work], name: str | None = None) -> Work:
     scales = [version.out_of if version.out_of > 0 else np.nan for version in versions]
     share = work.total / (1 if np.isnan(scales).any() else np.repeat(scales, list(map(len, versions))))
     # Work that awaits its mark, or was excused, says more than a stray 0 beside it.
-    pending = (work.marks.are(State.UNMARKED) | work.marks.are(State.EXCUSED)).any(axis=1)
-    rank = np.where(share > 0, share, np.where(pending, 0, np.where(np.isnan(share), -2, -1)))
+    rank = np.where(share > 0, share, np.where(work.pending, 0, np.where(np.isnan(share), -2, -1)))
     work = work.take(leading(work, -rank, work.marks.all_are(State.NOT_ASKED), ~work.attempts.finished))
     if len(versions) > 1:
         names = listing([f'"{version.title}"' for version in versions], 4)
@@ -83,7 +82,10 @@ def _could_be_versions(a: Work, b: Work) -> bool:
     one, other = a.named, b.named
     if one.role != other.role or one.numbers[:1] != other.numbers[:1]:
         return False
-    return bool(one.numbers) or one.core == other.core or one.role == "midterm"
+    if one.numbers or one.role == "midterm":
+        return True
+    # With no number in common, a column that is still empty is a later quiz.
+    return one.core == other.core and bool(len(a.scored) and len(b.scored))
 
 
 def _shared_name(versions: list[Work]) -> str:

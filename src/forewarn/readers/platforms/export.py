@@ -213,6 +213,8 @@ class Export:
         for place, heading in enumerate(self.table.headings):
             if place not in self._used and heading:
                 self.findings.skip_column(heading, "not used as marks")
+            elif place not in self._used and self.table[place].filled.any():
+                self.findings.skip_column(f"column {place + 1}", "has no heading")
         return self
 
     def works_of(self, student: IntArray) -> list[Work]:
@@ -259,6 +261,6 @@ def _title(table: Table) -> str:
     if part is None or re.fullmatch(r"(?i)(sheet|tabelle|feuil|hoja|data|form responses) ?\d*", part):
         return title
     inner = file_title(part) if "." in part else part
-    if read_title(inner).numbers or squash(title) in squash(inner):
+    if read_title(inner).numbers or read_title(inner).role != "quiz" or squash(title) in squash(inner):
         return inner
-    return title if read_title(title).numbers else f"{title} {inner}"
+    return title if read_title(title).names_work else f"{title} {inner}"

@@ -9,12 +9,13 @@ from forewarn.arrays import BoolArray
 from forewarn.readers.findings import Log
 from forewarn.readers.headings import fold, spellings
 from forewarn.readers.marks import NAN, NUMERAL, Marks, State, mark, number
-from forewarn.readers.outcomes import verdict_marks
-from forewarn.readers.people import People, counts_rows
+from forewarn.readers.outcomes import holds_grades, verdict_marks
+from forewarn.readers.people import People, counts_rows, find_people
 from forewarn.readers.platforms.export import WHOLE, Export
+from forewarn.readers.scales import grade_points
 from forewarn.readers.table import Table
 from forewarn.readers.times import holds_times
-from forewarn.readers.titles import read_title
+from forewarn.readers.titles import is_personal, read_title
 
 KIND = "hand-made sheet"
 _DOWNLOADS = (
@@ -28,7 +29,7 @@ _MAXIMA = re.compile(
 _OUT_OF = re.compile(
     rf"(.*?\S)(?: ?[(\[（] ?(?:/|out of|max\.?:?|von|sur)? ?({NUMERAL})"
     r" ?(?:pts?|points?|marks?|p|punkte|点)?\.? ?[)\]）]"
-    rf"|(?: /|(?<!\d)/| out of) ?({NUMERAL})| ?[(\[]?(%)[)\]]?)",
+    rf"|(?: /|(?<!\d)/| out of) ?({NUMERAL})| ?[(\[]?(?<!\d)(%)[)\]]?)",
     re.IGNORECASE | re.DOTALL,
 )
 _QUESTION = re.compile(
@@ -36,6 +37,7 @@ _QUESTION = re.compile(
     r"[ _.#]*\d+[a-z]?",
     re.IGNORECASE,
 )
+_SUB_NUMBER = re.compile(r"(.*\d)[._-]\d\d?")
 _SCORE = spellings(
     "score, mark, marks, points, grade, total, total score, result, Punkte, Note, 点数, 得点, 合計点"
 )
@@ -44,6 +46,7 @@ _WORK = spellings("quiz, assignment, test, assessment, homework")
 
 
 def read_sheet(table: Table, log: Log) -> Export:
+    table = _with_grade_points(_with_one_heading_row(table, log))
     export = Export(table, log, KIND, _DOWNLOADS)
     people = _people(export)
     stated = _maxima_row(table, people)
@@ -53,14 +56,15 @@ def read_sheet(table: Table, log: Log) -> Export:
     export.lists_class = True
     table = export.table
     titles, maxima = {}, {}
-    for place, heading in enumerate(_headings(table)):
-        if place in people.places or not heading:
+    for place, heading in enumerate(table.headings):
+        if place in people.places or not heading or is_personal(heading):
             continue
-        if (verdicts := verdict_marks(table, place)) is not None:
+        if (verdicts := verdict_marks(table, place, log)) is not None:
             export.add_column(place, heading, marks=verdicts, computed=True)
             export.works[-1:] = [replace(work, verdict=True) for work in export.works[-1:]]
         elif _holds_marks(table, place, heading):
-            titles[place], maximum = _title_and_maximum(table, place, heading)
+            title, maximum = _title_and_maximum(table, place, heading)
+            titles[place] = _in_context(title, export)
             maxima[place] = maximum if np.isnan(stated[place]) else stated[place]
     marks = {place: export.marks(place, maximum) for place, maximum in maxima.items()}
     if not any(column.answered.any() for column in marks.values()) and not any(
@@ -74,7 +78,7 @@ def read_sheet(table: Table, log: Log) -> Export:
         export.add_report(_whole_quiz_words(questions), keys, title=quiz, finished=taken, kept="best")
     score = table.find(*_SCORE, among=marks)
     others = [titles[place] for place in marks if place != score and table.keys[place] not in _OUT_OF_COLUMN]
-    one_quiz = not any(map(_numbered, others)) and (len(others) < 2 or _numbered(export.title))
+    one_quiz = not any(map(_numbered, others)) and (len(others) < 2 or _names_a_quiz(export.title))
     if score is not None and not quizzes and one_quiz:
         _add_scores(export, score, maxima[score])
     else:
@@ -88,19 +92,35 @@ def _numbered(title: str) -> bool:
     return bool(read_title(title).numbers)
 
 
+def _names_a_quiz(title: str) -> bool:
+    named = read_title(title)
+    return named.names_work and named.numbers[0] <= 52
+
+
+def _in_context(title: str, export: Export) -> str:
+    """The "Week 1" of an attendance sheet is no quiz, and nor is the "Part 1" of an exam's."""
+    sheet, kind = export.title, (export.table.part or "").removesuffix("s")
+    if title.isdigit() and not _numbered(kind) and read_title(f"{kind} {title}").word:
+        return f"{kind} {title}"
+    own, whole = read_title(title), read_title(sheet)
+    register = whole.role == "extra" and not re.search("(?i)grade|mark|score|quiz|note|final", sheet)
+    inherits = (register and not own.word) or (
+        whole.role in ("exam", "midterm") and own.part and not own.word
+    )
+    return f"{sheet} {title}" if inherits and own.role == "quiz" else title
+
+
 def _people(export: Export) -> People:
     """With no usual heading, the first column names the students of a sheet of numbered quizzes."""
     table, people = export.table, export.find_people()
-    distinct = len(table[0].distinct()) == table[0].filled.sum()
-    numbered = sum(map(_numbered, table.headings[1:])) >= min(2, len(table.headings) - 1)
-    if (
-        not people.identified.any()
-        and distinct
-        and numbered
-        and not _numbered(table.headings[0])
-        and not counts_rows(table[0])
-    ):
-        return export.find_people(first=0)
+    if people.identified.any() or len(table.headings) < 2:
+        return people
+    first = int(counts_rows(table[0]))
+    later = [read_title(heading) for heading in table.headings[first + 1 :]]
+    of_quizzes = sum(bool(title.numbers or title.day) for title in later) >= (2 if later[1:] else 1)
+    distinct = len(table[first].distinct()) == table[first].filled.sum()
+    if distinct and of_quizzes and not _numbered(table.headings[first]):
+        return export.find_people(first=first)
     return people
 
 
@@ -115,16 +135,47 @@ def _unknown_summaries(people: People) -> BoolArray:
     return summary
 
 
-def _headings(table: Table) -> list[str]:
-    """The headings, each led by the merged cell above it where that alone tells them apart."""
-    named = [heading for heading in table.headings if heading]
-    if not table.above or len(set(named)) == len(named):
-        return table.headings
+def _with_one_heading_row(table: Table, log: Log) -> Table:
+    """Headings in two rows as one, with a merged "Quiz 1" put before the "Q1" and "Q2" below it."""
+    below = [column[0] for column in table.columns]
+    if any(cell and not heading for heading, cell in zip(table.headings, below, strict=True)):
+        people = find_people(table, log)
+        if len(table) > 1 and people.identified[1] and not people.identified[0]:
+            table = replace(table.take(slice(1, None)), headings=below, above=[*table.above, table.headings])
+    if not table.above or any(_MAXIMA.fullmatch(fold(cell)) for cell in table.above[-1]):
+        return table
     headings, over = [], ""
+    several = sum(map(bool, table.above[-1])) > 1
     for above, heading in zip(table.above[-1], table.headings, strict=True):
         over = above or over
-        headings.append(f"{over} {heading}".strip() if table.headings.count(heading) > 1 else heading)
-    return headings
+        question = f"Q{heading}" if heading.isdigit() and _names_a_quiz(over) else heading
+        if several and not heading:
+            headings.append(above)
+        elif heading and (
+            table.headings.count(heading) > 1 or (several and _is_bare_question(question, over))
+        ):
+            headings.append(f"{over} {question}".strip())
+        else:
+            headings.append(heading)
+    return replace(table, headings=headings)
+
+
+def _is_bare_question(heading: str, over: str) -> bool:
+    """Whether a heading such as "Q6" says nothing without the cell over it, which is no mere group."""
+    named = _numbered(over) or read_title(over).role in ("exam", "midterm")
+    return named and read_title(heading).part and not over.isdigit()
+
+
+def _with_grade_points(table: Table) -> Table:
+    """Numbered quizzes that are marked in letters, as marks out of 4. Letters under "Q1" are answers."""
+    lettered = [
+        _names_a_quiz(heading) and not read_title(heading).part and holds_grades(table, place)
+        for place, heading in enumerate(table.headings)
+    ]
+    columns = [
+        c.edit(grade_points) if graded else c for c, graded in zip(table.columns, lettered, strict=True)
+    ]
+    return replace(table, columns=columns)
 
 
 def _maxima_row(table: Table, people: People) -> list[float]:
@@ -175,22 +226,27 @@ def _questions_by_quiz(
     if said == "questions":
         return {export.title: [p for p, title in titles.items() if read_title(title).role != "total"]}
     quizzes: dict[str, list[int]] = {}
-    for place, title in titles.items():
-        if said is None and (parts := _QUESTION.fullmatch(title)) and (not parts[1] or _numbered(parts[1])):
+    for place, title in titles.items() if said is None else ():
+        binary = np.nan_to_num(marks[place].score).max() <= 1
+        if parts := _QUESTION.fullmatch(title) or (
+            _SUB_NUMBER.fullmatch(title) if binary and not read_title(title).day else None
+        ):
             quizzes.setdefault(parts[1] or "", []).append(place)
-        elif said is None and title.isdigit() and _numbered(export.title):
+        elif title.isdigit() and _names_a_quiz(export.title):
             quizzes.setdefault("", []).append(place)
+    # "Limits Q1" beside "Series Q1" is a question, but "Reading Q1" on its own is a quiz.
+    topics = [name for name in quizzes if name and not _numbered(name) and read_title(name).role == "quiz"]
+    if len(topics) == 1:
+        del quizzes[topics[0]]
     if bare := quizzes.pop("", None):
         # "Q3" is as likely to be a quiz, unless the file is named for one or the marks are right or wrong.
         spelt_out = not re.match(r"(?i)q\W*\d", titles[bare[0]])
         binary = all(np.nan_to_num(marks[place].score).max() <= 1 for place in bare)
         named = read_title(export.title)
-        if (
-            spelt_out
-            or binary
-            or (named.numbers and named.numbers[0] <= 52)
-            or named.role in ("midterm", "exam")
-        ):
+        # Beside a final exam, they are the term's quizzes.
+        whole_term = any(read_title(title).role == "exam" for title in titles.values())
+        one_quiz = binary or _names_a_quiz(export.title) or named.role in ("midterm", "exam")
+        if spelt_out or (one_quiz and not whole_term):
             quizzes[export.title] = bare
     return quizzes
 
