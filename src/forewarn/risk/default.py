@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from forewarn.arrays import FloatArray, logistic, logit
+from forewarn.irt.threads import one_thread
 from forewarn.metrics import Ranking
 from forewarn.risk.builtin import built_in
 from forewarn.risk.carry_over import Comparison, compare
@@ -25,6 +26,7 @@ _SCALE_SPREAD = 0.4
 _USEFUL_AUC = 0.65
 
 
+@one_thread()
 def estimate(now: Cohort, past: Sequence[Cohort], options: Options) -> Estimate:
     """Each student's chance of failing, with what moved it."""
     inputs = features(now, past)

@@ -63,8 +63,10 @@ def features(now: Cohort, past: Sequence[Cohort]) -> Features:
         *[Column(MISSED, _QUIZ_MISSED_SPREAD / np.sqrt(quizzes))] * quizzes,
     )
     habit = _habit([cohort.derived(evidence) for cohort in (now, *past)])
-    rows = [_rows(cohort, now, habit) for cohort in (now, *past)]
-    return Features(columns, rows[0], tuple(rows[1:]))
+    rows = _rows(now, now, habit)
+    # In cross-validation the past is this very class.
+    earlier = (rows if cohort.matrix is now.matrix else _rows(cohort, now, habit) for cohort in past)
+    return Features(columns, rows, tuple(earlier))
 
 
 def same_quizzes(now: Cohort, past: Cohort) -> list[tuple[int, int]]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from forewarn import irt
 from forewarn.arrays import BoolArray, FloatArray, IntArray
+from forewarn.irt.threads import one_thread
 from forewarn.matrix import Matrix
 
 NEIGHBOURS = 10
@@ -145,6 +146,7 @@ def _distinct(rows: FloatArray) -> tuple[FloatArray, IntArray]:
     return ordered[starts], position
 
 
+@one_thread()
 def _search(queries: FloatArray, points: FloatArray, count: int) -> tuple[IntArray, FloatArray]:
     """The rows of the nearest points and their distances, nearest first."""
     if len(queries) * len(points) <= _DIRECT_PAIRS:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from forewarn.arrays import FloatArray, logistic
+from forewarn.irt.threads import one_thread
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.estimate import Estimate, Options
 from forewarn.risk.model import Belief, regress
@@ -21,6 +22,7 @@ def percent_correct(cohort: Cohort) -> FloatArray:
     return np.where(asked > 0, total / np.maximum(asked, 1), np.nan).round(6)
 
 
+@one_thread()
 def estimate(now: Cohort, past: Sequence[Cohort], _options: Options) -> Estimate:
     """A student with nothing due yet gets the past fail rate."""
     share = np.concatenate([cohort.derived(percent_correct)[cohort.known] for cohort in past])
