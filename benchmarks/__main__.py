@@ -1,0 +1,23 @@
+"""Every speed measurement in docs/speed.md, one after another: `python -m benchmarks`."""
+
+import subprocess
+import sys
+
+RUNS = [
+    ["features"],
+    *(["pages", "--students", students] for students in ("60", "1127", "10000")),
+    ["trend"],
+    ["forecast"],
+    ["reading"],
+    ["report"],
+    ["institution"],
+    ["load"],
+    ["load", "--adaptive"],
+]
+
+failed = []
+for name, *options in RUNS:
+    print(f"\n## {' '.join([name, *options])}\n", flush=True)
+    if subprocess.call([sys.executable, "-m", f"benchmarks.{name}", *options]):
+        failed.append(name)
+sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
