@@ -46,6 +46,8 @@ def press(page, name, role="button"):
 
 def follow(page, *links):
     for name in links:
+        page.wait_for_load_state()
+        expect(page.get_by_role("heading", name="Working it out")).to_have_count(0)
         press(page, name, "link")
 
 
