@@ -172,10 +172,26 @@ def test_letter_grades_in_a_sheet():
 
     columns = {"Quiz 1": grade, "Quiz 1 version": lambda s: "AB"[s % 2], "Final exam": grade}
     with pytest.raises(OpenQuestionError, match="pass_grade"):
-        book(columns, range(6)).require()
+        book(columns, range(6)).require(finished=True)
     reading = book(columns, range(6), pass_grade="C")
     assert totals(reading) == {"s0": 4, "s1": 3.3, "s2": 2, "s3": 1, "s4": 0}
     assert reading.term.outcomes["passed"].to_list() == [True] * 3 + [False] * 3
+    course = {"Quiz 1": None, "Final grade": grade}
+    assert [question.setting for question in book(course).questions] == [("pass_grade",)]
+    assert book(course, pass_grade="C").term.settings.outcome == "course"
+
+
+@pytest.mark.parametrize(("written", "points"), [("1,000", 1000), ("1,250.5", 1250.5), ("7,5", 7.5)])
+def test_a_blackboard_maximum_with_a_comma(written, points):
+    assert set(book({f"Quiz 1 [Total Pts: {written} Score] |3": None}).table["max_score"]) == {points}
+
+
+def test_those_who_left_did_not_stay_away():
+    ended = "student,passed,score\ns1,0,\ns2,0,\ns3,1,70"
+    counts = read(
+        {"g.csv": gradebook(quizzes(1)), "outcomes.csv": ended, "roster.csv": "student,left_week\ns1,2"}
+    ).outcomes
+    assert (counts.withdrew, counts.stayed_away) == (1, 1)
 
 
 def test_grades_of_which_one_is_the_best():
@@ -290,3 +306,29 @@ def test_students_after_a_row_counter_and_series_named_by_their_sheet():
 @pytest.mark.parametrize("names", [list(quizzes(4)), TOPICS])
 def test_equal_completion_marks_are_no_total(names):
     assert list(weeks(book(dict.fromkeys(names, lambda s: s % 6)))) == names
+
+
+def test_sections_that_each_count_their_students_from_one_are_not_merged():
+    def section(*names):
+        return [["ID", "Name", "Quiz 1"], *([row, name, row] for row, name in enumerate(names, start=1))]
+
+    first = section("Ann", "Bo", "Cy")
+    reading = read({"g.xlsx": workbook(A=first, B=section("Di", "Ed", "Flo"))})
+    assert (reading.term.roster.height, len(reading.term.held)) == (6, 1)
+    assert read({"a.csv": first, "roster.csv": first}).term.roster.height == 3
+
+
+def test_versions_stay_one_series_whichever_stands_first():
+    names = [("Devoir 1", "Serie 1"), ("Serie 2", "Devoir 2"), ("Devoir 3", "Serie 3")]
+    columns = {
+        name: lambda s, name=name: 5 if s % 2 == ("S" in name) else "" for pair in names for name in pair
+    }
+    assert weeks(book(columns)) == {"Devoir 1": 1, "Devoir 2": 2, "Devoir 3": 3}
+
+
+def test_stated_results_show_that_lower_is_better_and_a_written_term_keeps_its_marks(tmp_path):
+    files = {"g.csv": gradebook(quizzes(1)), "outcomes.csv": "student,passed,score\ns1,1,1\ns2,0,5"}
+    assert scores(read(files)) == {"s1": 5, "s2": 1}
+    term = read(files, lower_is_better="neither").term
+    forewarn.write_term(term, tmp_path)
+    assert forewarn.read_term(tmp_path) == term

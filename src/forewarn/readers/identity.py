@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import repeat
 from typing import Literal
@@ -14,7 +14,7 @@ from forewarn.arrays import BoolArray, IntArray
 from forewarn.readers.column import Column, groups
 from forewarn.readers.findings import FileFindings, Log
 from forewarn.readers.headings import fold
-from forewarn.readers.people import LOCAL, People
+from forewarn.readers.people import LOCAL, People, counts_rows
 from forewarn.words import count, listing
 
 Role = Literal["roster", "gradebook", "answers", "results"]
@@ -68,6 +68,7 @@ class Register:
         self._loose: dict[str, int] = {}
         self._same = {loose(alias): student for alias, student in log.config.same_student.items()}
         self._names: list[tuple[Column, IntArray]] = []
+        _drop_row_counters(sources)
         # A file with several kinds of id goes early, since it joins the files that have only one.
         self.sources = sorted(
             sources, key=lambda s: (s.role != "roster", -len(s.people.ids), s.role == "results")
@@ -262,6 +263,22 @@ def report_matches(register: Register, enrolled: BoolArray, log: Log) -> None:
         log.notes.append(
             f"Counted {who} with answers who are not in the roster: {listing(sorted(strangers), 4)}."
         )
+
+
+def _drop_row_counters(sources: list[Source]) -> None:
+    """Ids 1, 2, 3 are no ids where they name other people in another table, such as another section's."""
+    counting = [
+        source
+        for source in sources
+        if len(source.people) >= 3
+        and source.people.name.take(slice(3)).filled.all()
+        and any(map(counts_rows, list(source.people.ids.values())[:1]))
+    ]
+    names = [[_name_key(source.people.name[row]) for row in range(3)] for source in counting]
+    if any(all(map(frozenset.isdisjoint, names[0], other)) for other in names):
+        for source in counting:
+            if source.role != "roster":
+                source.people = replace(source.people, ids=dict(list(source.people.ids.items())[1:]))
 
 
 def _ask_for_a_join(source: Source, other: str, has_roster: bool, others: int, log: Log) -> None:

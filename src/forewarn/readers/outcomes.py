@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from forewarn.readers.config import matches
 from forewarn.readers.findings import Log, OutcomeCounts
 from forewarn.readers.headings import fold, spellings, squash
 from forewarn.readers.marks import STATE_OF, Marks, State, mark, number, read_marks
@@ -118,8 +119,7 @@ def counting_up(results: Results, log: Log) -> Results:
     """Results in which higher is better. Marks that run the other way are mirrored about the pass mark."""
     table, score, passed = results.table, pl.col("score"), pl.col("passed")
     marks = table["score"].drop_nulls().to_numpy()
-    backwards = table.select(score.filter(passed).max() < score.filter(~passed & (score > 0)).min()).item()
-    shown = backwards and log.config.lower_is_better is None and are_grades(marks)
+    shown = log.config.lower_is_better is None and runs_backwards(table)
     if not len(marks) or not (shown or lower_is_better("exam", log)):
         return results
     middle = results.pass_mark or (marks.min() + marks.max()) / 2
@@ -128,6 +128,13 @@ def counting_up(results: Results, log: Log) -> Results:
         score=pl.when(score > 0).then((2 * middle - score).round(9)),
     )
     return replace(results, table=table)
+
+
+def runs_backwards(outcomes: pl.DataFrame) -> bool:
+    """Whether the marks are grades in which all who passed have a lower one than all who failed."""
+    score, passed = pl.col("score"), pl.col("passed")
+    lower = outcomes.select(score.filter(passed).max() < score.filter(~passed & (score > 0)).min()).item()
+    return bool(lower) and are_grades(outcomes["score"].drop_nulls().to_numpy())
 
 
 def about_the_course(outcomes: pl.DataFrame, pass_mark: float | None) -> bool:
@@ -142,10 +149,13 @@ def count_outcomes(term: Term, results: Results, log: Log) -> OutcomeCounts | No
     """Count how the enrolled ended, and stop where a pass mark gives a rate that is hard to believe."""
     if not term.has_outcomes:
         return None
-    ended = term.outcomes.join(term.roster.select("student"), on="student", how="semi")
+    ended = term.outcomes.join(term.roster.select("student", "left_week"), on="student")
     ended = ended.join(results.table.select("student", "withdrew", given="passed"), on="student")
     has_marks = ended["score"].is_not_null().any()
-    failed, left = ~pl.col("passed"), pl.col("withdrew")
+    failed, left = (
+        ~pl.col("passed"),
+        pl.col("withdrew") | (pl.col("left_week").is_not_null() & pl.col("score").is_null()),
+    )
     away = failed & ~left & pl.col("score").is_null() & has_marks
     passes, fails, no_shows, withdrawals = ended.select(
         a=pl.col("passed").sum(), b=(failed & ~left & ~away).sum(), c=away.sum(), d=(failed & left).sum()
@@ -194,10 +204,10 @@ def _run_against_quizzes(term: Term) -> bool:
 
 def verdict_marks(table: Table, place: int, log: Log) -> Marks | None:
     """A sheet's column of passes and fails, or of the exam's letter grades, as 1 and 0, if this is one."""
-    column, role = table[place], read_title(table.headings[place]).role
-    if role in ("exam", "total") and holds_grades(table, place) and (role == "exam" or log.config.pass_grade):
-        said = _verdicts(table, place, log)
-        said[~column.filled] = AWAY
+    column = table[place]
+    if _holds_the_result_in_letters(table, place, log):
+        said = _verdicts(table, place, log, blocks=False)
+        said[~column.filled & (said != UNKNOWN).any()] = AWAY
     elif table.keys[place] in _PASSED[:-1] and column.distinct() and not holds_letters(column):
         said = column.map(_verdict, np.int8)
     else:
@@ -206,6 +216,18 @@ def verdict_marks(table: Table, place: int, log: Log) -> Marks | None:
         return None
     marks = Marks((said == PASS).astype(np.float64), np.ones(len(said)), np.zeros(len(said), dtype=np.int8))
     return marks.set(said == UNKNOWN, State.UNMARKED)
+
+
+def _holds_the_result_in_letters(table: Table, place: int, log: Log) -> bool:
+    """Whether a column has the exam's letter grades or, with no exam, the course's, and they are needed."""
+    role = read_title(table.headings[place]).role
+    if role not in ("exam", "total") or any(file.kind == "outcomes" for file in log.files):
+        return False
+    if log.config.exam:
+        wanted = matches(log.config.exam, [table.headings[place]])
+    else:
+        wanted = role == "exam" or all(read_title(heading).role != "exam" for heading in table.headings)
+    return wanted and holds_grades(table, place)
 
 
 def holds_grades(table: Table, place: int) -> bool:
@@ -272,7 +294,7 @@ def _verdict(cell: str) -> int:
     return UNREADABLE if state is None else AWAY if state == State.ABSENT else UNKNOWN
 
 
-def _verdicts(table: Table, place: int, log: Log) -> np.typing.NDArray[np.int8]:
+def _verdicts(table: Table, place: int, log: Log, *, blocks: bool = True) -> np.typing.NDArray[np.int8]:
     column, lowest = table[place], letter(log.config.pass_grade or "")
     letters = holds_letters(table[place])
     if letters and lowest not in LETTERS:
@@ -280,7 +302,15 @@ def _verdicts(table: Table, place: int, log: Log) -> np.typing.NDArray[np.int8]:
             seen = {letter(cell) for cell in column.distinct()}
             grades = tuple(grade.upper() for grade in LETTERS if grade in seen and grade != "f")
             wording = f'"{table.headings[place]}" holds letter grades. Which is the lowest that passes?'
-            log.ask(table.name, wording, ("pass_grade",), grades[-1], candidates=grades, blocks=True)
+            log.ask(
+                table.name,
+                wording,
+                ("pass_grade",),
+                grades[-1],
+                candidates=grades,
+                blocks=blocks,
+                blocks_outcomes=True,
+            )
         return np.full(len(table), UNKNOWN, dtype=np.int8)
 
     def read(cell: str) -> int:

@@ -34,7 +34,8 @@ _MONTH += (
 _MONTH += "|janv|janvier|fev|fevr|fevrier|mars|avr|avril|juin|septembre|octobre|novembre|decembre"
 _DATE = re.compile(
     r"(?<!\d)(?:\d{4}[-./]\d\d?[-./]\d\d?(?:[t -]\d\d[-:]?\d\d(?:[-:]\d\d)?)?|\d\d?[-./]\d\d?[-./]\d{4}"
-    r"|\d\d?/\d\d?(?:/\d\d)?|\d\d?\.\d\d?\.(?:\d\d)?|20\d\d[-/]\d\d|^[0-3]\d\.(?:0[1-9]|1[0-2])$|\d\d?月\d\d?日)(?!\d)"
+    r"|\d\d?/\d\d?(?:/\d\d)?|\d\d?\.\d\d?\.(?:\d\d)?|20\d\d[-/]\d\d|^[0-3]\d\.(?:0[1-9]|1[0-2])$"
+    r"|\d\d?月\d\d?日|^4\d{4}$)(?!\d)"
     rf"|\b(?:{_MONTH})\.?[ -]\d\d?(?:st|nd|rd|th)?\b"
     rf"|\b\d\d?(?:st|nd|rd|th|\.)?[ -](?:{_MONTH})\b(?:-\d\d\b)?(?!\.? \d\d?(?!\d))"
 )

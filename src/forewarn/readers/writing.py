@@ -13,7 +13,7 @@ from forewarn.output import table_bytes, write_file
 from forewarn.readers.column import Column, guarded
 from forewarn.readers.config import SETTINGS_FILE
 from forewarn.readers.inputs import role_of
-from forewarn.readers.outcomes import about_the_course
+from forewarn.readers.outcomes import about_the_course, runs_backwards
 from forewarn.readers.people import unusual_ids
 from forewarn.readers.roster import one_spelling
 from forewarn.term import ANSWERED, ROSTER_SCHEMA, Quiz, Settings, Term, default_quiz_name
@@ -50,6 +50,9 @@ def term_files(term: Term) -> dict[str, bytes]:
 def term_settings(term: Term) -> dict[str, Any]:
     """What a term's tables cannot say, as the contents of its term.toml."""
     settings = _changed(term.settings, Settings())
+    # What the reader would otherwise infer is stated.
+    if runs_backwards(term.outcomes):
+        settings["lower_is_better"] = "neither"
     if about_the_course(term.outcomes, term.settings.pass_mark):
         settings["outcome"] = term.settings.outcome
     with_rows = set(term.answers["quiz"].unique())

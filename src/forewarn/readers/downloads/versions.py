@@ -99,5 +99,5 @@ def _shared_name(versions: list[Work]) -> str:
     shared = replace(versions[0], title=name).named
     first = versions[0].named
     return (
-        name if name and (shared.numbers[:1], shared.role) == (first.numbers[:1], first.role) else titles[0]
+        name if name and (shared.numbers[:1], shared.role) == (first.numbers[:1], first.role) else min(titles)
     )

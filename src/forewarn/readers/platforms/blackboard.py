@@ -12,7 +12,9 @@ from forewarn.readers.marks import NUMERAL, Marks, State, number
 from forewarn.readers.platforms.export import Export, occurrence
 from forewarn.readers.table import Table
 
-_ITEM = re.compile(rf"(.*\S) ?\[[^\[\]:]+: ?([^\d\[\]]*)({NUMERAL}) ?([^\[\]]*)\](?: ?\|\d+)?", re.DOTALL)
+_ITEM = re.compile(
+    rf"(.*\S) ?\[[^\[\]:]+: ?([^\d\[\]]*)((?:\d+,(?=\d{{3}}))*{NUMERAL}) ?([^\[\]]*)\](?: ?\|\d+)?", re.DOTALL
+)
 
 
 def read_results(table: Table, log: Log) -> Export | None:
@@ -58,7 +60,8 @@ def read_grade_center(table: Table, log: Log) -> Export | None:
     rest = [place for place in range(len(table.headings)) if place not in items]
     _identify(export, rest)
     for place, parts in items.items():
-        maximum = 100 if parts[4].casefold().startswith("percent") else number(parts[3])
+        points = number(re.sub(r",(?=\d{3}$)", "", parts[3]))
+        maximum = 100 if parts[4].casefold().startswith("percent") else points
         export.add_column(place, parts[1], maximum, computed=bool(parts[2].strip()))
     return export
 
