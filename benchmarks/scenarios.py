@@ -67,12 +67,14 @@ def spread(found: list[Run]) -> float:
     return float(np.mean([run.risk.std() for run in found]))
 
 
+PLACED = choose(placement=True)
 COPIED = choose(copied_weeks=(2, 3, 5))
 WEAKER = choose(ability_shift=-0.5)
 HARDER = choose(bank_seed=99, difficulty_shift=0.5)
 UNRELATED = choose(exam_link=0.0)
 FIGURES: dict[str, Callable[[], float]] = {
-    "AUC, default at week 4": lambda: auc(runs(week=4)),
+    "AUC, default at week 4, with the paper's placement tests": lambda: auc(runs(PLACED, week=4)),
+    "AUC, default at week 4, from quizzes alone": lambda: auc(runs(week=4)),
     "AUC, neighbours at week 11": lambda: auc(runs(week=11, method="neighbours")),
     "Calibration slope, week 4": lambda: slope(runs(week=4)),
     "Calibration slope, week 7": lambda: slope(runs()),
@@ -82,7 +84,6 @@ FIGURES: dict[str, Callable[[], float]] = {
     "Copying in three weeks: AUC, neighbours": lambda: auc(runs(COPIED, method="neighbours")),
     "Copying in three weeks: AUC, percent": lambda: auc(runs(COPIED, method="percent")),
     "Quizzes unrelated to the exam: SD of the risks": lambda: spread(runs(UNRELATED)),
-    "AUC at week 4 with placement tests": lambda: auc(runs(choose(placement=True), week=4)),
     "AUC at week 7": lambda: auc(runs()),
     "AUC at week 7 with a midterm": lambda: auc(runs(choose(midterm_week=7))),
 }

@@ -2,9 +2,19 @@
 
 import pytest
 
-from benchmarks.scenarios import COPIED, HARDER, UNRELATED, WEAKER, auc, bias, choose, runs, slope, spread
-
-PLACED = choose(placement=True)
+from benchmarks.scenarios import (
+    COPIED,
+    HARDER,
+    PLACED,
+    UNRELATED,
+    WEAKER,
+    auc,
+    bias,
+    choose,
+    runs,
+    slope,
+    spread,
+)
 
 
 def test_on_the_papers_course_week_4_ranks_as_well_as_the_paper_in_week_11():

@@ -19,7 +19,7 @@ from forewarn.words import count
 
 CLASS = "class"
 # In log odds: how far a course may be from the expected fail rate, and one term from its course.
-_COURSE_SPREAD, _TERM_SPREAD = 1.0, 0.3
+_COURSE_SPREAD, _TERM_SPREAD = 1.25, 0.3
 # How far a course may scale all the built-in weights on scores, or all those on missed work.
 _SCALE_SPREAD = 0.4
 # Below this AUC a list is hardly better than chance.

@@ -27,7 +27,11 @@ class Belief:
     covariance: FloatArray
 
     def damping(self, rows: FloatArray) -> FloatArray:
-        """What doubt about the weights multiplies each row's log odds by (MacKay 1992)."""
+        """What doubt about the weights multiplies each row's log odds by (MacKay 1992).
+
+        Doubt about the level of the whole class is left out: it would understate how students differ.
+        """
+        rows = rows - rows.mean(axis=0)
         result: FloatArray = 1 / np.sqrt(1 + np.pi / 8 * np.einsum("ij,ij->i", rows @ self.covariance, rows))
         return result
 
