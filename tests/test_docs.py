@@ -1,0 +1,83 @@
+"""The manual's examples run, its links lead somewhere, and it leaves out no command or public name."""
+
+import doctest
+import re
+import shlex
+import shutil
+from importlib import import_module
+from pathlib import Path
+
+import click
+import pytest
+from click.testing import CliRunner
+
+import forewarn
+from forewarn.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+REFERENCE = ROOT / "docs/reference.md"
+
+
+def examples(page):
+    return re.findall(
+        r"^```(python|sh)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
+    )
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("docs") / "forewarn-demo"
+    assert CliRunner().invoke(main, ["demo", str(folder)]).exit_code == 0
+    return folder
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_the_examples_run(page, demo, cli, tmp_path, monkeypatch):
+    shutil.copytree(demo, tmp_path / demo.name)
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, code in examples(page):
+        if language == "python":
+            exec(compile(code, page.name, "exec"), names)
+            continue
+        for line in code.replace("\\\n", " ").splitlines():
+            words = shlex.split(line, comments=True)
+            if words[:2] == ["forewarn", "serve"]:
+                # A server runs until stopped, so only its arguments are tried here.
+                main.commands["serve"].make_context("serve", words[2:])
+            elif words[:1] == ["forewarn"]:
+                cli(*words[1:])
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text("utf-8")] == []
+
+
+@pytest.mark.parametrize("name", main.commands)
+def test_the_reference_has_every_command_and_option(name):
+    line = re.search(rf"^\| `{name}\b.*", REFERENCE.read_text(encoding="utf-8"), re.MULTILINE)[0]
+    options = [option for option in main.commands[name].params if isinstance(option, click.Option)]
+    assert [option.name for option in options if not any(flag in line for flag in option.opts)] == []
+
+
+def test_the_reference_has_every_public_name():
+    text = REFERENCE.read_text(encoding="utf-8")
+    assert [name for name in forewarn.__all__ if not re.search(rf"`{name}\b", text)] == []
+
+
+SOURCES = [
+    path for path in sorted((ROOT / "src").rglob("*.py")) if ">>> " in path.read_text(encoding="utf-8")
+]
+
+
+@pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.stem)
+def test_the_examples_in_docstrings_hold(path):
+    name = ".".join(path.relative_to(ROOT / "src").with_suffix("").parts).removesuffix(".__init__")
+    assert doctest.testmod(import_module(name)).failed == 0
