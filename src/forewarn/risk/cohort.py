@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar, cast
+from weakref import WeakValueDictionary
 
 import numpy as np
 import polars as pl
@@ -24,7 +25,8 @@ class Replay:
     def __init__(self, term: Term) -> None:
         self.term = term
         self.matrix = Matrix.of(term)
-        self._cohorts: dict[int, Cohort] = {}
+        # Held weakly, so that replaying every week needs the memory of one.
+        self._cohorts: WeakValueDictionary[int, Cohort] = WeakValueDictionary()
         self._trends: list[tuple[pl.Series, int, PaperTrends]] = []
 
     @cached_property
@@ -43,7 +45,7 @@ class Replay:
 
     def at(self, week: int) -> "Cohort":
         """The students enrolled in that week, with their work up to it."""
-        if week not in self._cohorts:
+        if (cohort := self._cohorts.get(week)) is None:
             matrix = self.matrix.at(week)
             # A quiz that nobody sat was called off or is still to come, whatever its rows say.
             called_off = (matrix.presence == Presence.ABSENT) & ~matrix.sat
@@ -53,8 +55,8 @@ class Replay:
                 self.term.outcomes, on="student", how="left", maintain_order="left"
             )
             failed = (~ended["passed"]).cast(pl.Float64).to_numpy()
-            self._cohorts[week] = Cohort(self, week, matrix, failed, ended["score"].to_numpy())
-        return self._cohorts[week]
+            cohort = self._cohorts[week] = Cohort(self, week, matrix, failed, ended["score"].to_numpy())
+        return cohort
 
     def pace(self, now: "Cohort") -> float:
         """How many weeks of this finished term go to one week of `now`'s.

@@ -62,11 +62,16 @@ def features(now: Cohort, past: Sequence[Cohort]) -> Features:
         *[Column(SCORES, _QUIZ_SPREAD / np.sqrt(quizzes), one_quiz=True)] * quizzes,
         *[Column(MISSED, _QUIZ_MISSED_SPREAD / np.sqrt(quizzes))] * quizzes,
     )
+    if [cohort.matrix for cohort in past] == [now.matrix]:
+        rows = now.derived(_cross_validation_rows)
+        return Features(columns, rows, (rows,))
     habit = _habit([cohort.derived(evidence) for cohort in (now, *past)])
-    rows = _rows(now, now, habit)
-    # In cross-validation the past is this very class.
-    earlier = (rows if cohort.matrix is now.matrix else _rows(cohort, now, habit) for cohort in past)
-    return Features(columns, rows, tuple(earlier))
+    return Features(columns, _rows(now, now, habit), tuple(_rows(cohort, now, habit) for cohort in past))
+
+
+def _cross_validation_rows(cohort: Cohort) -> FloatArray:
+    """The rows of a class that is its own past, which are the same in every fold."""
+    return _rows(cohort, cohort, _habit([cohort.derived(evidence)]))
 
 
 def same_quizzes(now: Cohort, past: Cohort) -> list[tuple[int, int]]:
