@@ -1,12 +1,16 @@
 """The command line. Each command is a module of `commands`, and imports its work only when run."""
 
 import pkgutil
+import sys
 from importlib import import_module
 
 import click
 
-from forewarn.cli import commands
+from forewarn.cli import commands, show
 from forewarn.errors import ForewarnError
+
+# What Click puts before a message.
+_ERROR = "Error: "
 
 
 class _Group(click.Group):
@@ -14,7 +18,7 @@ class _Group(click.Group):
         try:
             return super().invoke(ctx)
         except ForewarnError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(show.wrapped(f"{_ERROR}{error}", sys.stderr)[len(_ERROR) :]) from error
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -13,6 +13,15 @@ TERM_PATH = click.Path(exists=True, path_type=Path)
 TERM_TABLES = ("responses", "roster", "outcomes", "placement")
 
 
+def share(text: str) -> float:
+    """A share as people type it: 0.2, 0,2 or 20%."""
+    try:
+        number = float(text.strip().removesuffix("%").replace(",", "."))
+    except ValueError:
+        raise ValueError(f"{text} is not a share such as 0.2 or 20%.") from None
+    return number / 100 if "%" in text else number
+
+
 def _table_file(_context: click.Context, _parameter: click.Parameter, path: Path | None) -> Path | None:
     if path is not None:
         from forewarn.output import table_format
@@ -28,7 +37,8 @@ def refuse_input_as_output(path: Path) -> None:
         if source is not None and _belongs_to(path, source.resolve()):
             raise ForewarnError(
                 f"{path} would be among the files of the term {source.resolve().name}, "
-                "which are never overwritten or added to.\nWrite the result outside that folder."
+                "which are never overwritten or added to.\n"
+                + ("Write the result outside that folder." if source.is_dir() else "Choose another name.")
             )
 
 
@@ -81,17 +91,17 @@ _FORECASTING = (
     week,
     click.option(
         "--expect-fail-rate",
-        type=float,
+        type=share,
         metavar="R",
-        help="The share of those enrolled that you expect to fail, such as 0.2. Past terms outweigh it.",
+        help="The share of the class that you expect to fail, such as 0.2 or 20%. Past terms outweigh it.",
     ),
     click.option(
         "--top", type=int, metavar="N", help="Flag the N highest risks: as many as your tutors can see."
     ),
     click.option(
-        "--catch", type=float, metavar="S", help="Flag enough to reach this share of failures, such as 0.8."
+        "--catch", type=share, metavar="S", help="Flag enough to reach this share of failures, such as 0.8."
     ),
-    click.option("--threshold", type=float, metavar="P", help="Flag every risk of P or more, such as 0.4."),
+    click.option("--threshold", type=share, metavar="P", help="Flag every risk of P or more, such as 0.4."),
 )
 
 

@@ -1,11 +1,13 @@
 """What a command prints: tables on standard output, notes and progress on standard error."""
 
 import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 SHORT = 20
+# The width of tables in a file or a pipe, and that under which they are set more tightly.
+WIDE, NARROW = 130, 110
 
 
 def plain(text: str) -> str:
@@ -23,34 +27,68 @@ def plain(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
 
 
+def width() -> int:
+    """How many characters fit on a line of standard output."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else WIDE
+
+
+def is_narrow() -> bool:
+    return width() < NARROW
+
+
+def wrapped(text: str, stream: TextIO) -> str:
+    """Text broken between words, for a terminal. An indented line is one to copy, and stays whole."""
+    if not stream.isatty():
+        return text
+    wrapper = textwrap.TextWrapper(
+        shutil.get_terminal_size().columns, break_long_words=False, break_on_hyphens=False
+    )
+    return "\n".join(line if line.startswith(" ") else wrapper.fill(line) for line in text.split("\n"))
+
+
 def say(*lines: str) -> None:
     """Print part of the result."""
     for line in lines:
-        click.echo(plain(line))
+        click.echo(wrapped(plain(line), sys.stdout))
 
 
 def notes(lines: Iterable[str]) -> None:
     """Print remarks that are no part of the result."""
     for line in lines:
-        click.echo(plain(line), err=True)
+        click.echo(wrapped(plain(line), sys.stderr), err=True)
 
 
 def table(frame: "pl.DataFrame", most: int = SHORT) -> None:
     """Print the first rows for a person to read."""
     from rich import box
+    from rich.cells import cell_len
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    shown = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for name, dtype in frame.schema.items():
-        heading = Text(plain(name.replace("_", " ")))
-        shown.add_column(heading, justify="right" if dtype.is_numeric() else "left", overflow="fold")
-    for row in frame.head(most).iter_rows():
-        shown.add_row(*(Text(_cell(value)) for value in row))
-    Console(width=None if sys.stdout.isatty() else 130).print(shown)
+    shown = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=is_narrow())
+    rows = [[_cell(value) for value in row] for row in frame.head(most).iter_rows()]
+    for place, (name, dtype) in enumerate(frame.schema.items()):
+        heading = plain(name.replace("_", " "))
+        # Where room is short, a heading takes more lines before a cell does.
+        pieces = [*heading.split(), *(line for row in rows for line in row[place].split("\n"))]
+        shown.add_column(
+            Text(heading),
+            justify="right" if dtype.is_numeric() else "left",
+            overflow="fold",
+            max_width=max(map(cell_len, pieces), default=1) if is_narrow() else None,
+        )
+    for row in rows:
+        shown.add_row(*map(Text, row))
+    Console(width=width()).print(shown)
     if frame.height > most:
         say(f"... and {count(frame.height - most, 'more row')}. Add -o FILE to save them all.")
+
+
+def filled(frame: "pl.DataFrame") -> "pl.DataFrame":
+    """The frame without columns that say nothing: empty ones, and names that are the ids."""
+    same = "name" in frame.columns and (frame["name"] == frame["student"]).all(ignore_nulls=False)
+    return frame.select(column for column in frame if column.count() and not (same and column.name == "name"))
 
 
 def save(frame: "pl.DataFrame", path: Path) -> None:

@@ -8,7 +8,6 @@ from forewarn.readers.findings import FileFindings, Reading
 from forewarn.term import OUTCOME_NAMES, Term
 from forewarn.words import count, listing
 
-WIDTH = 108
 _COUNTED = {
     "took it": Presence.TAKEN,
     "absent": Presence.ABSENT,
@@ -18,35 +17,39 @@ _COUNTED = {
 }
 
 
-def describe(reading: Reading) -> str:
+def describe(reading: Reading, width: int = 108) -> str:
     """Each file, then the term as a whole, then the questions that do not block it."""
-    paragraphs = ["\n".join(_file(findings)) for findings in reading.files]
+    paragraphs = ["\n".join(_file(findings, width)) for findings in reading.files]
     if reading.term is not None:
         paragraphs += _term(reading.term)
     if reading.outcomes is not None:
         paragraphs.append(f"Outcomes of {OUTCOME_NAMES[reading.outcomes.outcome]}: {reading.outcomes}.")
+    elif any(question.blocks_outcomes for question in reading.questions):
+        paragraphs.append("The exam's results count once the first question below is answered.")
     elif reading.term is not None:
         paragraphs.append("No outcomes: the term can be forecast, but not yet learnt from.")
     if optional := [question for question in reading.questions if not question.blocks]:
         lines = [f"Open questions, each with a line to adapt for the top of {optional[0].settings_file}:"]
         for question in optional:
-            lines += [*_wrapped(question.text, 2), f"      {question.line}"]
+            lines += [*_wrapped(question.text, width), f"      {question.line}"]
         paragraphs.append("\n".join(lines))
     return "\n\n".join(paragraphs)
 
 
-def _file(findings: FileFindings) -> list[str]:
+def _file(findings: FileFindings, width: int) -> list[str]:
     facts = [findings.kind, *filter(None, [findings.encoding])]
     if weeks := findings.weeks:
         facts.append(f"week {weeks[0]}" if len(weeks) == 1 else f"weeks {weeks[0]} to {weeks[-1]}")
     if findings.id_column is not None and findings.replaced_by is None:
-        facts.append(f'{count(findings.students, "student")} by "{findings.id_column}"')
+        known_by = "name" if findings.id_column == "the name" else f'"{findings.id_column}"'
+        facts.append(f"{count(findings.students, 'student')} by {known_by}")
     lines = [f"{findings.name}: {', '.join(facts)}"]
     if findings.unmatched:
-        problem = "have no answers" if findings.kind == "roster" else "match nobody else"
+        problem = "no answers" if findings.kind == "roster" else "no match"
         lines += _wrapped(
-            f"{findings.matched:,} ids match, and {len(findings.unmatched):,} {problem}: "
-            f"{listing(findings.unmatched, 20)}"
+            f"{findings.matched:,} ids match; {problem} for {len(findings.unmatched):,}: "
+            f"{listing(findings.unmatched, 20)}",
+            width,
         )
     elif findings.matched:
         lines.append(f"  All {findings.matched:,} ids match")
@@ -55,13 +58,13 @@ def _file(findings: FileFindings) -> list[str]:
         if each.what == "column":
             columns[each.reason].append(f'"{_short(each.name)}"')
         else:
-            lines += _wrapped(f"Left out {each}")
+            lines += _wrapped(f"Left out {each}", width)
     for reason, names in columns.items():
         distinct = list(dict.fromkeys(names))
         lines += _wrapped(
-            f"Left out {'columns' if names[1:] else 'column'} {listing(distinct, 200)}: {reason}"
+            f"Left out {'columns' if names[1:] else 'column'} {listing(distinct, 200)}: {reason}", width
         )
-    return lines + [line for remark in findings.remarks for line in _wrapped(remark)]
+    return lines + [line for remark in findings.remarks for line in _wrapped(remark, width)]
 
 
 def _term(term: Term) -> list[str]:
@@ -101,8 +104,5 @@ def _short(text: str) -> str:
     return text if len(text) <= 50 else f"{text[:47]}..."
 
 
-def _wrapped(text: str, indent: int = 2) -> list[str]:
-    lead = " " * indent
-    return textwrap.wrap(
-        text, WIDTH, initial_indent=lead, subsequent_indent=lead + "  ", break_on_hyphens=False
-    )
+def _wrapped(text: str, width: int) -> list[str]:
+    return textwrap.wrap(text, width, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)

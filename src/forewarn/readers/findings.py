@@ -13,6 +13,8 @@ from forewarn.readers.config import SETTINGS_FILE, Config
 from forewarn.term import Outcome, Term
 from forewarn.words import count, listing
 
+# Where the settings of a term made from frames come from.
+KEYWORDS = "term_from_frames()"
 TABLE_COLUMNS = ("student", "week", "quiz", "item", "question", "score", "max_score", "status")
 
 
@@ -59,6 +61,12 @@ class Question:
         )
 
     def __str__(self) -> str:
+        if self.settings_file == KEYWORDS:
+            value = self.example
+            for key in reversed(self.setting[1:]):
+                value = {key: value}
+            keyword = f"{self.setting[0]}={value!r}"
+            return f"{self.text}\nAnswer with a keyword like this in {KEYWORDS}:\n    {keyword}"
         return (
             f"{self.text}\nAnswer with a line like this at the top of {self.settings_file}:\n    {self.line}"
         )

@@ -11,10 +11,11 @@ import polars as pl
 from forewarn.errors import ForewarnError, InputError
 from forewarn.readers.assemble import assemble
 from forewarn.readers.config import SETTINGS_FILE, Config, parse_settings
-from forewarn.readers.findings import Log, Reading
+from forewarn.readers.findings import KEYWORDS, Log, Reading
 from forewarn.readers.inputs import Inputs, read_inputs
 from forewarn.readers.limits import MAX_BYTES, MAX_FILES, check_limit
 from forewarn.readers.loading import frame_table
+from forewarn.readers.responses import is_responses
 from forewarn.term import Term
 from forewarn.words import natural_key
 
@@ -47,6 +48,10 @@ def check(path: str | os.PathLike[str]) -> Reading:
         shared, own = path.with_name(SETTINGS_FILE), path.with_suffix(".toml")
         settings = shared if shared.is_file() and not own.is_file() else own
 
+    if not settings.is_file() and (saved := settings.with_name(f"{settings.name}.txt")).is_file():
+        raise InputError(
+            _text(str(saved)), "an editor added .txt to its name.", f"Rename it {_text(settings.name)}."
+        )
     paths, name = {_text(file): place for file, place in paths.items()}, _text(name)
     stated = parse_settings(settings.read_bytes(), str(settings)) if settings.is_file() else {}
     log = Log(Config.of(stated, _text(str(settings))))
@@ -93,13 +98,18 @@ def term_from_frames(
     name: str = "term",
     **settings: Any,
 ) -> Term:
-    """A term from pandas or Polars frames, checked as files are. Keywords are the keys of term.toml."""
-    log, inputs = Log(Config.of(settings, "the settings")), Inputs()
+    """A term from pandas or Polars frames, checked as files are. Keywords are the keys of term.toml.
+
+    `responses` has a row per answer or, like a sheet of your own, a row per student.
+    """
+    log, inputs = Log(Config.of(settings, KEYWORDS)), Inputs()
     frames = {"responses": responses, "roster": roster, "outcomes": outcomes, "placement": placement}
     for role, frame in frames.items():
         if frame is not None:
             table = frame_table(role, _polars(frame))
-            if len(table):
+            if len(table) and role == "responses" and not is_responses(table) and not table.has("score"):
+                inputs.add_download([table], log)
+            elif len(table):
                 inputs.add(role, table, log)
             elif role == "responses":
                 raise table.error("the frame is empty.", "Give it a row for each answer.")

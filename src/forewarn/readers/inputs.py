@@ -24,6 +24,12 @@ TIDY = ("responses", "roster", "outcomes", "placement")
 # A column that marks a table as one that a command saved.
 _RESULT_COLUMNS = ("risk", "abilityse", "discrimination", "auc")
 _LITTER = re.compile(r"(?i)/(\.|~\$|__MACOSX|thumbs\.db|desktop\.ini)")
+# What the name of a file suggests that it is, where it lies outside quizzes/ under no name that is read.
+_HINTS = {
+    "download": re.compile(r"(?i)grade|quiz|bewertung|評定"),
+    "roster": re.compile(r"(?i)roster|class.?list|enrol|participant|student|teilnehm|名簿"),
+    "outcomes": re.compile(r"(?i)exam|result|outcome|final|klausur|試験"),
+}
 
 
 @dataclass
@@ -100,12 +106,25 @@ def read_inputs(files: Iterable[tuple[str, Callable[[], bytes]]], log: Log, *, l
             log.notes.append(f"{path} is not a table, and was not read.")
     if inputs.responses or inputs.exports:
         for path in loose:
-            _not_read(path, "a download or gradebook is read only from quizzes/", log)
-            if re.search("(?i)grade|bewertung|評定", path):
-                log.notes.append(f"{path} was not read. If it is a gradebook, move it into quizzes/.")
+            _not_read(path, "not in quizzes/, and not named roster, outcomes or placement", log)
+            if _HINTS["download"].search(path):
+                log.notes.append(
+                    f"{path} was not read. If it is a gradebook or a quiz, move it into quizzes/."
+                )
     else:
         _add_loose(inputs, loose, log)
+    read = {findings.file for findings in log.files if findings.kind != "not read"}
+    _suggest_names([path for path in loose if path not in read], roles, log)
     return inputs
+
+
+def _suggest_names(unread: list[str], roles: dict[str, str], log: Log) -> None:
+    """A class list or exam results are read only under their own names, as either may be another year's."""
+    for role, what in (("roster", "the class list"), ("outcomes", "this term's exam results")):
+        for path in unread:
+            if role not in roles and _HINTS[role].search(path):
+                name = role + PurePosixPath(path).suffix
+                log.notes.append(f"{path} was not read. If it holds {what}, rename it {name}.")
 
 
 def tidy_table(path: str, data: bytes, log: Log) -> Table:

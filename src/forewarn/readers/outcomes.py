@@ -103,11 +103,12 @@ def pass_mark_for(
     marks = results["score"].drop_nulls().to_numpy()
     if pass_mark is None and (results["passed"].is_null() & results["score"].is_not_null()).any():
         scale = f" out of {maximum:g}" if maximum > 0 else ""
+        half = (maximum if maximum > 0 else float(marks.max())) / 2
         log.ask(
             file,
             f"what is the pass mark? {what} run from {marks.min():g} to {marks.max():g}{scale}.",
             ("pass_mark",),
-            round((maximum if maximum > 0 else marks.max()) / 2),
+            round(half) or half,
             blocks=blocks,
             blocks_outcomes=True,
             noted=True,

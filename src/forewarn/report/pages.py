@@ -4,6 +4,8 @@ import base64
 import hashlib
 import json
 import os
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from functools import cache
@@ -17,6 +19,7 @@ from forewarn.errors import ForewarnError
 from forewarn.output import write_file
 from forewarn.readers import TermLike
 from forewarn.report.contents import TO_TALK_TO, Report, build_report, find_sections
+from forewarn.report.folder import replace_own_files
 from forewarn.report.students import State
 from forewarn.risk import Forecast, as_forecast
 from forewarn.words import count, listing, natural_key
@@ -42,12 +45,7 @@ def report_html(
     >>> "Whom to talk to" in forewarn.report_html(forewarn.forecast(forewarn.simulate_term(60), week=4))
     True
     """
-    forecast = as_forecast(forecast)
-    sections = None if section is None else find_sections(forecast, section)
-    report = build_report(forecast, progress)
-    if sections is not None:
-        report = report.for_sections(sections)
-    return render_page(report.anonymised() if anonymise else report)
+    return _page(_report(as_forecast(forecast), section, progress), anonymise)
 
 
 def write_report(
@@ -55,13 +53,52 @@ def write_report(
     path: str | os.PathLike[str],
     *,
     section: str | Iterable[str] | None = None,
+    tutor_copies: str | os.PathLike[str] | None = None,
     anonymise: bool = False,
     progress: Callable[[str], None] = lambda _step: None,
 ) -> Path:
-    """Save `report_html` as an .html file, and return its path."""
+    """Save `report_html` as an .html file, and return its path.
+
+    The folder `tutor_copies` gets a copy for each section, in place of those of the last run.
+    """
     path = page_path(Path(path))
-    write_file(path, report_html(forecast, section=section, anonymise=anonymise, progress=progress).encode())
+    report = _report(as_forecast(forecast), section, progress)
+    if tutor_copies is not None:
+        progress("Writing the tutors' copies")
+        pages = {
+            file: _page(report.for_sections([name]), anonymise).encode()
+            for name, file in _section_files(report).items()
+        }
+        if any(path.resolve() == Path(tutor_copies, file).resolve() for file in pages):
+            raise ForewarnError(f"{path} is the name of a tutor's copy.\nGive the whole report another.")
+        replace_own_files(Path(tutor_copies), pages, ".forewarn-copies.json")
+    write_file(path, _page(report, anonymise).encode())
     return path
+
+
+def _report(
+    forecast: Forecast, section: str | Iterable[str] | None, progress: Callable[[str], None]
+) -> Report:
+    sections = None if section is None else find_sections(forecast, section)
+    report = build_report(forecast, progress)
+    return report if sections is None else report.for_sections(sections)
+
+
+def _page(report: Report, anonymise: bool) -> str:
+    return render_page(report.anonymised() if anonymise else report)
+
+
+def _section_files(report: Report) -> dict[str, str]:
+    """A file name for each section that is safe, and its own, on every system."""
+    sections = report.students["section"].drop_nulls().unique()
+    if sections.is_empty():
+        raise ForewarnError(f"{report.term} has no sections.\nAdd a `section` column to its roster.")
+    stems = {name: re.sub(r"\W+", "-", name)[:50].strip("-") for name in sections}
+    uses = Counter(stem.casefold() for stem in stems.values())
+    for name, stem in stems.items():
+        if uses[stem.casefold()] > 1:
+            stems[name] += f"-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+    return {name: f"report-{stem}.html" for name, stem in stems.items()}
 
 
 def page_path(path: Path) -> Path:

@@ -78,8 +78,12 @@ def reteach(cohort: Cohort) -> Reteach:
     hardest = table.filter(
         ~doubted, ~pl.col("total"), pl.col("answered") >= FEWEST_ANSWERS, pl.col("mark") < 1
     )
+    sound = table.filter(pl.col("total") | pl.col("problem").ne_missing(_SUSPECT[0].value))
+    # A midterm spans many topics and is set harder, so it is nothing that could be retaught.
+    midterms = [quiz.name for quiz in matrix.quizzes if quiz.kind == "midterm" and quiz.topic is None]
+    taught = sound.filter(~pl.col("quiz").cast(pl.String).is_in(midterms))
     return Reteach(
-        topics=_topics(table.filter(pl.col("total") | pl.col("problem").ne_missing(_SUSPECT[0].value))),
+        topics=_topics(sound if taught.is_empty() else taught),
         hardest=_questions(hardest.head(HARDEST), fit.items),
         suspect=_questions(suspect.head(MOST_SUSPECT), fit.items),
         suspects=suspect.height,

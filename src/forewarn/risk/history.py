@@ -32,7 +32,8 @@ def finished(terms: Sequence[Term]) -> list[Replay]:
             )
             raise ForewarnError(
                 f"{term.name} has {cause}, so there is nothing to learn from or check against.\n"
-                "Add outcomes.csv, with the quizzes' student ids and `passed` or `score`."
+                "Add outcomes.csv, with the quizzes' student ids and `passed` or `score`; "
+                "or, with frames, give `term_from_frames` the outcomes."
                 + "".join(f"\n{note}" for note in term.notes)
             )
         replay = Replay(term)
@@ -57,7 +58,7 @@ def lesson(replay: Replay, now: Cohort) -> Cohort:
     name, cohort = replay.term.name, replay.matching(now)
     if _same_class(now.matrix, replay.matrix):
         raise ForewarnError(
-            f"The past term {name} is the current term: it has the same students and marks.\n"
+            f"The past term ({name}) is the current term: it has the same students and marks.\n"
             "Give an earlier term as the past. To replay a finished term, use `forewarn backtest`."
         )
     if not cohort.known.any():

@@ -80,11 +80,14 @@ class Forecast:
             text += f" Check the enrolment of {count(absent, 'student')} with no work at all."
         return text
 
-    def similar(self, students: str | Iterable[str], neighbours: int = NEIGHBOURS) -> Similar:
+    def similar(self, students: str | int | Iterable[str | int], neighbours: int = NEIGHBOURS) -> Similar:
         """Look up these students' most similar past students. With no past term there are none."""
         ids = self.cohort.matrix.students["student"]
         wanted = pl.Series(
-            [students] if isinstance(students, str) else list(map(str, students)), dtype=pl.String
+            list(map(str, students))
+            if isinstance(students, Iterable) and not isinstance(students, str)
+            else [str(students)],
+            dtype=pl.String,
         )
         if strangers := wanted.filter(~wanted.is_in(ids.implode())).to_list():
             raise ForewarnError(

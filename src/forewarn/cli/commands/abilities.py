@@ -47,7 +47,7 @@ def command(term: Path, week: int | None, output: Path | None) -> None:
     )
     students = count(measured.height, "student")
     show.say(f"{read.name} up to week {latest['week'][0]}: {students}, lowest ability first.", "")
-    show.table(shown.select(column for column in shown if column.count()))
+    show.table(show.filled(shown))
     show.say("", "Ability is 0 for the class average, and about two students in three lie between -1 and 1.")
     show.say("Missed quizzes are left out, not counted as wrong.")
     if unmeasured := latest.height - measured.height:

@@ -73,6 +73,8 @@ def command(
             show.save(result.audit, audit_output)
         _print_audit(result, week, str(audit))
     show.say(result.verdict)
+    if weeks:
+        show.notes(["Other weeks were not replayed, so the verdict says nothing of them."])
 
 
 def _print_weeks(result: "Backtest") -> None:
@@ -88,8 +90,9 @@ def _print_methods(result: "Backtest", week: int) -> None:
     import polars as pl
 
     names = ("AUC", "average_precision", "Brier_skill", "calibration_slope", "precision", "recall")
+    gap = "\n" if show.is_narrow() else " "
     figures = {
-        row["method"]: [_figure(row, name.lower(), "z.2f", "") for name in names]
+        row["method"]: [_figure(row, name.lower(), "z.2f", "", gap) for name in names]
         for row in result.overall.filter(week=week).iter_rows(named=True)
     }
     show.say(f"Week {week} in full (-o FILE saves every week):", "")
@@ -114,8 +117,8 @@ def _print_audit(result: "Backtest", week: int, column: str) -> None:
     show.say("")
 
 
-def _figure(row: dict[str, Any], name: str, form: str, missing: str) -> str:
+def _figure(row: dict[str, Any], name: str, form: str, missing: str, gap: str = " ") -> str:
     value, low, high = (row[name + end] for end in ("", "_low", "_high"))
     if value is None:
         return missing
-    return f"{value:{form}}" + ("" if low is None else f" ({low:{form}} to {high:{form}})")
+    return f"{value:{form}}" + ("" if low is None else f"{gap}({low:{form}} to {high:{form}})")

@@ -16,7 +16,7 @@ def command(term: Path, output: Path | None) -> None:
     from forewarn.readers import check, describe
 
     reading = check(term)
-    show.say(describe(reading))
+    show.say(describe(reading, show.width()))
     asked = [str(question) for question in reading.questions]
     show.notes(note for note in reading.require().notes if note not in asked)
     if output is not None:

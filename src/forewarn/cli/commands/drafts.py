@@ -56,7 +56,10 @@ def command(
         else:
             table = drafts(result, wording, section=section or None, sender=sender)
     show.notes([*result.warnings, *result.notes, result.summary])
-    if unaddressed := table.filter(table["email"].is_null())["student"].to_list():
+    unaddressed = table.filter(table["email"].is_null())["student"].to_list()
+    if unaddressed and len(unaddressed) == table.height:
+        show.notes(["No draft has a recipient. Add an Email column to your gradebook or roster."])
+    elif unaddressed:
         show.notes(
             [f"The roster has no usable email address for {listing(unaddressed)}: add it to the draft."]
         )

@@ -31,6 +31,8 @@ def command(term: Path, output: Path | None, **choices: Any) -> None:
     """
     from forewarn.risk import forecast
 
+    if output:
+        options.refuse_input_as_output(output)
     with show.progress() as progress:
         result = forecast(term, progress=progress, **choices)
     if output:
@@ -60,7 +62,14 @@ def print_list(result: "Forecast", most: int = show.SHORT) -> None:
             pl.col("evidence").str.replace(r"the (\d+) most.*", "$1")
         ),
     )
-    show.table(shown.select(column for column in shown if column.null_count() < len(column)), most)
+    shown = show.filled(shown)
+    if show.is_narrow() and "name" in shown.columns:
+        who = pl.concat_str("name", "student", separator="\n", ignore_nulls=True)
+        shown = shown.with_columns(student=who).drop("name")
+    show.table(shown, most)
     show.say("", result.summary)
-    if absent := result.table.filter("check_enrolment")["student"].to_list():
+    if absent := [
+        student if name in (None, student) else f"{name} ({student})"
+        for student, name in result.table.filter("check_enrolment").select("student", "name").iter_rows()
+    ]:
         show.say(f"Check enrolment: {listing(absent, most=8)}.")

@@ -42,7 +42,7 @@ def command(term: Path, week: int | None, output: Path | None) -> None:
     urgency = pl.col("problem").cast(pl.Enum(list(ADVICE)))
     shown = table.sort(urgency, -pl.col("difficulty"), nulls_last=True, maintain_order=True).select(
         "quiz",
-        "item",
+        pl.when(pl.col("item") != pl.col("quiz")).then("item"),
         "answered",
         (100 * pl.col("mean_score")).round().cast(pl.Int32).alias("percent_correct"),
         # Where the curve is flat or falls, the ability at which it crosses one half means nothing.
@@ -53,7 +53,7 @@ def command(term: Path, week: int | None, output: Path | None) -> None:
     problems = table["problem"].drop_nulls()
     found = f"{len(problems):,} with a problem" if len(problems) else "no problem found"
     show.say(f"{read.name} up to week {table['week'][-1]}: {count(table.height, 'question')}, {found}.", "")
-    show.table(shown.select(column for column in shown if column.count()))
+    show.table(show.filled(shown))
     show.say("", *(f"{name.capitalize()}: {advice}" for name, advice in ADVICE.items() if name in problems))
     show.say("Difficulty is the ability that earns half the marks; the class average is 0.")
     show.say("Discrimination is how sharply a question tells stronger students from weaker ones.")

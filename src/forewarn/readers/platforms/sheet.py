@@ -21,7 +21,8 @@ KIND = "hand-made sheet"
 _DOWNLOADS = (
     "a gradebook, or a quiz's marks by student: Moodle's Grades report, Canvas's Student Analysis, "
     "Blackboard's Download Results, Brightspace's Attempt Details, or the responses of a Forms quiz. "
-    'A sheet of your own needs a column headed "student" and a column of marks for each quiz'
+    'A sheet of your own needs a column headed "student" and a column of marks for each quiz. '
+    'In a term folder, a class list goes beside quizzes/, under the name "roster"'
 )
 _MAXIMA = re.compile(
     r"(max(imum)?\.?|out of|possible|total possible|満点|配点)( \w+)?:?|(points|marks)( possible)?"

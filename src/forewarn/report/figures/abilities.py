@@ -160,7 +160,9 @@ def failed_trends(study: Study | TermLike) -> Chart:
     return _cumulative_chart(as_study(study), failed=True)
 
 
-def similar_trends(study: Study | TermLike, student: str | None = None, week: int | None = None) -> Chart:
+def similar_trends(
+    study: Study | TermLike, student: str | int | None = None, week: int | None = None
+) -> Chart:
     """Figure 7: one student and their ten nearest classmates.
 
     By default this is mid-term, and a student on the edge of being flagged.
@@ -176,7 +178,7 @@ def similar_trends(study: Study | TermLike, student: str | None = None, week: in
     if student is None:
         edge = study.predictions.filter(pl.col("student").is_in(ids.implode()), week=middle)
         student = [*edge.sort((pl.col("p") - THRESHOLD).abs(), "student").head(1)["student"], ids[0]][0]
-    row = ids.index_of(student)
+    row = ids.index_of(str(student))
     if row is None:
         raise NothingToDraw(f"{student} has no trend and outcome in week {week}.\nCheck the id and the week.")
     others = np.delete(np.arange(len(ids)), row)

@@ -45,7 +45,7 @@
 
   /* The table */
 
-  const details = (row) => [students.name[row] && students.student[row], students.section[row]].filter(Boolean);
+  const details = (row) => [nameOf(row) !== students.student[row] && students.student[row], students.section[row]].filter(Boolean);
   const joined = (parts) => parts.flatMap((part, at) => (at ? [" · ", part] : [part]));
 
   function change(value) {

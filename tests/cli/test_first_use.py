@@ -1,0 +1,125 @@
+"""Files as a teacher first brings them, and the mistakes of a first day."""
+
+import io
+import os
+
+import pandas as pd
+import pytest
+
+import forewarn
+from forewarn.cli import show
+
+
+def sheet(headings, students=30):
+    rows = [
+        [f"Student {row:04}", *(str((row * (place + 3)) % 11) for place in range(len(headings)))]
+        for row in range(students)
+    ]
+    return "\n".join(",".join(row) for row in [["Name", *headings], *rows])
+
+
+@pytest.fixture
+def marks(tmp_path):
+    (tmp_path / "marks.csv").write_text(sheet(["Quiz 1", "Quiz 2", "Midterm", "Quiz 3"]))
+    return tmp_path / "marks.csv"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    forewarn.write_term(forewarn.simulate_term(90, seed=2).until(4), tmp_path / "now")
+    return tmp_path / "now"
+
+
+@pytest.mark.parametrize(
+    ("headings", "week"),
+    [
+        (["Quiz 1", "Quiz 2", "Midterm", "Quiz 3"], 3),
+        (["Quiz 1", "Quiz 2", "Quiz 3", "Midterm"], None),
+        (["Midterm", "Quiz 1", "Quiz 2", "Quiz 3"], None),
+        (["Quiz 1", "Quiz 2", "Midterm", "Homework 1", "Homework 2"], None),
+    ],
+)
+def test_a_midterm_takes_its_week_from_its_place_only_where_that_shows_it(marks, headings, week):
+    marks.write_text(sheet(headings))
+    assert {quiz.name: quiz.week for quiz in forewarn.read_term(marks).quizzes}.get("Midterm") == week
+
+
+def test_a_midterm_counts_before_the_next_quiz_is_held(marks):
+    pd.read_csv(marks).assign(**{"Quiz 3": None}).to_csv(marks, index=False)
+    assert [quiz.week for quiz in forewarn.read_term(marks).quizzes if quiz.kind == "midterm"] == [2]
+
+
+def test_a_midterm_is_no_topic_to_reteach(marks):
+    from forewarn.report import build_report
+
+    topics = build_report(forewarn.forecast(marks)).reteach.topics
+    assert sorted(topic.name for topic in topics) == ["Quiz 1", "Quiz 2", "Quiz 3"]
+
+
+@pytest.mark.parametrize("rate", ["0.3", "0,3", "30%", "30 %"])
+def test_a_share_is_read_as_people_type_it(cli, marks, rate):
+    assert "that 30% of those" in cli("forecast", marks, "--expect-fail-rate", rate).stderr
+
+
+def test_a_name_that_is_the_id_is_shown_once(cli, marks):
+    assert cli("forecast", marks, "--top", 1).stdout.count("Student 00") == 1
+
+
+def test_settings_that_an_editor_saved_as_text_are_not_ignored(cli, marks):
+    marks.with_name("marks.toml.txt").write_text("weeks = 12")
+    assert "Rename it marks.toml." in cli("forecast", marks, ok=False).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("MATH101 class list.csv", "rename it roster.csv"),
+        ("Exam results.csv", "rename it outcomes.csv"),
+        ("Quiz 5.csv", "move it into quizzes/"),
+    ],
+)
+def test_a_table_that_was_not_read_is_named_with_its_remedy(cli, folder, name, advice):
+    (folder / "roster.csv").rename(folder / name)
+    assert advice in cli("forecast", folder).stderr
+
+
+def test_each_tutor_gets_their_own_students_and_no_stale_copy_stays(cli, folder, tmp_path):
+    roster = pd.read_csv(folder / "roster.csv")
+    for sections in (["A/1", "a 1", "../B"], ["C", "D", None]):
+        roster.assign(section=sections * 30).to_csv(folder / "roster.csv", index=False)
+        result = cli("report", folder, "-o", tmp_path / "all.html", "--tutor-copies", tmp_path / "tutors")
+        pages = [page.read_text("utf-8") for page in (tmp_path / "tutors").glob("*.html")]
+        held = [[student for student in roster["student"] if student in page] for page in pages]
+        assert sorted(held) == [list(roster["student"][at::3]) for at, name in enumerate(sections) if name]
+    assert "In no section" in result.stderr
+
+
+def test_a_frame_with_a_row_per_student_reads_as_its_file_does(marks):
+    frame = pd.read_csv(marks).set_index("Name")
+    assert forewarn.abilities(frame).equals(forewarn.abilities(marks))
+
+
+def test_a_question_about_frames_is_answered_with_a_keyword():
+    answers = pd.DataFrame({"student": [1, 2], "week": 1, "item": "Q1", "score": [1, 0]})
+    with pytest.raises(forewarn.ForewarnError, match=r"pass_mark=0\.5"):
+        forewarn.term_from_frames(answers, outcomes=pd.DataFrame({"student": [1, 2], "score": [1, 0.2]}))
+
+
+def test_an_id_may_be_given_as_a_number():
+    term = forewarn.simulate_term(60)
+    answers = pd.DataFrame(term.answers.select("student", "week", "item", "score").to_dict(as_series=False))
+    answers["student"] = answers["student"].str[-4:].astype(int)
+    outcomes = pd.DataFrame({"student": answers["student"].unique()}).assign(passed=[1, 1, 0] * 20)
+    study = forewarn.study(forewarn.term_from_frames(answers, outcomes=outcomes))
+    assert forewarn.figures.similar_trends(study, 5).alt == forewarn.figures.similar_trends(study, "5").alt
+
+
+def test_a_terminal_breaks_lines_between_words_but_not_a_command(monkeypatch):
+    terminal = io.StringIO()
+    assert show.wrapped("a " * 200, terminal) == "a " * 200
+    monkeypatch.setattr(terminal, "isatty", lambda: True)
+    monkeypatch.setitem(os.environ, "COLUMNS", "20")
+    command = "  forewarn check a-long-folder-name"
+    assert show.wrapped(f"Check the enrolment of one.\n{command}", terminal) == (
+        f"Check the enrolment\nof one.\n{command}"
+    )
