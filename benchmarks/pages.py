@@ -21,6 +21,9 @@ from benchmarks.server import Server
 from benchmarks.timing import command_cost, print_row
 
 CSRF_TOKEN = "a" * 32
+CAPACITY = 60
+SMALL_CLASS = 30
+SIGN_IN_SECONDS = 5
 GOALS = {"new data": 1.0, "otherwise": 0.2}
 
 
@@ -99,7 +102,7 @@ class Teacher:
     def after_new_data(self, path: str) -> float:
         """Saving the plan makes the server read the term again and forecast it, as new marks do."""
         self.seconds("week/trust/")
-        self.request("settings/list/", capacity=60)
+        self.request("settings/list/", capacity=CAPACITY)
         return self.seconds(path)
 
     def command_seconds(self, folder: Path) -> float:
@@ -108,25 +111,32 @@ class Teacher:
             return command_cost(*shlex.split(Path("README.txt").read_text().splitlines()[-1])[1:]).seconds
 
 
-def measure(source: str, students: int, folder: Path) -> None:
+def measure(source: str, students: int, folder: Path) -> float:
+    """Print the rows for one source of marks, and give the server's peak memory."""
     server = Server(folder / "data")
     small, course = (
         json.loads(server.run_python(f"from benchmarks import pages; pages.prepare({size}, {source!r})"))
-        for size in (students // 10, students)
+        for size in (SMALL_CLASS, students)
     )
     try:
-        teacher = Teacher(server.start().port, course)
-        teacher.request("settings/list/", capacity=60)
-        first = teacher.seconds("")
+        teacher, first = Teacher(server.port, course), {}
+        for pause in (0, SIGN_IN_SECONDS):
+            server.kill()
+            server.start()
+            time.sleep(pause)
+            teacher.request("settings/list/", capacity=CAPACITY)
+            first[pause] = teacher.seconds("")
         teacher.seconds("week/trust/")
         command = teacher.command_seconds(folder / "export")
-        print_row([source, "list, just after a start", f"{first / command:.2f}", "", ""])
+        for pause, seconds in first.items():
+            print_row([source, f"first list, {pause} s after a start", f"{seconds / command:.2f}", "", ""])
         for name, path in course["pages"].items():
             new = min(teacher.after_new_data(path) for _ in range(3))
             teacher.seconds("week/trust/")
             again = statistics.median(teacher.seconds(path) for _ in range(7))
             queries = f"{small['queries'][name]} / {course['queries'][name]}"
             print_row([source, name, f"{new / command:.2f}", f"{again / command:.3f}", queries])
+        return server.peak_megabytes()
     finally:
         server.kill()
 
@@ -136,10 +146,14 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=1100)
     students = parser.parse_args().students
     goals = [f"{when} (goal {goal:g})" for when, goal in GOALS.items()]
-    print_row(["marks from", "page", *goals, f"queries at {students // 10:,} / {students:,}"], header=True)
+    print_row(["marks from", "page", *goals, f"queries at {SMALL_CLASS} / {students:,}"], header=True)
+    peaks = {}
     for source in ("uploads", "check tests"):
         with TemporaryDirectory() as folder:
-            measure(source, students, Path(folder))
+            peaks[source] = measure(source, students, Path(folder))
+    print()
+    for source, peak in peaks.items():
+        print(f"Peak memory of the server's processes, with marks from {source}: {peak:,.0f} MB")
 
 
 if __name__ == "__main__":

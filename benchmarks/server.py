@@ -1,6 +1,7 @@
 """A real `forewarn serve` on loopback, for benchmarks and tests."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -50,6 +51,16 @@ class Server:
                 os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
             self.process = None
+
+    def peak_megabytes(self) -> float:
+        """The sum of its processes' peak memory, on Linux. Pages that they share count for each."""
+        assert self.process
+        kilobytes = 0
+        for status in Path("/proc").glob("[0-9]*/status"):
+            with suppress(OSError):
+                if os.getpgid(int(status.parent.name)) == self.process.pid:
+                    kilobytes += sum(map(int, re.findall(r"VmHWM:\s*(\d+)", status.read_text())))
+        return kilobytes / 1024
 
     def run_python(self, code: str) -> str:
         """Run code against this server's database, creating it if need be, and give what it prints."""
