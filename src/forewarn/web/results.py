@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 
+from forewarn.web.archives import zipped
 from forewarn.web.database import fetch, placeholders, rows
 from forewarn.web.models import Answer, Arrangement, Attempt, CheckTest, CourseTerm, Sitting, Student, Wording
 from forewarn.web.models.checks import GRACE, running
@@ -68,6 +69,13 @@ class Register:
         is_open = sitting is not None and self.now < sitting.closes
         return is_open and student.enrolled_in(test.week) and (test.pk, student.pk) not in self.working
 
+    def first_under_way(self) -> set[int]:
+        """The tests in progress that no section has finished. Later sittings do not take a week back."""
+        busy = Attempt.objects.filter(running(self.now), test__in=self.tests)
+        working = set(busy.values_list("test", "student__section"))
+        over = {key for key, sitting in self.sittings.items() if sitting.closes <= self.now} - working
+        return self.in_progress() - {test for test, _ in over}
+
     def in_progress(self) -> set[int]:
         """The tests that a section may still start, or that someone is working on."""
         open_now = {test for (test, _), sitting in self.sittings.items() if self.now < sitting.closes}
@@ -107,21 +115,16 @@ def check_term(term: CourseTerm, sections: Sequence[str] | None = None) -> "Term
     columns = dict.fromkeys(["student", "quiz", "item", "question", "status"], pl.String)
     schema = pl.Schema({**columns, "week": pl.Int32, "score": pl.Float64})
     others = dict.fromkeys(sorted({name for s in students for name in s.other_columns}), pl.String)
-    in_progress = register.in_progress()
+    under_way = register.first_under_way()
     return Term.build(
         pl.DataFrame(list(_rows(register, students)), schema=schema, orient="row"),
         roster=pl.DataFrame([_roster_row(s) for s in students], schema={**ROSTER_SCHEMA, **others}),
         quizzes=[
-            Quiz(test.name, test.week, test.unit.name, open=test.pk in in_progress) for test in register.tests
+            Quiz(test.name, test.week, test.unit.name, open=test.pk in under_way) for test in register.tests
         ],
         settings=Settings(weeks=term.weeks, simulated=term.simulated),
         name=term.name,
     )
-
-
-def question_label(question_id: int) -> str:
-    """A question's id in a `Term`, the same in every term of its course."""
-    return f"Q{question_id}"
 
 
 def _roster_row(student: Student) -> dict[str, object]:
@@ -148,7 +151,7 @@ def _rows(register: Register, students: list[Student]) -> Iterator[tuple[object,
         marks: dict[int, list[tuple[str, str, float]]] = {}
         for student_id, position, wording_id, choice in given:
             wording = keys[wording_id]
-            mark = (str(position), question_label(wording.question_id), wording.credit(choice))
+            mark = (str(position), wording.question_label, wording.credit(choice))
             marks.setdefault(student_id, []).append(mark)
         for student in students:
             standing = register.standing(test, student)
@@ -161,13 +164,6 @@ def _rows(register: Register, students: list[Student]) -> Iterator[tuple[object,
 
 def term_archive(term_id: int, sections: tuple[str, ...] | None) -> bytes:
     """A background job: the check tests as a zipped term folder."""
-    import io
-    import zipfile
-
     from forewarn.readers import term_files
 
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in term_files(check_term(CourseTerm.objects.get(pk=term_id), sections)).items():
-            archive.writestr(name, content)
-    return file.getvalue()
+    return zipped(term_files(check_term(CourseTerm.objects.get(pk=term_id), sections)))

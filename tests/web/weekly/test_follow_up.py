@@ -1,6 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from forewarn.web import bank
+from forewarn.web.results import check_term
 from forewarn.web.weekly.follow_up import Group, cases
 from forewarn.web.weekly.models import FollowUp, State
 from tests.web.weekly.desk import results, sheet, steady, words
@@ -111,3 +113,29 @@ def test_results_score_the_lists_and_the_term_becomes_history(desk):
     desk.keep({"marks.csv": sheet(steady(2)).replace(b"s-0", b"t-0")})
     assert len(desk.cases()) == 4
     assert "Learned from Autumn" in words(desk.get("trust"))
+
+
+def test_a_section_that_sits_later_joins_the_issued_list_as_its_staff_saw_it(world, checks, wait):
+    def shown():
+        return {str(case.row["id"]): case.row["risk"] for case in checks.cases("everyone").values()}
+
+    def sit(section, marks):
+        world.open(section)
+        for number, right in marks.items():
+            world.sit(number, right)
+        # The list waits for the first section, and does not go away again for the second.
+        assert check_term(world.term).quizzes[0].open == (section == "A")
+        wait(minutes=30)
+        return shown()
+
+    early = sit("A", {0: 1, 1: 3, 2: 5})
+    checks.mark("id-001")
+    late = sit("B", {3: 0, 4: 4, 5: 5})
+    keys = [str(student.pk) for student in world.students]
+    as_seen = {key: early[key] for key in keys[:3]} | {key: late[key] for key in keys[3:]}
+    assert early != as_seen != late
+    assert world.term.lists.get().risks == as_seen
+    assert keys[3] in world.term.lists.get().reasons
+    bank.correct_key(world.unit.questions.first().wording, [1], voided=False)
+    assert shown() != late
+    assert world.term.lists.get().risks == as_seen

@@ -13,7 +13,7 @@ from forewarn.errors import ForewarnError
 from forewarn.report import Report, build_report
 from forewarn.report.trust import Trust, trust
 from forewarn.risk import Forecast, forecast
-from forewarn.term import Term
+from forewarn.term import NOT_ASKED, Term
 from forewarn.web.models import CourseTerm
 from forewarn.web.results import data_version
 from forewarn.web.weekly import issued
@@ -86,7 +86,9 @@ def this_week(term: CourseTerm, version: str) -> Week:
     if 2 * len(passed) > found.table.height:
         issued.issue(term)
     else:
-        issued.record(term, found.week, str(found.rule), week.rows())
+        unasked = current.answers.filter(pl.col("item").is_null(), week=found.week, status=NOT_ASKED)
+        yet_to_sit = {str(ids[student]) for student in unasked["student"]}
+        issued.record(term, found.week, str(found.rule), week.rows(), yet_to_sit)
     return week
 
 

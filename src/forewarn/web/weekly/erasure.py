@@ -73,7 +73,8 @@ def _remove(term: CourseTerm, label: str, ids: set[str]) -> None:
         for issued in term.lists.all():
             issued.risks.pop(str(student.pk), None)
             issued.reasons.pop(str(student.pk), None)
-            issued.save(update_fields=["risks", "reasons"])
+            issued.yet_to_sit = [key for key in issued.yet_to_sit if key != str(student.pk)]
+            issued.save(update_fields=["risks", "reasons", "yet_to_sit"])
         student.delete()
 
 

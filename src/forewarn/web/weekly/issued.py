@@ -1,6 +1,6 @@
 """Each week's list as it was issued, and how the lists fared against the exam results."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,20 +11,34 @@ from forewarn.web.models import CourseTerm
 from forewarn.web.weekly.models import IssuedList
 
 
-def record(term: CourseTerm, week: int, rule: str, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Save the week's list, unless it has been issued. Earlier weeks' lists stay as they were last shown."""
-    content = {
-        "made": timezone.now(),
-        "rule": rule,
-        "risks": {str(row["id"]): row["risk"] for row in rows},
-        "reasons": {str(row["id"]): row["reason"] for row in rows if row["flagged"]},
-    }
+def record(
+    term: CourseTerm,
+    week: int,
+    rule: str,
+    rows: Sequence[Mapping[str, Any]],
+    yet_to_sit: Set[str] = frozenset(),
+) -> None:
+    """Save the week's list. Earlier weeks' lists stay as they were last shown.
+
+    Once it is issued, only those change who were then `yet_to_sit`: their staff have still to see it.
+    """
+    risks = {str(row["id"]): row["risk"] for row in rows}
+    reasons = {str(row["id"]): row["reason"] for row in rows if row["flagged"]}
     with writing():
         drafts = term.lists.filter(issued=False)
         drafts.filter(week__lt=week).update(issued=True)
         drafts.filter(week__gt=week).delete()
-        if not drafts.filter(week=week).update(**content):
-            term.lists.get_or_create(week=week, defaults=content)
+        kept = term.lists.select_for_update().filter(week=week).first() or IssuedList(term=term, week=week)
+        if kept.issued:
+            late = risks.keys() & kept.yet_to_sit
+            kept.risks |= {key: risks[key] for key in late}
+            kept.reasons = {key: reason for key, reason in kept.reasons.items() if key not in late}
+            kept.reasons |= {key: reasons[key] for key in late & reasons.keys()}
+            kept.yet_to_sit = sorted(late & yet_to_sit)
+        else:
+            kept.made, kept.rule, kept.risks, kept.reasons = timezone.now(), rule, risks, reasons
+            kept.yet_to_sit = sorted(yet_to_sit)
+        kept.save()
 
 
 def issue(term: CourseTerm) -> None:

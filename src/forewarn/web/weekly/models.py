@@ -86,7 +86,8 @@ class IssuedList(models.Model):
     """A week's list. It follows the data until staff act on it or the week is over, and is then `issued`.
 
     `risks` has every enrolled student's risk, and `reasons` the reason for each one on the list. Both
-    are keyed by the student's primary key, as text.
+    are keyed by the student's primary key, as text. The entries of those who are `yet_to_sit` the
+    week's test follow the data until they have, even in an issued list.
     """
 
     term = models.ForeignKey(CourseTerm, models.CASCADE, related_name="lists")
@@ -96,6 +97,7 @@ class IssuedList(models.Model):
     rule = models.TextField()
     risks = models.JSONField()
     reasons = models.JSONField()
+    yet_to_sit = models.JSONField(default=list)
 
     class Meta:
         ordering = ["week"]

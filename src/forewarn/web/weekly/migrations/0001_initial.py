@@ -209,6 +209,7 @@ class Migration(migrations.Migration):
                 ("rule", models.TextField()),
                 ("risks", models.JSONField()),
                 ("reasons", models.JSONField()),
+                ("yet_to_sit", models.JSONField(default=list)),
                 (
                     "term",
                     models.ForeignKey(
