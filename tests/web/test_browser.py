@@ -159,3 +159,31 @@ def test_from_set_up_to_results(server, new_page):
     follow(teacher, "Results")
     expect(teacher.locator(".tally")).to_have_count(5)
     assert "Traceback" not in server.output
+
+
+def test_a_page_that_becomes_ready_does_not_cancel_a_click(server, new_page):
+    page, held = new_page(), {}
+    waiting = '<p data-until-ready><a href="/elsewhere">Elsewhere</a></p>'
+    page.goto(server.start().url)
+    script = page.locator("script[src$='site.js']").evaluate("script => script.outerHTML")
+
+    def answer(route):
+        if route.request.method == "HEAD":
+            held["poll"] = route
+        else:
+            held["loads"] = held.get("loads", 0) + 1
+            route.fulfill(status=202, content_type="text/html", body=script + waiting)
+
+    page.route("**/waiting", answer)
+    page.route("**/elsewhere", lambda route: held.update(click=route))
+    with page.expect_request(lambda request: request.method == "HEAD"):
+        page.goto(f"{server.url}/waiting")
+    with page.expect_request("**/elsewhere"):
+        page.get_by_role("link").click(no_wait_after=True)
+    while not {"poll", "click"} <= held.keys():
+        page.wait_for_timeout(20)
+    held["poll"].fulfill(status=200)
+    page.wait_for_timeout(300)
+    assert held["loads"] == 1
+    held["click"].fulfill(content_type="text/html", body="Arrived")
+    expect(page.get_by_text("Arrived")).to_be_visible()

@@ -2,12 +2,13 @@
 
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 
 from forewarn.errors import ForewarnError
-from forewarn.web import background, database
-from forewarn.web.models import Course
+from forewarn.web import background, bank, database
+from forewarn.web.models import Course, Question
 
 
 def test_a_failing_step_is_undone_and_spares_those_committed_with_it(db):
@@ -49,4 +50,16 @@ def test_a_page_that_is_not_ready_reloads_itself(world, monkeypatch):
     monkeypatch.setattr(background, "_submit", lambda *_: Future())
     monkeypatch.setattr(background, "_waiting", threading.Semaphore(0))
     response = world.staff.get(world.url("results", world.test.pk))
-    assert (response.status_code, response["Refresh"]) == (202, "1")
+    assert response.status_code == 202
+    assert "data-until-ready" in response.text
+
+
+def test_a_large_import_writes_in_turns_and_can_be_finished_after_a_crash(world, monkeypatch):
+    gift = "\n\n".join(f"Question {n}? {{=a ~b}}" for n in range(250)).encode()
+    stored = Question.objects.filter(unit__name="Large")
+    with monkeypatch.context() as patch, pytest.raises(InterruptedError):
+        patch.setattr(database, "time", Mock(monotonic=float, sleep=Mock(side_effect=InterruptedError)))
+        bank.import_questions(world.course.pk, "Large.gift", gift)
+    assert stored.count() == database.TURN_SIZE
+    bank.import_questions(world.course.pk, "Large.gift", gift)
+    assert stored.count() == stored.filter(wordings__current=True).count() == 250

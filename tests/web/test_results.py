@@ -166,3 +166,10 @@ def test_options_are_counted_by_ability(world):
     assert (third.rows[0].students, third.rows[0].shares) == (3, [0, 0.5, 1])
     assert options.tally(world.test.pk, ("A",))[2].rows[0].shares == [0, 0, None]
     assert "50%" in world.staff.get(world.url("results", world.test.pk)).text
+
+
+def test_a_question_can_be_found_by_its_id_in_the_term(sat):
+    ids = set(check_term(sat.term).answers["question"].drop_nulls())
+    assert len(ids) == 5
+    for page in (sat.url("results", sat.test.pk), f"/courses/{sat.course.pk}/bank/units/{sat.unit.pk}/"):
+        assert all(f">{each}<" in sat.staff.get(page).text for each in ids)

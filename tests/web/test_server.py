@@ -16,7 +16,7 @@ from urllib.error import HTTPError
 
 import pytest
 
-from tests.web.servers import Visitor
+from tests.web.servers import POSTGRES, Visitor
 
 HALL = """
 import json
@@ -43,7 +43,7 @@ def run(server, *options):
 
 def test_a_crash_in_mid_test_loses_no_acknowledged_answer(server):
     codes, room, test = json.loads(server.run_python(HALL))
-    server.start()
+    server.start("--workers", 2 if POSTGRES else 1)
     phones, path = [Visitor(server.url) for _ in codes], f"/me/tests/{test}/"
     acknowledged, busy = {}, threading.Event()
 

@@ -17,6 +17,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
+from forewarn.web.background import StillWorking
 from forewarn.web.database import fetch
 from forewarn.web.models import Course, CourseTerm, Membership, Role, Student
 
@@ -85,7 +86,11 @@ def term_view(*, tutors: bool = False) -> Callable[[View], View]:
         @wraps(view)
         def guarded(request: HttpRequest, term_id: int, **kwargs: Any) -> HttpResponseBase:
             term = get_object_or_404(CourseTerm, pk=term_id)
-            return view(request, TermScope(_member(request, term.course_id, tutors), term), **kwargs)
+            scope = TermScope(_member(request, term.course_id, tutors), term)
+            try:
+                return view(request, scope, **kwargs)
+            except StillWorking:
+                return scope.render(request, "web/working.html", status=202)
 
         return login_required(guarded)
 

@@ -11,6 +11,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from importlib import import_module
 from multiprocessing.util import Finalize
 from typing import Any, ParamSpec, TypeVar
 
@@ -34,7 +35,7 @@ _waiting = threading.BoundedSemaphore(MOST_WAITING)
 
 
 class StillWorking(Exception):
-    """The result is not ready. A view that lets this pass shows a page that reloads itself."""
+    """The result is not ready. A term's view that lets this pass shows a page that reloads itself."""
 
 
 def call(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -78,6 +79,11 @@ def start(version: Hashable, job: Callable[..., T], *args: Hashable) -> Future[T
         return future
 
 
+def warm_up() -> None:
+    """Start the other process now, so that the first list does not wait for its libraries to load."""
+    _submit(_load_analysis)
+
+
 def forget() -> None:
     """Drop the kept results."""
     with _lock:
@@ -93,6 +99,10 @@ def end_with_parent() -> None:
 
     if parent := multiprocessing.parent_process():
         threading.Thread(target=watch, args=[parent], daemon=True).start()
+
+
+def _load_analysis() -> None:
+    import_module("forewarn.web.weekly.analysis")
 
 
 def _crashed(future: Future[Any]) -> bool:

@@ -1,14 +1,14 @@
 """Changes to a course's questions and their keys."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.db.models import RestrictedError
 
 from forewarn.errors import ForewarnError
 from forewarn.web import text
-from forewarn.web.database import writing
+from forewarn.web.database import in_turns, writing
 from forewarn.web.importers import Draft, Unsupported, read_questions
 from forewarn.web.models import Course, Question, Unit, Wording
 
@@ -121,17 +121,20 @@ def import_questions(course_id: int, name: str, data: bytes, unit: str = "") -> 
         (u, words, *options) for u, words, options in stored.values_list("question__unit", "text", "options")
     }
     added: dict[str, int] = {}
-    with writing():
-        units = {name: unit_named(course_id, name) for name in dict.fromkeys(name for name, *_ in ready)}
-        new = []
-        for unit_name, draft, wording in ready:
-            home = units[unit_name]
-            if (key := (home.pk, wording.text, *wording.options)) not in known:
-                known.add(key)
-                wording.question = Question(unit=home, title=draft.title or "Untitled")
-                new.append(wording)
-                added[home.name] = added.get(home.name, 0) + 1
-        Question.objects.bulk_create(wording.question for wording in new)
-        Wording.objects.bulk_create(new)
+    units = {name: unit_named(course_id, name) for name in dict.fromkeys(name for name, *_ in ready)}
+    new = []
+    for unit_name, draft, wording in ready:
+        home = units[unit_name]
+        if (key := (home.pk, wording.text, *wording.options)) not in known:
+            known.add(key)
+            wording.question = Question(unit=home, title=draft.title or "Untitled")
+            new.append(wording)
+            added[home.name] = added.get(home.name, 0) + 1
+
+    def store(wordings: Sequence[Wording]) -> None:
+        Question.objects.bulk_create(wording.question for wording in wordings)
+        Wording.objects.bulk_create(wordings)
         Course(pk=course_id).touch()
+
+    in_turns(store, new)
     return Imported(added, len(ready) - len(new), unsupported)

@@ -6,6 +6,7 @@ the functions here, in SQL that SQLite and PostgreSQL share. Everything else use
 
 import json
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
@@ -21,6 +22,8 @@ M = TypeVar("M", bound=Model)
 P = ParamSpec("P")
 T = TypeVar("T")
 
+TURN_SIZE = 100
+
 _turn = threading.RLock()
 _waiting: deque[tuple[Callable[[], Any], Future[Any]]] = deque()
 
@@ -30,6 +33,16 @@ def writing() -> Iterator[None]:
     """A transaction. SQLite has one writer, and threads that queue here need not sleep and poll for it."""
     with _turn if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
         yield
+
+
+def in_turns(write: Callable[[Sequence[T]], None], things: Sequence[T]) -> None:
+    """Write many things in short transactions, for a job that is safe to repeat if it stops half way."""
+    for start in range(0, len(things), TURN_SIZE):
+        began = time.monotonic()
+        with writing():
+            write(things[start : start + TURN_SIZE])
+        # Another process polls for SQLite's lock, and would never find it free without a gap.
+        time.sleep(time.monotonic() - began)
 
 
 def durably(step: Callable[P, T]) -> Callable[P, T]:

@@ -33,6 +33,7 @@ class Gateway:
     """The ASGI application of one server process."""
 
     def __init__(self) -> None:
+        background.warm_up()
         self.django = get_wsgi_application()
         self.students, self.staff = ThreadPoolExecutor(STUDENT_THREADS), ThreadPoolExecutor(STAFF_THREADS)
         # Load these now, not under the first student's request.

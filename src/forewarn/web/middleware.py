@@ -4,10 +4,8 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 
 from forewarn.errors import ForewarnError
-from forewarn.web.background import StillWorking
 from forewarn.web.gateway import SMALL_BODY
 from forewarn.web.views.errors import notice
 
@@ -42,10 +40,6 @@ class Guard:
         return notice(request, 413, "That upload is too large", limit)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, StillWorking):
-            response = render(request, "web/working.html", status=202)
-            response["Refresh"] = "1"
-            return response
         if isinstance(error, ForewarnError):
             return notice(request, 400, "That did not work", str(error))
         return None

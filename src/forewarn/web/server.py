@@ -174,7 +174,9 @@ def _check_options(options: Options) -> None:
     if database and not database.startswith(("postgres://", "postgresql://")):
         raise ForewarnError("FOREWARN_DATABASE_URL must start with postgresql://.\nUnset it to use SQLite.")
     if database and not find_spec("psycopg"):
-        raise ForewarnError('PostgreSQL needs its driver.\nInstall it with: pip install "forewarn[postgres]"')
+        raise ForewarnError(
+            'PostgreSQL needs its driver.\nIn Forewarn\'s folder, run: pip install ".[postgres]"'
+        )
 
 
 def _raise_open_file_limit() -> None:

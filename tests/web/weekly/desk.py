@@ -1,15 +1,14 @@
 """A teacher at the browser, and files to give them."""
 
 import html
-import io
 import re
-import zipfile
 
 import polars as pl
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from forewarn.readers import term_files
+from forewarn.web import archives
 from tests.web.world import browser_of
 
 
@@ -35,11 +34,7 @@ def results(failed, size=20):
 
 
 def zipped(term):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        for name, content in term_files(term).items():
-            archive.writestr(f"a term/{name}", content)
-    return file.getvalue()
+    return archives.zipped({f"a term/{name}": content for name, content in term_files(term).items()})
 
 
 def words(response):

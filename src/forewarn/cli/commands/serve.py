@@ -40,7 +40,7 @@ def command(
     DIR holds the data, and is made if it is missing.  [default: forewarn-data]
     """
     if not all(find_spec(name) for name in ("django", "granian", "markdown_it", "math_core", "nh3")):
-        raise ForewarnError('The server is an extra.\nInstall it with: pip install "forewarn[web]"')
+        raise ForewarnError('The server is an extra.\nIn Forewarn\'s folder, run: pip install ".[web]"')
     from forewarn.web import server
     from forewarn.web.folder import DataFolder
 

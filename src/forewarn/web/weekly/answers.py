@@ -15,6 +15,10 @@ _LABELS = {
     "exam": "Column of the exam result",
     "fail_rate_checked": "The fail rate is right",
     "id": "Column of student ids",
+    "lower_is_better": "A lower mark is better in",
+    "sitting": "The exam sitting that counts",
+    "dates": "Dates are written",
+    "order": "Take the weeks from the order of the",
     "open": "Still open",
     "max_score": "Full marks",
 }

@@ -1,9 +1,7 @@
 """Background jobs that make files to take away."""
 
-import io
 import shlex
-import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -12,6 +10,7 @@ from forewarn.output import table_bytes
 from forewarn.readers import term_files
 from forewarn.report import TEMPLATES, Draft, Report, Template, draft_for
 from forewarn.report.wording import as_template
+from forewarn.web.archives import zipped
 from forewarn.web.weekly.cache import past_terms
 from forewarn.web.weekly.locks import locked
 from forewarn.web.weekly.models import Plan
@@ -30,7 +29,7 @@ def drafts_archive(report: Report, students: Sequence[str], template: Template, 
     drafts: list[Draft] = [draft_for(chosen, student, template, sender=sender) for student in students]
     columns = dict.fromkeys(["student", "email", "subject", "body"], pl.String)
     table = pl.DataFrame([(d.student, d.to, d.subject, d.body) for d in drafts], columns, orient="row")
-    return _zipped(
+    return zipped(
         {draft.file_name: draft.eml() for draft in drafts} | {"drafts.csv": table_bytes(table, "csv")}
     )
 
@@ -50,12 +49,4 @@ def course_archive(term_id: int) -> bytes:
     command += ["--expect-fail-rate", str(plan.expected_failures / 100)] if plan.expected_failures else []
     folders = "".join(f"{folder}: {each.name}\n" for folder, each in {CURRENT: term, **past}.items())
     note = f"{folders}\nThis command gives the week's list:\n{shlex.join(command)}\n"
-    return _zipped(files | {"README.txt": note.encode()})
-
-
-def _zipped(files: Mapping[str, bytes]) -> bytes:
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return file.getvalue()
+    return zipped(files | {"README.txt": note.encode()})

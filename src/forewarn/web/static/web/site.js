@@ -78,6 +78,23 @@ function previewWhileTyping(form) {
   });
 }
 
+// The server answers 202 for as long as it is working a page out.
+async function reloadWhenReady() {
+  // A reload would cancel a link that has been clicked and is still loading.
+  let leaving = false;
+  addEventListener("beforeunload", () => (leaving = true));
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
+  for (let pause = 60; !leaving; pause = Math.min(pause * 1.15, 2000)) {
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    const response = await fetch(location.href, { method: "HEAD" }).catch(() => null);
+    if (response && response.status !== 202 && !leaving) return location.reload();
+  }
+}
+
+function sendOnChange(form) {
+  form.addEventListener("change", (event) => event.target.type !== "search" && form.requestSubmit());
+}
+
 const actions = {
   confirm(question, event) {
     if (!confirm(question)) event.preventDefault();
@@ -109,3 +126,5 @@ document.addEventListener("click", (event) => {
 dress(document);
 document.querySelectorAll("[data-live]").forEach(keepFresh);
 document.querySelectorAll("[data-preview]").forEach(previewWhileTyping);
+document.querySelectorAll("[data-until-ready]").forEach(reloadWhenReady);
+document.querySelectorAll("[data-send-on-change]").forEach(sendOnChange);

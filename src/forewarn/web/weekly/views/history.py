@@ -14,7 +14,7 @@ from forewarn.web.weekly.models import Plan
 from forewarn.web.weekly.views.shared import Desk, week_view
 
 
-@week_view()
+@week_view
 def index(request: HttpRequest, scope: TermScope) -> HttpResponse:
     week = Desk.of(scope).week
     theirs = {str(key) for key in scope.students.values_list("pk", flat=True)}
@@ -29,7 +29,7 @@ def index(request: HttpRequest, scope: TermScope) -> HttpResponse:
     )
 
 
-@week_view()
+@week_view
 def one_list(request: HttpRequest, scope: TermScope, number: int) -> HttpResponse:
     passed = Desk.of(scope).week.passed
     shown = get_object_or_404(scope.term.lists, week=number)

@@ -1,6 +1,5 @@
 """What the week's pages have in common."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any
@@ -10,7 +9,6 @@ from django.shortcuts import redirect
 
 from forewarn.report import Report
 from forewarn.web.access import TermScope, View, term_view
-from forewarn.web.background import StillWorking
 from forewarn.web.models import Membership
 from forewarn.web.weekly import analysis, cache, follow_up
 from forewarn.web.weekly.follow_up import Case
@@ -56,19 +54,14 @@ def staff_of(scope: TermScope) -> list[Membership]:
     return list(scope.course.staff.select_related("user").order_by("user__first_name", "pk"))
 
 
-def week_view(*, tutors: bool = True) -> Callable[[View], View]:
-    """A `term_view` that shows a page which reloads itself until the analysis is ready."""
+def week_view(view: View) -> View:
+    """A `term_view`, open to tutors, that leads to the front page while there is no list."""
 
-    def decorate(view: View) -> View:
-        @wraps(view)
-        def patient(request: HttpRequest, scope: TermScope, **kwargs: Any) -> HttpResponseBase:
-            try:
-                return view(request, scope, **kwargs)
-            except StillWorking:
-                return scope.render(request, "weekly/working.html", status=202)
-            except NoList:
-                return redirect("weekly:front", scope.term.pk)
+    @wraps(view)
+    def listed(request: HttpRequest, scope: TermScope, **kwargs: Any) -> HttpResponseBase:
+        try:
+            return view(request, scope, **kwargs)
+        except NoList:
+            return redirect("weekly:front", scope.term.pk)
 
-        return term_view(tutors=tutors)(patient)
-
-    return decorate
+    return term_view(tutors=True)(listed)

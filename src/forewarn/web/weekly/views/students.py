@@ -21,7 +21,7 @@ from forewarn.web.weekly.models import FollowUp, Plan, State
 from forewarn.web.weekly.views.shared import Desk, NoList, staff_of, week_view
 
 
-@week_view()
+@week_view
 def student(request: HttpRequest, scope: TermScope, student_id: int) -> HttpResponse:
     person = get_object_or_404(scope.students, pk=student_id)
     desk = Desk.of(scope)
@@ -64,7 +64,7 @@ def record(request: HttpRequest, scope: TermScope, student_id: int) -> HttpRespo
     return redirect(f"{reverse('weekly:front', args=[scope.term.pk])}?{request.GET.urlencode()}")
 
 
-@week_view()
+@week_view
 def draft(request: HttpRequest, scope: TermScope, student_id: int) -> HttpResponse:
     person = get_object_or_404(scope.students, pk=student_id)
     desk = Desk.of(scope)

@@ -34,7 +34,7 @@ SHOWN = {
 }
 
 
-@week_view()
+@week_view
 def front(request: HttpRequest, scope: TermScope) -> HttpResponse:
     desk, plan = Desk.of(scope), Plan.of(scope.term)
     has_past = cache.past_terms(scope.term).exists()
@@ -70,7 +70,7 @@ def front(request: HttpRequest, scope: TermScope) -> HttpResponse:
     )
 
 
-@week_view()
+@week_view
 def reteach(request: HttpRequest, scope: TermScope) -> HttpResponse:
     report = Desk.of(scope).report
     return scope.render(
@@ -78,7 +78,7 @@ def reteach(request: HttpRequest, scope: TermScope) -> HttpResponse:
     )
 
 
-@week_view()
+@week_view
 def trust(request: HttpRequest, scope: TermScope) -> HttpResponse:
     report = _tested(Desk.of(scope))
     return scope.render(
@@ -86,7 +86,7 @@ def trust(request: HttpRequest, scope: TermScope) -> HttpResponse:
     )
 
 
-@week_view()
+@week_view
 @require_POST
 def take_away(request: HttpRequest, scope: TermScope) -> HttpResponse:
     """The list, the report or the drafts. Whoever takes one will act on it, so the list is issued."""
