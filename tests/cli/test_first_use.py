@@ -83,6 +83,12 @@ def test_a_table_that_was_not_read_is_named_with_its_remedy(cli, folder, name, a
     assert advice in cli("forecast", folder).stderr
 
 
+def test_the_downloads_are_not_read_without_the_roster_beside_them(cli, folder, marks):
+    (folder / "quizzes").mkdir()
+    marks.rename(folder / "quizzes/marks.csv")
+    assert "Give the folder above it" in cli("forecast", folder / "quizzes", ok=False).stderr
+
+
 def test_each_tutor_gets_their_own_students_and_no_stale_copy_stays(cli, folder, tmp_path):
     roster = pd.read_csv(folder / "roster.csv")
     for sections in (["A/1", "a 1", "../B"], ["C", "D", None]):

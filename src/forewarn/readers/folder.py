@@ -12,7 +12,7 @@ from forewarn.errors import ForewarnError, InputError
 from forewarn.readers.assemble import assemble
 from forewarn.readers.config import SETTINGS_FILE, Config, parse_settings
 from forewarn.readers.findings import KEYWORDS, Log, Reading
-from forewarn.readers.inputs import Inputs, read_inputs
+from forewarn.readers.inputs import Inputs, read_inputs, role_of
 from forewarn.readers.limits import MAX_BYTES, MAX_FILES, check_limit
 from forewarn.readers.loading import frame_table
 from forewarn.readers.responses import is_responses
@@ -39,6 +39,7 @@ def check(path: str | os.PathLike[str]) -> Reading:
     if not path.exists():
         raise InputError(str(path), "there is no such file or folder.", "Check the path.")
     if path.is_dir():
+        _refuse_part_of_term(path.resolve())
         paths, name = _folder_files(path), path.resolve().name
         settings = next(
             (p for p in path.iterdir() if p.name.casefold() == SETTINGS_FILE), path / SETTINGS_FILE
@@ -123,6 +124,19 @@ def as_term(term: TermLike, *, finished: bool = False) -> Term:
     if isinstance(term, str | os.PathLike):
         return read_term(term, finished=finished)
     return term_from_frames(term)
+
+
+def _refuse_part_of_term(folder: Path) -> None:
+    """Read on its own, a term's quizzes/ would lose the roster and the settings beside it."""
+    if folder.name.casefold() != "quizzes":
+        return
+    for path in sorted(folder.parent.iterdir()):
+        if role_of(path.name) or path.name.casefold() == SETTINGS_FILE:
+            raise InputError(
+                _text(str(folder)),
+                f"this is only part of a term, without its {_text(path.name)}.",
+                f"Give the folder above it, {_text(str(folder.parent))}.",
+            )
 
 
 def _text(name: str) -> str:
