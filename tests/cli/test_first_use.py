@@ -30,28 +30,19 @@ def folder(tmp_path):
     return tmp_path / "now"
 
 
-@pytest.mark.parametrize(
-    ("headings", "week"),
-    [
-        (["Quiz 1", "Quiz 2", "Midterm", "Quiz 3"], 3),
-        (["Quiz 1", "Quiz 2", "Quiz 3", "Midterm"], None),
-        (["Midterm", "Quiz 1", "Quiz 2", "Quiz 3"], None),
-        (["Quiz 1", "Quiz 2", "Midterm", "Homework 1", "Homework 2"], None),
-    ],
-)
-def test_a_midterm_takes_its_week_from_its_place_only_where_that_shows_it(marks, headings, week):
-    marks.write_text(sheet(headings))
-    assert {quiz.name: quiz.week for quiz in forewarn.read_term(marks).quizzes}.get("Midterm") == week
-
-
-def test_a_midterm_counts_before_the_next_quiz_is_held(marks):
-    pd.read_csv(marks).assign(**{"Quiz 3": None}).to_csv(marks, index=False)
+def test_a_midterm_stays_out_until_it_is_given_a_week(cli, marks):
+    assert "Midterm" not in [quiz.name for quiz in forewarn.read_term(marks).quizzes]
+    advice = cli("check", marks).output
+    assert "quiz.Midterm.week =" in advice
+    assert 'exam = "Midterm"' not in advice
+    marks.with_suffix(".toml").write_text("[quiz.Midterm]\nweek = 2")
     assert [quiz.week for quiz in forewarn.read_term(marks).quizzes if quiz.kind == "midterm"] == [2]
 
 
 def test_a_midterm_is_no_topic_to_reteach(marks):
     from forewarn.report import build_report
 
+    marks.with_suffix(".toml").write_text("[quiz.Midterm]\nweek = 2")
     topics = build_report(forewarn.forecast(marks)).reteach.topics
     assert sorted(topic.name for topic in topics) == ["Quiz 1", "Quiz 2", "Quiz 3"]
 

@@ -54,7 +54,7 @@ class Rule:
 
     def __str__(self) -> str:
         if self.top is not None:
-            return f"the {self.top:,} highest risks"
+            return "the highest risk" if self.top == 1 else f"the {self.top:,} highest risks"
         if self.catch is not None:
             return f"enough to reach {self.catch:.0%} of the expected failures"
         if self.threshold is not None:

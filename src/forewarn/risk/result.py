@@ -65,17 +65,15 @@ class Forecast:
     def summary(self) -> str:
         """What the list should hold and miss."""
         listed, rest = (self.table.filter(flagged=side)["risk"] for side in (True, False))
-        fail = f"fail {OUTCOME_NAMES[self.outcome]}"
         caught, missed = round(listed.sum()), round(rest.sum())
-        everyone = count(self.table.height, "student")
+        text = f"Week {self.week}: {len(listed):,} of {count(self.table.height, 'student')} flagged"
+        fail = f"would fail {OUTCOME_NAMES[self.outcome]}"
         if listed.is_empty():
-            text = f"Week {self.week}: nobody is flagged. Of {everyone}, about {missed:,} would {fail}."
+            text += f". In the whole class, {_about(missed)} {fail}."
         else:
-            text = (
-                f"Week {self.week}: {len(listed):,} of {everyone} flagged ({self.rule}). "
-                f"Of these {len(listed):,}, about {caught:,} would {fail}; "
-                f"about {missed:,} more {'is' if missed == 1 else 'are'} not on the list."
-            )
+            these = f"these {len(listed):,}" if len(listed) > 1 else "those flagged"
+            more = f"about {missed:,} more {'is' if missed == 1 else 'are'} not on the list"
+            text += f" ({self.rule}). Of {these}, {_about(caught)} {fail}" + (f"; {more}." if missed else ".")
         if absent := int(self.table["check_enrolment"].sum()):
             text += f" Check the enrolment of {count(absent, 'student')} with no work at all."
         return text
@@ -104,3 +102,7 @@ class Forecast:
 
     def __repr__(self) -> str:
         return "\n".join([*self.warnings, *self.notes, self.summary, "The list is in .table."])
+
+
+def _about(students: int) -> str:
+    return f"about {students:,}" if students else "perhaps none"

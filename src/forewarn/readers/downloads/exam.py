@@ -88,6 +88,7 @@ class Exam:
     def _ask_which(self, works: list[Work], log: Log, *, noted: bool) -> None:
         unnumbered = [w for w in works if w.named.role != "quiz" or not w.named.numbers]
         likely = sorted(unnumbered or works[:-4:-1], key=lambda work: work.named.role in ("total", "extra"))
+        likely = [work for work in likely if noted or not re.search(r"(?i)\bmid-? ?term", work.title)]
         if not likely or not any(work.is_column or noted for work in works):
             return
         repeated = len({work.title for work in likely}) < len(likely)

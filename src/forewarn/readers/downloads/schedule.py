@@ -54,7 +54,6 @@ def assign_weeks(works: list[Work], log: Log, *, alone: bool) -> dict[Work, int]
     if log.config.order or not any(work in weeks for work in ordinary):
         weeks |= _in_column_order(ordinary or ([] if weeks or len(works) > 1 else works), stated, log, alone)
     weeks = {work: min(week, MAX_WEEK) for work, week in (weeks | stated).items()}
-    weeks |= _midterms_by_place(works, weeks)
     _ask_for_weeks([work for work in works if work not in weeks], weeks, log)
     return weeks
 
@@ -161,23 +160,6 @@ def _in_column_order(works: list[Work], stated: dict[Work, int], log: Log, alone
         )
         log.ask(works[0].file, wording, ("order",), "columns", candidates=("columns",), blocks=True)
     return {}
-
-
-def _midterms_by_place(works: list[Work], weeks: dict[Work, int]) -> dict[Work, int]:
-    """In a sheet of one's own that runs in order of time, a midterm was held by the quiz to its right."""
-    placed = {}
-    for place, work in enumerate(works):
-        sheet = work.origins[0].findings
-        if work in weeks or work.named.role != "midterm" or sheet.kind != HAND_MADE or not len(work.scored):
-            continue
-        before, after = (
-            [other for other in side if other in weeks and other.origins[0].findings is sheet]
-            for side in (works[:place], works[place + 1 :])
-        )
-        order = [weeks[other] for other in before + after]
-        if before and after and order == sorted(order):
-            placed[work] = weeks[after[0] if len(after[0].scored) else before[-1]]
-    return placed
 
 
 def _without_outsized(works: list[Work]) -> list[Work]:
