@@ -1,6 +1,6 @@
 """Check tests as the analysis reads them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,8 @@ from forewarn.web.models import Answer, Arrangement, Attempt, CheckTest, CourseT
 from forewarn.web.models.checks import GRACE, running
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from forewarn.term import Term
 
 
@@ -117,7 +119,7 @@ def check_term(term: CourseTerm, sections: Sequence[str] | None = None) -> "Term
     others = dict.fromkeys(sorted({name for s in students for name in s.other_columns}), pl.String)
     under_way = register.first_under_way()
     return Term.build(
-        pl.DataFrame(list(_rows(register, students)), schema=schema, orient="row"),
+        pl.concat([schema.to_frame(), *(_answers(register, test, students) for test in register.tests)]),
         roster=pl.DataFrame([_roster_row(s) for s in students], schema={**ROSTER_SCHEMA, **others}),
         quizzes=[
             Quiz(test.name, test.week, test.unit.name, open=test.pk in under_way) for test in register.tests
@@ -140,26 +142,48 @@ def _roster_row(student: Student) -> dict[str, object]:
     }
 
 
-def _rows(register: Register, students: list[Student]) -> Iterator[tuple[object, ...]]:
+def _answers(register: Register, test: CheckTest, students: list[Student]) -> "pl.DataFrame":
+    """A row for each answer in a finished attempt, and one for each student who has none."""
+    import polars as pl
+
     from forewarn.term import ABSENT, ANSWERED, EXCUSED, NOT_ASKED, UNMARKED
 
     statuses = {Standing.ABSENT: ABSENT, Standing.EXCUSED: EXCUSED, Standing.FINISHED: UNMARKED}
-    for test in register.tests:
-        answers = Answer.objects.filter(attempt__test=test, wording__voided=False)
-        given = list(answers.values_list("attempt__student", "position", "wording", "choice"))
-        keys = Wording.objects.only("question", "credits").in_bulk({row[2] for row in given})
-        marks: dict[int, list[tuple[str, str, float]]] = {}
-        for student_id, position, wording_id, choice in given:
-            wording = keys[wording_id]
-            mark = (str(position), wording.question_label, wording.credit(choice))
-            marks.setdefault(student_id, []).append(mark)
-        for student in students:
-            standing = register.standing(test, student)
-            if standing == Standing.FINISHED and student.pk in marks:
-                for item, question, score in marks[student.pk]:
-                    yield student.label, test.name, item, question, ANSWERED, test.week, score
-            else:
-                yield student.label, test.name, None, None, statuses.get(standing, NOT_ASKED), test.week, None
+    standings = pl.DataFrame(
+        [(s.pk, s.label, statuses.get(register.standing(test, s), NOT_ASKED)) for s in students],
+        {"id": pl.Int64, "student": pl.String, "status": pl.String},
+        orient="row",
+    )
+    answers = Answer.objects.filter(attempt__test=test, wording__voided=False)
+    given = pl.DataFrame(
+        list(answers.values_list("attempt__student", "position", "wording", "choice")),
+        dict.fromkeys(["id", "item", "wording", "choice"], pl.Int64),
+        orient="row",
+    )
+    pairs = given.select("wording", "choice").unique().rows()
+    keys = Wording.objects.only("question", "credits").in_bulk({wording for wording, _ in pairs})
+    marks = pl.DataFrame(
+        [(key, choice, keys[key].question_label, keys[key].credit(choice)) for key, choice in pairs],
+        {"wording": pl.Int64, "choice": pl.Int64, "question": pl.String, "score": pl.Float64},
+        orient="row",
+    )
+    marked = given.join(marks, on=["wording", "choice"], nulls_equal=True, maintain_order="left")
+    # Only a finished attempt is waiting for its marks.
+    table = standings.join(
+        marked.with_columns(status=pl.lit(UNMARKED)),
+        on=["id", "status"],
+        how="left",
+        maintain_order="left_right",
+    )
+    return table.select(
+        "student",
+        quiz=pl.lit(test.name),
+        item=pl.col("item").cast(pl.String),
+        question="question",
+        status=pl.when(pl.col("item").is_null()).then("status").otherwise(pl.lit(ANSWERED)),
+        week=pl.lit(test.week, pl.Int32),
+        score="score",
+    )
 
 
 def term_archive(term_id: int, sections: tuple[str, ...] | None) -> bytes:
