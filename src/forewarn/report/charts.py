@@ -53,4 +53,7 @@ def _without_styles(figure: Chart) -> str:
         rules = re.findall(r"([\w-]+): ([^;]+)", style[1])
         return "".join(f' {name}="{value}"' for name, value in rules)
 
+    # Both have the same axes, so fixed margins serve, and save the time of measuring the labels.
+    figure.set_layout_engine(None)
+    figure.subplots_adjust(left=0.16, bottom=0.125, right=0.965, top=0.985)
     return re.sub(r' style="([^"]*)"', attributes, svg(figure))

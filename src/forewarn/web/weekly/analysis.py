@@ -1,6 +1,5 @@
 """The week's forecast and its report, as the pages need them. `this_week` and `track_record` are heavy."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,8 +20,6 @@ from forewarn.web.weekly.cache import past_terms
 from forewarn.web.weekly.models import Plan
 from forewarn.web.weekly.terms import whole_term
 
-# A remark in brackets about an option of the command line.
-_OPTION = re.compile(r" \([^()]* --[^()]*\)")
 _LISTED = (
     "student",
     "name",
@@ -80,7 +77,6 @@ def this_week(term: CourseTerm, version: str) -> Week:
         issued.withdraw(term)
         return Week(passed=passed)
     report = build_report(found, tested=False)
-    report = replace(report, warnings=tuple(_OPTION.sub("", warning) for warning in report.warnings))
     week = Week(report, ids=ids, earlier=_earlier(term, found.week), passed=passed)
     # Once most of the results are known, a new list would be no forecast.
     if 2 * len(passed) > found.table.height:
