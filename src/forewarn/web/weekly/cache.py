@@ -1,13 +1,15 @@
 """Analyses are worked out in the background, once for each version of the data, and kept in the database.
 
 There every server process finds them, also after a restart. They are only a cache: a version
-names the Forewarn that wrote it, and any other works the result out again.
+names the code that wrote it, and any other works the result out again.
 """
 
+import hashlib
 import logging
 import pickle
 from collections.abc import Callable
 from importlib.metadata import version as release
+from pathlib import Path
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet
@@ -23,7 +25,9 @@ from forewarn.web.weekly.locks import locked
 T = TypeVar("T")
 Work = Callable[[CourseTerm, str], T]
 
-_SOFTWARE = f"{release('forewarn')} {release('polars')}"
+# The code itself, since it can change while the version number stays.
+_CODE = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parents[2].rglob("*.py")))))
+_SOFTWARE = f"{_CODE.hexdigest()[:16]} {release('polars')}"
 
 
 def past_terms(term: CourseTerm) -> QuerySet[CourseTerm]:
