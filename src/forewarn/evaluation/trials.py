@@ -77,10 +77,7 @@ def _folds(now: Cohort) -> list[BoolArray]:
     """Folds with equal shares of each outcome, dealt by a scramble of the marks and not by row or id."""
     marks = np.nan_to_num(now.matrix.scores, nan=-1)
     scramble = np.sin(1000 * (marks @ np.sqrt(np.arange(2, marks.shape[1] + 2))).round(6))
-    placement = now.matrix.students.select("student").join(
-        now.term.placement, on="student", how="left", maintain_order="left"
-    )
-    tie_breaks = [test.to_numpy() for test in placement.drop("student")]
+    tie_breaks = [test.to_numpy() for test in now.placement]
     fold = np.empty(now.size, dtype=np.int64)
     fold[np.lexsort([*tie_breaks, now.marks, scramble, now.failed])] = np.arange(now.size) % FOLDS
     return [fold == number for number in range(min(FOLDS, now.size))]

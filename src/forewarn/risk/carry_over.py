@@ -43,7 +43,7 @@ class Comparison:
 
 def compare(now: Cohort, past: Cohort) -> Comparison:
     """Score this class on the past class's calibration of the questions that both were asked."""
-    if now.matrix.scores is past.matrix.scores:
+    if now.matrix is past.matrix:
         return Comparison("they are one class")
     pairs, why = _repeated(now, past)
     if pairs.height < _FEWEST_ITEMS:

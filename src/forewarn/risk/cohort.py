@@ -116,6 +116,14 @@ class Cohort:
         return ~np.isnan(self.failed)
 
     @property
+    def placement(self) -> pl.DataFrame:
+        """A column of marks per earlier test, and a row per row of `matrix`."""
+        students = self.matrix.students.select("student")
+        return students.join(self.term.placement, on="student", how="left", maintain_order="left").drop(
+            "student"
+        )
+
+    @property
     def trends(self) -> PaperTrends:
         """The paper's ability trends. To replay many weeks cheaply, ask for the latest first."""
         return self.replay.trends(self)

@@ -57,10 +57,7 @@ def evidence(cohort: Cohort) -> Evidence:
                 missed[:, quiz] += doubt
             gaps[:, quiz] = np.maximum(1 - rows / full, 0) * taken[:, quiz]
         standing[:, quiz] = _standing(scores[:, quiz], taken[:, quiz])
-    earlier = matrix.students.select("student").join(
-        cohort.term.placement, on="student", how="left", maintain_order="left"
-    )
-    tests = {test.name.casefold(): test.to_numpy() for test in earlier.drop("student")}
+    tests = {test.name.casefold(): test.to_numpy() for test in cohort.placement}
     placement = {name: _standing(mark, 1.0 * ~np.isnan(mark)) for name, mark in sorted(tests.items())}
     due = 1.0 * (matrix.presence >= Presence.ABSENT)
     return Evidence(standing, taken, missed, due, gaps, {name: z for name, z in placement.items() if z.any()})
@@ -73,12 +70,12 @@ def comparable_scores(matrix: Matrix) -> FloatArray:
     that an excused or unmarked item moves nothing. Otherwise it is ability on items calibrated on
     all the quizzes together.
     """
-    if not matrix.drawn.any():
-        return _shares(matrix, centred=True)
-    scores, items = _shares(matrix, centred=True), irt.fit(matrix.scores).items
-    for quiz in np.flatnonzero(matrix.drawn):
-        columns = matrix.columns(int(quiz))
-        scores[:, quiz] = irt.score(matrix.scores[:, columns], items[columns]).ability
+    scores = _shares(matrix, centred=True)
+    if matrix.drawn.any():
+        items = irt.fit(matrix.scores).items
+        for quiz in np.flatnonzero(matrix.drawn):
+            columns = matrix.columns(int(quiz))
+            scores[:, quiz] = irt.score(matrix.scores[:, columns], items[columns]).ability
     return scores
 
 

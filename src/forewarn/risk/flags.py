@@ -42,7 +42,7 @@ class Rule:
         if self.top is not None:
             order = np.lexsort([cohort.trends.ability[:, -1].round(4), -risk])
             flagged = np.zeros(len(risk), dtype=np.bool_)
-            flagged[order[~no_work(cohort)[order]][: self.top]] = True
+            flagged[order[~cohort.derived(no_work)[order]][: self.top]] = True
             return flagged
         levels, students = np.unique(-risk, return_counts=True)
         if self.catch is not None:

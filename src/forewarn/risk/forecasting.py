@@ -72,7 +72,7 @@ def forecast(
         risk=found.risk,
         flagged=flagged,
         reason=reasons.with_standing(now, _reason(method, now, found, evidence)),
-        check_enrolment=reasons.no_work(now),
+        check_enrolment=now.derived(reasons.no_work),
         evidence=evidence,
     )
     progress("Comparing with last week")
@@ -149,7 +149,7 @@ def _week_before(
 
 def _tie_note(now: Cohort, risk: FloatArray, flagged: BoolArray) -> list[str]:
     """Say where `top` had to part students of the same risk."""
-    passed_over = ~flagged & ~reasons.no_work(now)
+    passed_over = ~flagged & ~now.derived(reasons.no_work)
     tied = np.count_nonzero(risk[passed_over] == risk[flagged].min()) if flagged.any() else 0
     if not tied:
         return []

@@ -88,7 +88,7 @@ def with_standing(cohort: Cohort, reason: pl.Series) -> pl.Series:
     presence = cohort.matrix.presence
     nothing = ~np.isin(presence, [Presence.TAKEN, Presence.ABSENT]).any(axis=1)
     states = {
-        "check enrolment: no marks for any quiz so far": no_work(cohort),
+        "check enrolment: no marks for any quiz so far": cohort.derived(no_work),
         "no marks yet: work is waiting to be marked": nothing & (presence == Presence.UNMARKED).any(axis=1),
         "no marks yet: excused so far": nothing & (presence == Presence.EXCUSED).any(axis=1),
         "no marks yet: no quiz has been due": nothing,
