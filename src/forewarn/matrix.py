@@ -152,6 +152,18 @@ class Matrix:
         """Students x items, True where one item is marked absent."""
         return np.asarray(self.cells == Presence.ABSENT)
 
+    @cached_property
+    def stopped(self) -> BoolArray:
+        """Per student, whether they left, or earned nothing on at least half of the last third of quizzes."""
+        sat = np.flatnonzero(self.sat)
+        last = sat[-max(len(sat) // 3, 2) :]
+        nothing = self.presence[:, last] == Presence.ABSENT
+        for place, quiz in enumerate(last):
+            earned = (self.scores[:, self.columns(int(quiz))] > 0).any(axis=1)
+            nothing[:, place] |= (self.presence[:, quiz] == Presence.TAKEN) & ~earned
+        left = self.students["left_week"].is_not_null().to_numpy()
+        return np.asarray(left | (2 * nothing.sum(axis=1) >= max(len(last), 1)))
+
     def columns(self, quiz: int) -> slice:
         """The columns of the quiz at that position."""
         start, stop = np.searchsorted(self.item_quiz, [quiz, quiz + 1])
@@ -181,6 +193,20 @@ class Matrix:
                 lost = np.argsort(-asked.sum(axis=0), kind="stable")[: round(asked.sum(axis=1).mean())]
             block[np.ix_(absent, lost)] = 0
         return scores
+
+
+def absentees_without_result(term: Term) -> int:
+    """How many of a finished term's students have no result, if most of them had stopped coming, or else 0.
+
+    Such results probably list only those who sat the exam. Once `no_result` is set, nothing is in doubt.
+    """
+    if term.settings.no_result is not None or not term.has_outcomes:
+        return 0
+    unknown = ~term.roster["student"].is_in(term.outcomes.drop_nulls("passed")["student"].implode())
+    if not unknown.any():
+        return 0
+    stopped = Matrix.of(term).stopped[unknown.to_numpy()]
+    return len(stopped) if 2 * stopped.sum() > len(stopped) else 0
 
 
 def _codes(labels: pl.Series) -> NDArray[Any]:

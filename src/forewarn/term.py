@@ -15,6 +15,8 @@ ROSTER_SCHEMA = pl.Schema(
     {
         "student": pl.String,
         "name": pl.String,
+        "first_name": pl.String,
+        "last_name": pl.String,
         "email": pl.String,
         "section": pl.String,
         "joined_week": pl.Int32,
@@ -28,6 +30,7 @@ OUTCOME_NAMES = {"exam": "the final exam", "course": "the course"}
 Kind = Literal["check", "midterm", "practice"]
 Attempt = Literal["first", "best", "last"]
 Outcome = Literal["exam", "course"]
+NoResult = Literal["stayed away", "unknown"]
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,8 @@ class Settings:
     """What the tables cannot say.
 
     `weeks` is the planned length. `outcome` says what `passed` is about. `same_questions` says
-    whether the quizzes repeat those of the past terms; None leaves that to be detected.
+    whether the quizzes repeat those of the past terms; None leaves that to be detected. `no_result`
+    says what an enrolled student with no result in a finished term is; None means that nobody has said.
     """
 
     weeks: int | None = None
@@ -55,17 +59,20 @@ class Settings:
     outcome: Outcome = "exam"
     same_questions: bool | None = None
     simulated: bool = False
+    no_result: NoResult | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Term:
     """One run of a course. Make one with `read_term`, or from clean frames with `Term.build`.
 
-    answers: `student, week, quiz, item, question, score, max_score, status`. The labels are Enums,
-        and the codes of `student` and `quiz` are positions in `roster` and `quizzes`. `score` is as
-        read, and null unless answered. A row with no `item` gives a status for the whole quiz.
+    answers: `student, week, quiz, item, question, score, max_score, status, version`. The labels are
+        Enums, and the codes of `student` and `quiz` are positions in `roster` and `quizzes`. `score` is
+        as read, and null unless answered. A row with no `item` gives a status for the whole quiz.
+        `version` says which version of the quiz the student sat, and is null where there is only one.
     roster: everyone in the class list or in an answer, by id, in `ROSTER_SCHEMA` and then any audit
         columns. Someone who is not `listed` is known only from their first row onwards.
+        `first_name` and `last_name` are null unless a file keeps them apart.
     quizzes: in order of week and name. Those with no row have not been held.
     outcomes: `student, passed, score`; `passed` is null where the outcome is unknown.
     placement: `student`, and a column of marks per earlier test.
@@ -110,15 +117,18 @@ class Term:
             student=_coded(answers["student"], everyone["student"]),
             week=pl.Series([quiz.week for quiz in ordered], dtype=pl.Int32).gather(quiz.to_physical()),
             quiz=quiz,
-            item=_coded(answers["item"], sorted(_distinct(answers["item"]), key=natural_key)),
-            question=_coded(answers["question"], sorted(_distinct(answers["question"]), key=natural_key)),
+            item=_in_order(answers["item"]),
+            question=_in_order(answers["question"]),
             score=pl.when(pl.col("status") == ANSWERED).then("score"),
             max_score="max_score",
             status="status",
+            version=_in_order(answers["version"]),
         )
         results = _conform(outcomes, OUTCOME_SCHEMA).select(OUTCOME_SCHEMA.names())
         if settings.pass_mark is not None:
             results = results.with_columns(pl.col("passed").fill_null(pl.col("score") >= settings.pass_mark))
+        if settings.no_result == "stayed away" and results["passed"].any():
+            results = _with_no_shows(results, everyone)
         earlier = _conform(placement, pl.Schema({"student": pl.String}))
         earlier = earlier.with_columns(pl.exclude("student").cast(pl.Float64))
         return cls(coded, everyone, ordered, results, earlier, settings, name, tuple(notes))
@@ -219,12 +229,23 @@ def _with_defaults(answers: pl.DataFrame) -> pl.DataFrame:
         score,
         given("max_score", pl.Float64).fill_null(1.0),
         given("status", STATUS).fill_null(implied),
-        pl.col("question") if "question" in answers.columns else given("question", pl.Enum([])),
+        *(given(label, pl.Enum([])) for label in ("question", "version") if label not in answers.columns),
     )
+
+
+def _with_no_shows(results: pl.DataFrame, roster: pl.DataFrame) -> pl.DataFrame:
+    """The results, with a failure for each enrolled student who has neither a result nor a mark."""
+    everyone = results.join(roster.select("student"), on="student", how="full", coalesce=True)
+    away = pl.col("student").is_in(roster["student"].implode()) & pl.col("score").is_null()
+    return everyone.with_columns(pl.col("passed").fill_null(pl.when(away).then(False))).sort("student")
 
 
 def _distinct(labels: pl.Series) -> pl.Series:
     return labels.unique().drop_nulls().cast(pl.String)
+
+
+def _in_order(labels: pl.Series) -> pl.Series:
+    return _coded(labels, sorted(_distinct(labels), key=natural_key))
 
 
 def _coded(labels: pl.Series, categories: Iterable[str]) -> pl.Series:

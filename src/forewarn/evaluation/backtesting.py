@@ -192,7 +192,7 @@ def _names(replays: Sequence[Replay]) -> list[str]:
 
 
 def _audit_column(term: Term, asked: str) -> str:
-    roster = term.roster.drop("student", "name", "email", "listed")
+    roster = term.roster.drop("student", "name", "first_name", "last_name", "email", "listed")
     filled = [name for name in roster.columns if roster[name].is_not_null().any()]
     for name in filled:
         if name.casefold() == asked.strip().casefold():

@@ -94,6 +94,7 @@ def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
             config.outcome or (results.outcome if results else "exam"),
             config.same_questions,
             config.simulated,
+            config.no_result,
         ),
         name=name,
     )

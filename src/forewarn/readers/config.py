@@ -16,7 +16,7 @@ from forewarn.readers.headings import fold, squash
 from forewarn.readers.limits import MAX_WEEK
 from forewarn.readers.loading import to_utf8
 from forewarn.readers.marks import number
-from forewarn.term import Attempt, Kind, Outcome
+from forewarn.term import Attempt, Kind, NoResult, Outcome
 
 T = TypeVar("T")
 SETTINGS_FILE = "term.toml"
@@ -138,6 +138,7 @@ class Config:
     exam: tuple[str, ...] | None = _setting(_several(_text))
     sitting: Attempt | None = _setting(_one_of(*get_args(Attempt)))
     withdrawn: Literal["fail", "unknown"] = _setting(_one_of("fail", "unknown"), "fail")
+    no_result: NoResult | None = _setting(_one_of(*get_args(NoResult)))
     lower_is_better: str | None = _setting(_one_of("exam", "quizzes", "both", "neither"))
     fail_rate_checked: bool = _setting(_flag, False)
     same_questions: bool | None = _setting(_flag)

@@ -151,7 +151,8 @@ def count_outcomes(term: Term, results: Results, log: Log) -> OutcomeCounts | No
     if not term.has_outcomes:
         return None
     ended = term.outcomes.join(term.roster.select("student", "left_week"), on="student")
-    ended = ended.join(results.table.select("student", "withdrew", given="passed"), on="student")
+    ended = ended.join(results.table.select("student", "withdrew", given="passed"), on="student", how="left")
+    ended = ended.with_columns(pl.col("withdrew").fill_null(False))
     has_marks = ended["score"].is_not_null().any()
     failed, left = (
         ~pl.col("passed"),

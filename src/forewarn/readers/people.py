@@ -50,6 +50,8 @@ class People:
     name: Column
     email: Column
     section: Column
+    first_name: Column
+    last_name: Column
     places: frozenset[int] = frozenset()
     local: frozenset[str] = field(default_factory=frozenset)
     typed: bool = False
@@ -60,7 +62,10 @@ class People:
     def take(self, rows: Rows) -> "People":
         ids = {heading: column.take(rows) for heading, column in self.ids.items()}
         name, email, section = (column.take(rows) for column in (self.name, self.email, self.section))
-        return replace(self, ids=ids, name=name, email=email, section=section)
+        first, last = self.first_name.take(rows), self.last_name.take(rows)
+        return replace(
+            self, ids=ids, name=name, email=email, section=section, first_name=first, last_name=last
+        )
 
     @property
     def identified(self) -> BoolArray:
@@ -124,6 +129,8 @@ def find_people(
     if name is not None and family is None and given is not None and table.keys[given] == "vorname":
         name, family = None, name
     parts = [name] if name is not None else [place for place in (given, family) if place is not None]
+    apart = parts if len(parts) == 2 else [find(("firstname",)), find(("lastname",))]
+    first_name, last_name = (table[None if None in apart else place] for place in apart)
     section = find(words.SECTION)
     if used == [name] and _holds_names(table[name]):
         used = [] if _chosen(table, log) is None else used
@@ -135,6 +142,8 @@ def find_people(
         joined([table[place] for place in parts]) if parts else table[None],
         _ids(table[email]),
         table[section],
+        first_name,
+        last_name,
         frozenset(place for place in (*used, *parts, section) if place is not None),
         frozenset([table.headings[local]] if local is not None else []),
     )

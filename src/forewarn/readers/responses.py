@@ -37,6 +37,7 @@ _COLUMNS = {
     "quiz": ("quiz", "quizname"),
     "question": ("question",),
     "status": ("status",),
+    "version": ("version",),
 }
 _NEEDED = ("student", "week", "item", "score")
 _SHAPE = "A table of answers needs the columns student, week, item and score, with a row for each answer."
@@ -50,6 +51,7 @@ class Responses:
     weeks: dict[str, int]
     item: Column
     question: Column
+    version: Column
     marks: Marks
 
     def quizzes(self, log: Log) -> list[Quiz]:
@@ -83,6 +85,7 @@ class Responses:
                 "quiz": self.quiz.take(rows).to_series(),
                 "item": self.item.take(rows).to_series(),
                 "question": self.question.take(rows).to_series(),
+                "version": self.version.take(rows).to_series(),
                 "score": marks.score,
                 "max_score": marks.maximum,
                 "status": status_series(marks.state),
@@ -141,9 +144,11 @@ def read_responses(table: Table, log: Log) -> Responses:
     )
     log.students |= unusual_ids(student)
     blank = table[None]
-    people = People({table.headings[places["student"] or 0]: student}, blank, blank, blank)
+    people = People({table.headings[places["student"] or 0]: student}, blank, blank, blank, blank, blank)
     source = Source(people, findings, "answers", apart=_look_alikes(student, quiz, item))
-    return Responses(table, source, quiz, weeks, item, table[places["question"]], marks)
+    return Responses(
+        table, source, quiz, weeks, item, table[places["question"]], table[places["version"]], marks
+    )
 
 
 def read_weeks(table: Table, place: int | None, *, needed: bool = False, least: int = 1) -> IntArray:

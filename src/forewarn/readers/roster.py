@@ -23,7 +23,7 @@ _STATUS = spellings("status, enrolment status, enrollment status, registration s
 WITHDRAWN = spellings(
     "w, wd, wp, wdn, withdrawn, withdrew, withdrawal, dropped, drop, abgemeldet, abandon, 放棄"
 )
-_DETAILS = ("name", "email", "section")
+_DETAILS = ("name", "first_name", "last_name", "email", "section")
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from forewarn.arrays import BoolArray, FloatArray, IntArray
 from forewarn.readers.column import Rows
@@ -25,7 +26,10 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Attempts:
-    """A value for each row of marks. `time` has the two rows of `read_times`, and `number` may be NaN."""
+    """A value for each row of marks. `time` has the two rows of `read_times`, and `number` may be NaN.
+
+    `version` is the title of the version that was sat, and empty for work that has only one.
+    """
 
     student: IntArray
     row: IntArray
@@ -33,6 +37,7 @@ class Attempts:
     finished: BoolArray
     time: FloatArray
     number: FloatArray
+    version: NDArray[np.object_]
 
     def take(self, rows: Rows) -> "Attempts":
         return Attempts(**{name: values[..., rows] for name, values in vars(self).items()})

@@ -76,6 +76,7 @@ def _responses(term: Term) -> pl.DataFrame:
     needless = {
         "quiz": all(quiz.name == default_quiz_name(quiz.week) for quiz in term.quizzes),
         "question": answers["question"].is_null().all(),
+        "version": answers["version"].is_null().all(),
         "max_score": (answers["max_score"] == 1).all(),
         "status": (answers["status"] == ANSWERED).all(),
     }
@@ -86,6 +87,8 @@ def _roster(roster: pl.DataFrame) -> pl.DataFrame:
     if roster.width > len(ROSTER_SCHEMA):
         return roster
     empty = [name for name in roster.columns[1:] if roster[name].is_null().all()]
+    if not {"first_name", "last_name"} <= set(empty):
+        empty = [name for name in empty if not name.endswith("_name")]
     # The `listed` column also tells the reader to take names and sections just as they stand.
     sections = Column.of(roster["section"].drop_nulls().unique())
     labels = Column.of(pl.concat([roster["student"], roster["name"].drop_nulls()]).to_list())

@@ -22,6 +22,7 @@ class AnswerRows(NamedTuple):
     score: FloatArray
     max_score: FloatArray
     state: NDArray[np.int8]
+    version: Column
 
 
 def answer_rows(work: Work, name: str, closing: Closing, works: list[Work]) -> AnswerRows:
@@ -46,11 +47,12 @@ def answer_rows(work: Work, name: str, closing: Closing, works: list[Work]) -> A
         np.append(marks.score[row, item], np.full(len(others), NAN)),
         np.append(marks.maximum[row, item], np.full(len(others), marks.maximum.max(axis=0).sum())),
         np.append(stated, whole[others]),
+        Column.of([*work.attempts.version, ""]).take(np.append(row, np.full(len(others), len(work)))),
     )
 
 
 def answer_frame(parts: list[AnswerRows]) -> pl.DataFrame:
-    student, quiz, item, score, max_score, state = zip(*parts, strict=True)
+    student, quiz, item, score, max_score, state, version = zip(*parts, strict=True)
     return pl.DataFrame(
         {
             "student": np.concatenate(student),
@@ -59,6 +61,7 @@ def answer_frame(parts: list[AnswerRows]) -> pl.DataFrame:
             "score": np.concatenate(score),
             "max_score": np.concatenate(max_score),
             "status": status_series(np.concatenate(state)),
+            "version": Column.stacked(version).to_series(),
         }
     )
 

@@ -67,6 +67,9 @@ def best_of(versions: list[Work], name: str | None = None) -> Work:
     """One work in which each student has their best version."""
     name = name or _shared_name(versions)
     work = pooled(versions)
+    if len(versions) > 1:
+        titles = np.array([version.title for version in versions], dtype=object)
+        work = replace(work, attempts=replace(work.attempts, version=titles.repeat(list(map(len, versions)))))
     scales = [version.out_of if version.out_of > 0 else np.nan for version in versions]
     share = work.total / (1 if np.isnan(scales).any() else np.repeat(scales, list(map(len, versions))))
     # Work that awaits its mark, or was excused, says more than a stray 0 beside it.

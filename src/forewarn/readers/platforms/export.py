@@ -232,6 +232,7 @@ class Export:
             np.ones(height, dtype=np.bool_) if finished is None else finished,
             np.broadcast_to(NAN, (2, height)) if time is None else time,
             np.broadcast_to(NAN, height) if number is None else number,
+            np.full(height, "", dtype=object),
         )
 
 

@@ -114,7 +114,8 @@ def _people(export: Export, lead: list[int], *, given_first: bool = False) -> Pe
     people = export.find_people(lead)
     if people.name.filled.any() or lead[:2] != [0, 1] or people.places & {0, 1}:
         return people
-    name = joined([table[0], table[1]] if given_first else [table[1], table[0]])
+    given, family = (table[0], table[1]) if given_first else (table[1], table[0])
+    name = joined([given, family])
     ids = (
         place
         for place in lead[2:4]
@@ -123,7 +124,7 @@ def _people(export: Export, lead: list[int], *, given_first: bool = False) -> Pe
         and all(re.fullmatch(r"\S*\d\S*", cell) for cell in cells[:50])
     )
     people = export.find_people(lead, first=next(ids, None))
-    return replace(people, name=name, places=people.places | {0, 1})
+    return replace(people, name=name, first_name=given, last_name=family, places=people.places | {0, 1})
 
 
 def _keep_last_tries(export: Export, lead: range | list[int], start: int | None, total: int) -> None:

@@ -66,6 +66,9 @@ def _roster(term: CourseTerm, stored: pl.DataFrame, uploaded: pl.DataFrame) -> p
     is_guest = pl.col("student").is_in(list(guests.values_list("label", flat=True)))
     further = uploaded.drop(set(stored.columns) - {"student", "listed"}, strict=False)
     roster = stored.drop("listed").join(further, on="student", how="left")
+    # The parts of a name hold only while staff have not corrected the name itself.
+    parts = uploaded.select("student", "name", "first_name", "last_name")
+    roster = roster.update(parts, on=["student", "name"])
     return roster.with_columns(listed=pl.when(is_guest).then("listed").otherwise(True)).drop_nulls("listed")
 
 
@@ -76,7 +79,7 @@ def _apart_from(uploaded: Term, tests: tuple[Quiz, ...]) -> dict[str, Quiz]:
 
 
 def _as_text(answers: pl.DataFrame) -> pl.DataFrame:
-    return answers.with_columns(cs.by_name("student", "quiz", "item", "question").cast(pl.String))
+    return answers.with_columns(cs.by_name("student", "quiz", "item", "question", "version").cast(pl.String))
 
 
 def _relabelled(table: pl.DataFrame, labels: dict[str, str]) -> pl.DataFrame:
