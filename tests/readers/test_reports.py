@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from forewarn import InputError
 from forewarn.readers import OpenQuestionError, term_files, without_student
-from forewarn.readers.column import Column
-from forewarn.readers.times import read_times
+from forewarn.readers.cells.times import read_times
+from forewarn.readers.tables.column import Column
 from tests.readers.making import (
     attempt,
     gradebook,

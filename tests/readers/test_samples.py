@@ -10,7 +10,7 @@ import pytest
 
 import forewarn
 from forewarn.readers import read_files, student_rows, without_student
-from forewarn.readers.loading import load_sheets
+from forewarn.readers.tables.loading import load_sheets
 from tests.readers.making import HERE, read, sample, text, workbook
 
 SAMPLES = sorted(folder.name for folder in (HERE / "samples").iterdir())

@@ -15,9 +15,10 @@ from hypothesis import strategies as st
 
 import forewarn
 from forewarn import ForewarnError, InputError, Quiz, Settings, Term
-from forewarn.readers import as_term, limits, parse_settings, read_files, read_roster, term_files
-from forewarn.readers.column import clean
+from forewarn.readers import as_term, parse_settings, read_files, read_roster, term_files
 from forewarn.readers.config import Config, FileRule, QuizRule
+from forewarn.readers.tables import limits
+from forewarn.readers.tables.column import clean
 from tests.readers.making import HERE, gradebook, quizzes, read, sample, text, totals, who, workbook
 
 HEAD = "student,week,item,score"

@@ -9,20 +9,26 @@ import polars as pl
 
 from forewarn.arrays import BoolArray
 from forewarn.errors import InputError
-from forewarn.readers.column import Column
 from forewarn.readers.config import Config, matches
 from forewarn.readers.downloads import Downloads
 from forewarn.readers.findings import Log, Reading
-from forewarn.readers.identity import Aliases, Register, Source, report_matches
 from forewarn.readers.inputs import Inputs, tidy_table
-from forewarn.readers.outcomes import Results, about_the_course, count_outcomes, counting_up, pass_mark_for
-from forewarn.readers.responses import Responses
-from forewarn.readers.roster import class_list, detail, one_spelling, read_class_list, with_withdrawals
+from forewarn.readers.students.identity import Aliases, Register, Source, report_matches
+from forewarn.readers.tables.column import Column
+from forewarn.readers.tidy.outcomes import (
+    Results,
+    about_the_course,
+    count_outcomes,
+    counting_up,
+    pass_mark_for,
+)
+from forewarn.readers.tidy.responses import Responses
+from forewarn.readers.tidy.roster import class_list, detail, one_spelling, read_class_list, with_withdrawals
 from forewarn.term import STATUS, Quiz, Settings, Term
 from forewarn.words import listing
 
 if TYPE_CHECKING:
-    from forewarn.readers.work import Work
+    from forewarn.readers.platforms.assessment import Assessment
 
 _NO_ANSWERS = pl.DataFrame(
     schema={"student": pl.Int32, "quiz": pl.String, "item": pl.String, "score": pl.Float64, "status": STATUS}
@@ -52,7 +58,9 @@ def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
     tidy = [each.source for each in (inputs.roster, inputs.outcomes, inputs.placement) if each is not None]
     register = Register([*sources, *(each.source for each in inputs.responses), *tidy], log)
     ids = register.ids
-    works = [w for e, source in zip(inputs.exports, sources, strict=True) for w in e.works_of(source.student)]
+    works = [
+        w for e, source in zip(inputs.exports, sources, strict=True) for w in e.assessments_of(source.student)
+    ]
     if works:
         from forewarn.readers.downloads.quizzes import current_works
 
@@ -112,7 +120,7 @@ def _listed(register: Register) -> BoolArray:
     )
 
 
-def _enrolment(register: Register, inputs: Inputs, works: "list[Work]") -> tuple[BoolArray, BoolArray]:
+def _enrolment(register: Register, inputs: Inputs, works: "list[Assessment]") -> tuple[BoolArray, BoolArray]:
     """Who is in the roster or in any row that counts, and who of those is in a gradebook."""
 
     books = {export.findings for export in inputs.exports if export.lists_class}

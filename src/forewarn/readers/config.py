@@ -11,15 +11,16 @@ from datetime import date, datetime
 from typing import Any, Literal, TypeVar, get_args
 
 from forewarn.errors import InputError
-from forewarn.readers.column import clean
-from forewarn.readers.headings import fold, squash
-from forewarn.readers.limits import MAX_WEEK
-from forewarn.readers.loading import to_utf8
-from forewarn.readers.marks import number
+from forewarn.readers.cells.marks import number
+from forewarn.readers.tables.column import clean
+from forewarn.readers.tables.headings import fold, squash
+from forewarn.readers.tables.limits import MAX_WEEK
+from forewarn.readers.tables.loading import to_utf8
 from forewarn.term import Attempt, Kind, NoResult, Outcome
 
 T = TypeVar("T")
 SETTINGS_FILE = "term.toml"
+COLUMN_ROLES = ("id", "name", "email", "section", "other")
 
 
 class _WrongValueError(Exception):
@@ -152,6 +153,7 @@ class Config:
     exclude: tuple[str, ...] = _setting(_several(_text), ())
     not_students: tuple[str, ...] = _setting(_several(_text), ())
     encoding: str | None = _setting(_encoding)
+    columns: Mapping[str, str] = field(default_factory=dict, metadata={"each": _one_of(*COLUMN_ROLES)})
     same_student: Mapping[str, str] = field(default_factory=dict, metadata={"each": _text})
     quiz: Mapping[str, QuizRule] = field(default_factory=dict, metadata={"each": QuizRule})
     file: Mapping[str, FileRule] = field(default_factory=dict, metadata={"each": FileRule})

@@ -13,11 +13,12 @@ import polars as pl
 
 from forewarn.arrays import BoolArray, IntArray
 from forewarn.errors import InputError
-from forewarn.readers.column import GUARDED, Column
 from forewarn.readers.config import Config
 from forewarn.readers.findings import Log
-from forewarn.readers.identity import loose
-from forewarn.readers.loading import (
+from forewarn.readers.students.identity import loose
+from forewarn.readers.students.people import People, find_people
+from forewarn.readers.tables.column import GUARDED, Column
+from forewarn.readers.tables.loading import (
     OLD_EXCEL,
     PARQUET,
     ZIP,
@@ -32,9 +33,8 @@ from forewarn.readers.loading import (
     separator_of,
     to_utf8,
 )
-from forewarn.readers.people import People, find_people
-from forewarn.readers.responses import is_responses
-from forewarn.readers.table import Table
+from forewarn.readers.tables.table import Table
+from forewarn.readers.tidy.responses import is_responses
 
 
 def student_rows(

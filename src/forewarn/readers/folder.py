@@ -13,9 +13,9 @@ from forewarn.readers.assemble import assemble
 from forewarn.readers.config import SETTINGS_FILE, Config, parse_settings
 from forewarn.readers.findings import KEYWORDS, Log, Reading
 from forewarn.readers.inputs import Inputs, read_inputs, role_of
-from forewarn.readers.limits import MAX_BYTES, MAX_FILES, check_limit
-from forewarn.readers.loading import frame_table
-from forewarn.readers.responses import is_responses
+from forewarn.readers.tables.limits import MAX_BYTES, MAX_FILES, check_limit
+from forewarn.readers.tables.loading import frame_table
+from forewarn.readers.tidy.responses import is_responses
 from forewarn.term import Term
 from forewarn.words import natural_key
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from forewarn.errors import InputError
 from forewarn.readers.findings import FileFindings, LeftOut, Log, NothingToScoreError
-from forewarn.readers.headings import known_headings, squash
-from forewarn.readers.loading import is_table_name, load_tables
-from forewarn.readers.outcomes import read_outcomes
-from forewarn.readers.responses import Responses, is_responses, read_responses
-from forewarn.readers.roster import StudentTable, read_class_list, read_placement
-from forewarn.readers.table import Table
+from forewarn.readers.tables.headings import known_headings, squash
+from forewarn.readers.tables.loading import is_table_name, load_tables
+from forewarn.readers.tables.table import Table
+from forewarn.readers.tidy.outcomes import read_outcomes
+from forewarn.readers.tidy.responses import Responses, is_responses, read_responses
+from forewarn.readers.tidy.roster import StudentTable, read_class_list, read_placement
 from forewarn.term import Outcome
 from forewarn.words import listing
 

@@ -10,12 +10,12 @@ import polars.selectors as cs
 
 from forewarn.errors import ForewarnError
 from forewarn.output import table_bytes, write_file
-from forewarn.readers.column import Column, guarded
 from forewarn.readers.config import SETTINGS_FILE
 from forewarn.readers.inputs import role_of
-from forewarn.readers.outcomes import about_the_course, runs_backwards
-from forewarn.readers.people import unusual_ids
-from forewarn.readers.roster import one_spelling
+from forewarn.readers.students.people import unusual_ids
+from forewarn.readers.tables.column import Column, guarded
+from forewarn.readers.tidy.outcomes import about_the_course, runs_backwards
+from forewarn.readers.tidy.roster import one_spelling
 from forewarn.term import ANSWERED, ROSTER_SCHEMA, Quiz, Settings, Term, default_quiz_name
 
 

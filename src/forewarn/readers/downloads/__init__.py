@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from forewarn.readers.outcomes import Results
+from forewarn.readers.tidy.outcomes import Results
 from forewarn.term import Quiz
 
 

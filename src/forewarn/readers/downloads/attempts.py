@@ -6,13 +6,19 @@ import numpy as np
 
 from forewarn.arrays import BoolArray, FloatArray
 from forewarn.errors import InputError
+from forewarn.readers.cells.marks import Status, far_above
 from forewarn.readers.findings import Log
-from forewarn.readers.marks import State, far_above
-from forewarn.readers.scales import WORST_GRADE, are_german_grades, are_grades, ask_which_way, lower_is_better
-from forewarn.readers.work import Work
+from forewarn.readers.platforms.assessment import Assessment
+from forewarn.readers.tidy.scales import (
+    WORST_GRADE,
+    are_german_grades,
+    are_grades,
+    ask_which_way,
+    lower_is_better,
+)
 
 
-def one_each(work: Work, ids: list[str], log: Log) -> Work:
+def one_each(work: Assessment, ids: list[str], log: Log) -> Assessment:
     """The first, best or last finished attempt. Who has none keeps a blank row, and so is enrolled."""
     rule = work.kept or log.config.quiz_rule(*work.names).attempt or log.config.attempt or "first"
     attempts = work.attempts
@@ -37,10 +43,10 @@ def one_each(work: Work, ids: list[str], log: Log) -> Work:
             )
     work = work.take(chosen)
     unfinished = np.broadcast_to(~work.attempts.finished[:, None], work.marks.state.shape)
-    return replace(work, marks=work.marks.set(unfinished, State.BLANK), kept=rule)
+    return replace(work, marks=work.marks.set(unfinished, Status.BLANK), kept=rule)
 
 
-def leading(work: Work, *ranks: FloatArray | BoolArray) -> BoolArray:
+def leading(work: Assessment, *ranks: FloatArray | BoolArray) -> BoolArray:
     """Each student's row that comes first by these ranks."""
     if np.bincount(work.student).max(initial=0) <= 1:
         return np.ones(len(work), dtype=np.bool_)
@@ -50,7 +56,7 @@ def leading(work: Work, *ranks: FloatArray | BoolArray) -> BoolArray:
     return first
 
 
-def with_stated_maxima(work: Work, log: Log) -> Work:
+def with_stated_maxima(work: Assessment, log: Log) -> Assessment:
     """The work with the maxima that the settings give it: one for every item, or one for each."""
     stated = log.config.quiz_rule(*work.names).max_score
     if not stated:
@@ -61,7 +67,7 @@ def with_stated_maxima(work: Work, log: Log) -> Work:
     return replace(work, marks=replace(work.marks, maximum=np.broadcast_to(stated, work.marks.score.shape)))
 
 
-def refuse_impossible(work: Work, log: Log) -> None:
+def refuse_impossible(work: Assessment, log: Log) -> None:
     marks = work.marks
     for row, item in np.argwhere((marks.score > 2 * marks.maximum) & (marks.maximum > 0))[:1]:
         origin = work.origins[work.attempts.origin[row]]
@@ -74,7 +80,7 @@ def refuse_impossible(work: Work, log: Log) -> None:
         )
 
 
-def with_maxima(work: Work) -> tuple[Work, bool]:
+def with_maxima(work: Assessment) -> tuple[Assessment, bool]:
     """Fill in unknown maxima from other rows, or else with the highest score seen, and say if so."""
     marks = work.marks
     unknown = np.isnan(marks.maximum)
@@ -94,7 +100,7 @@ def with_maxima(work: Work) -> tuple[Work, bool]:
     return replace(work, marks=replace(marks, maximum=maxima)), inferred
 
 
-def counting_up(work: Work, log: Log) -> Work:
+def counting_up(work: Assessment, log: Log) -> Assessment:
     """A column of grades of which 1 is the best as marks out of 6: a 1 scores 6, and a 6 scores 1."""
     marks = work.marks
     if len(work.keys) > 1 or not are_grades(marks.score):
@@ -107,7 +113,7 @@ def counting_up(work: Work, log: Log) -> Work:
     return replace(work, marks=replace(marks, score=score, maximum=np.full(score.shape, float(WORST_GRADE))))
 
 
-def _refuse_conflicts(work: Work, chosen: BoolArray, ids: list[str]) -> None:
+def _refuse_conflicts(work: Assessment, chosen: BoolArray, ids: list[str]) -> None:
     """A table that has a row for each student must not give one of them two marks."""
     if chosen.all():
         return

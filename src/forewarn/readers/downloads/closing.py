@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from forewarn.arrays import BoolArray, IntArray
+from forewarn.readers.cells.marks import Status
 from forewarn.readers.findings import Log
-from forewarn.readers.marks import State
-from forewarn.readers.work import Work
+from forewarn.readers.platforms.assessment import Assessment
 
 # A newest quiz is open below this share of the usual turnout, or of the class if it is the first.
 USUAL, OF_CLASS = 0.75, 0.6
@@ -24,14 +24,14 @@ class Closing:
 
 
 def closings(
-    weeks: dict[Work, int], enrolled: BoolArray, section: IntArray, log: Log, *, finished: bool
-) -> dict[Work, Closing]:
+    weeks: dict[Assessment, int], enrolled: BoolArray, section: IntArray, log: Log, *, finished: bool
+) -> dict[Assessment, Closing]:
     """Judge each held quiz by who did the quizzes just before it. `section` is -1 where unknown."""
     size = len(enrolled)
     works = sorted(weeks, key=weeks.__getitem__)
     done = {work: _done(work, size) for work in works}
-    thin: dict[Work, bool] = {}
-    not_asked: dict[Work, BoolArray] = {}
+    thin: dict[Assessment, bool] = {}
+    not_asked: dict[Assessment, BoolArray] = {}
     for work in works:
         closed = [other for other in thin if not thin[other] and weeks[other] < weeks[work]]
         before = ([other for other in closed if other.named.series == work.named.series] or closed)[-3:]
@@ -64,23 +64,23 @@ def closings(
     return result
 
 
-def _mostly_zeros(work: Work, before: list[Work]) -> bool:
+def _mostly_zeros(work: Assessment, before: list[Assessment]) -> bool:
     """Some gradebooks show 0 for work that is not in yet. Where marks are 0 or 1, zeros say no such thing."""
     if not before or np.nan_to_num(work.total).max() <= 1:
         return False
     return bool(len(work.scored) < 0.4 * np.mean([len(other.scored) for other in before]))
 
 
-def _done(work: Work, size: int) -> BoolArray:
+def _done(work: Assessment, size: int) -> BoolArray:
     """The students who have a mark, or a stated reason for having none."""
     marks = work.marks
-    settled = marks.answered | marks.are(State.ABSENT) | marks.are(State.EXCUSED)
+    settled = marks.answered | marks.are(Status.ABSENT) | marks.are(Status.EXCUSED)
     done = np.zeros(size, dtype=np.bool_)
     done[work.student[settled.any(axis=1)]] = True
     return done
 
 
-def _ask_if_open(work: Work, marked: int, enrolled: int, log: Log) -> None:
+def _ask_if_open(work: Assessment, marked: int, enrolled: int, log: Log) -> None:
     state = f"{marked:,} of {enrolled:,} students have a mark"
     log.notes.append(f'"{work.title}" looks still open ({state}), so its blanks are not absences.')
     wording = f'"{work.title}" was taken to be still open, since {state}. Is it?'

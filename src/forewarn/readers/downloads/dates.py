@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from forewarn.arrays import BoolArray, FloatArray
+from forewarn.readers.cells.times import day_number, day_text, read_day
 from forewarn.readers.findings import Log
-from forewarn.readers.times import day_number, day_text, read_day
-from forewarn.readers.work import Work
+from forewarn.readers.platforms.assessment import Assessment
 from forewarn.words import count
 
 # In days: how long a class takes to arrive, a pause between two classes, and how early or late work can be.
@@ -15,7 +15,7 @@ ARRIVAL, PAUSE, EARLY, LATE = 28, 45, 14, 90
 YEAR = 366
 
 
-def settle_dates(works: list[Work], log: Log) -> list[Work]:
+def settle_dates(works: list[Assessment], log: Log) -> list[Assessment]:
     """Decide whether 4/8 is day first: by the settings, by a date such as 4/13, or by the shorter term."""
     open_to_doubt, evidence = [], set()
     for work in works:
@@ -38,7 +38,7 @@ def settle_dates(works: list[Work], log: Log) -> list[Work]:
             wording = f"dates such as 4/8 were read {said[order]}, the closer reading. Is that right?"
             log.ask(open_to_doubt[0].file, wording, ("dates",), said[order], candidates=said)
 
-    def settled(work: Work) -> Work:
+    def settled(work: Assessment) -> Assessment:
         unread = np.isnan(work.attempts.time).sum(axis=1)
         time = work.attempts.time[order if unread[0] == unread[1] else unread.argmin()]
         return replace(work, attempts=replace(work.attempts, time=np.broadcast_to(time, (2, len(time)))))
@@ -46,7 +46,7 @@ def settle_dates(works: list[Work], log: Log) -> list[Work]:
     return [settled(work) for work in works]
 
 
-def weeks_by_heading(works: list[Work], log: Log) -> dict[Work, int]:
+def weeks_by_heading(works: list[Assessment], log: Log) -> dict[Assessment, int]:
     """The weeks of columns that are headed by dates, such as "8 Sep", counted from the earliest."""
     readings = np.array([read_day(work.named.day) for work in works]).reshape(-1, 2).T
     if log.config.dates is not None:
@@ -65,7 +65,7 @@ def _since_first(days: FloatArray) -> FloatArray:
     return np.asarray((days - first) % YEAR)
 
 
-def within_term(works: list[Work], listed: BoolArray, log: Log) -> list[Work]:
+def within_term(works: list[Assessment], listed: BoolArray, log: Log) -> list[Assessment]:
     """Leave out the attempts that a reused quiz still holds from another term."""
     reports = [work for work in works if not work.is_column and not np.isnan(work.date)]
     if not reports:
@@ -82,7 +82,7 @@ def within_term(works: list[Work], listed: BoolArray, log: Log) -> list[Work]:
     return [work.without(outside[work], reason) if work in outside else work for work in works]
 
 
-def _term_span(reports: list[Work], listed: BoolArray) -> tuple[float, float]:
+def _term_span(reports: list[Assessment], listed: BoolArray) -> tuple[float, float]:
     """From when the latest class arrived until well after its last quiz.
 
     A class shows as many students making their first attempt at any quiz. Those who turn up only for the

@@ -7,15 +7,15 @@ import numpy as np
 import polars as pl
 
 from forewarn.arrays import BoolArray, FloatArray
+from forewarn.readers.cells.marks import NAN, Marks, Status
+from forewarn.readers.cells.titles import read_title
 from forewarn.readers.config import matches
 from forewarn.readers.downloads.attempts import leading
 from forewarn.readers.downloads.totals import follows_from
 from forewarn.readers.downloads.versions import are_exclusive, best_of, overlap
 from forewarn.readers.findings import Log
-from forewarn.readers.marks import NAN, Marks, State
-from forewarn.readers.outcomes import Results, pass_mark_for
-from forewarn.readers.titles import read_title
-from forewarn.readers.work import Work, pooled
+from forewarn.readers.platforms.assessment import Assessment, pooled
+from forewarn.readers.tidy.outcomes import Results, pass_mark_for
 from forewarn.words import listing
 
 # With marks for fewer of the class than this, the exam is under way and the term has not ended.
@@ -26,8 +26,8 @@ HELD = 0.25
 class Exam:
     """The columns that are the exam, and the other work, among which it may be hiding."""
 
-    columns: list[Work]
-    others: list[Work]
+    columns: list[Assessment]
+    others: list[Assessment]
 
     def results(self, ids: list[str], enrolled: BoolArray, log: Log) -> Results | None:
         held = [work for work in self.columns if len(work.scored)]
@@ -85,7 +85,7 @@ class Exam:
         )
         return Results(table, first.file, pass_mark, "course" if is_total else "exam")
 
-    def _ask_which(self, works: list[Work], log: Log, *, noted: bool) -> None:
+    def _ask_which(self, works: list[Assessment], log: Log, *, noted: bool) -> None:
         unnumbered = [w for w in works if w.named.role != "quiz" or not w.named.numbers]
         likely = sorted(unnumbered or works[:-4:-1], key=lambda work: work.named.role in ("total", "extra"))
         likely = [work for work in likely if noted or not re.search(r"(?i)\bmid-? ?term", work.title)]
@@ -101,7 +101,7 @@ class Exam:
         )
 
 
-def find_exam(works: list[Work], log: Log) -> Exam:
+def find_exam(works: list[Assessment], log: Log) -> Exam:
     """Set the exam apart: as the settings name it, or by its usual names."""
     config = log.config
     if config.exam is None:
@@ -118,7 +118,7 @@ def find_exam(works: list[Work], log: Log) -> Exam:
     return Exam(columns, [work for work in works if work not in columns])
 
 
-def _belongs_with(work: Work, exam: list[Work]) -> bool:
+def _belongs_with(work: Assessment, exam: list[Assessment]) -> bool:
     """Whether a column is a resit of the named exam, or another version of it."""
     title = work.named
     if not exam or any(other.named.role == "total" for other in exam):
@@ -131,14 +131,14 @@ def _belongs_with(work: Work, exam: list[Work]) -> bool:
     return alike and all(are_exclusive(work, other) for other in exam)
 
 
-def _is_midterm(work: Work, log: Log) -> bool:
+def _is_midterm(work: Assessment, log: Log) -> bool:
     """An "Exam" that was given a week is a midterm. A "Final exam" never is."""
     return not work.named.final and log.config.quiz_rule(*work.names).week is not None
 
 
-def _sittings(columns: list[Work], size: int, log: Log) -> list[Work]:
+def _sittings(columns: list[Assessment], size: int, log: Log) -> list[Assessment]:
     """Versions and parts joined into sittings: the main ones, largest first, and then the resits."""
-    families: list[list[Work]] = []
+    families: list[list[Assessment]] = []
     for work in columns:
         for family in families:
             if family[0].named.resit == work.named.resit and all(
@@ -157,11 +157,11 @@ def _sittings(columns: list[Work], size: int, log: Log) -> list[Work]:
     return sittings
 
 
-def _sat_both(larger: Work, other: Work) -> bool:
+def _sat_both(larger: Assessment, other: Assessment) -> bool:
     return overlap(larger, other) > 0.6 * len(larger.scored)
 
 
-def _whole(papers: list[Work], size: int, log: Log) -> list[Work]:
+def _whole(papers: list[Assessment], size: int, log: Log) -> list[Assessment]:
     """Of columns that everyone sat: their total, or their sum if they are parts, or else all of them."""
     if len(papers) < 2:
         return papers
@@ -174,10 +174,10 @@ def _whole(papers: list[Work], size: int, log: Log) -> list[Work]:
         return wholes
     rows = pooled(papers)
     rows = rows.take(leading(rows, ~rows.pending, np.isnan(rows.total)))
-    summed = Marks.empty(len(rows), 1, State.ANSWERED)
+    summed = Marks.empty(len(rows), 1, Status.ANSWERED)
     summed.score[:, 0], summed.maximum[:] = marks.sum(axis=0)[rows.student], sum(p.out_of for p in papers)
-    summed = summed.set(np.isnan(rows.total)[:, None], State.BLANK)
-    summed = summed.set(rows.pending[:, None], State.UNMARKED)
+    summed = summed.set(np.isnan(rows.total)[:, None], Status.BLANK)
+    summed = summed.set(rows.pending[:, None], Status.UNMARKED)
     title = " + ".join(paper.title for paper in papers)
     rows.remark(f'The parts of the exam were added up: "{title}".')
     return [replace(rows, title=title, items=[title], keys=[title], marks=summed)]

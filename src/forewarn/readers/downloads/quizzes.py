@@ -1,6 +1,7 @@
 """Exports and gradebooks to quizzes: each counted once, in its week, with the exam set aside."""
 
 from forewarn.arrays import BoolArray, IntArray
+from forewarn.readers.cells.marks import Status
 from forewarn.readers.downloads import Downloads
 from forewarn.readers.downloads.attempts import (
     counting_up,
@@ -18,17 +19,16 @@ from forewarn.readers.downloads.schedule import assign_weeks
 from forewarn.readers.downloads.totals import without_totals
 from forewarn.readers.downloads.versions import merge_versions
 from forewarn.readers.findings import Log
-from forewarn.readers.identity import NOBODY
-from forewarn.readers.limits import MAX_QUIZZES, check_limit
-from forewarn.readers.marks import State
-from forewarn.readers.work import Work
+from forewarn.readers.platforms.assessment import Assessment
+from forewarn.readers.students.identity import NOBODY
+from forewarn.readers.tables.limits import MAX_QUIZZES, check_limit
 from forewarn.term import Kind, Quiz
 from forewarn.words import listing
 
 _KINDS: dict[str, Kind] = {"exam": "midterm", "midterm": "midterm", "practice": "practice"}
 
 
-def current_works(works: list[Work], listed: BoolArray, log: Log) -> list[Work]:
+def current_works(works: list[Assessment], listed: BoolArray, log: Log) -> list[Assessment]:
     """The works without old gradebooks, other terms' attempts and people who are not students."""
     check_limit("The term", len(works), MAX_QUIZZES, "quizzes and columns of marks")
     works = [work.without(work.student == NOBODY, "not a student, by the settings") for work in works]
@@ -37,7 +37,7 @@ def current_works(works: list[Work], listed: BoolArray, log: Log) -> list[Work]:
 
 
 def read_downloads(
-    works: list[Work],
+    works: list[Assessment],
     ids: list[str],
     enrolled: BoolArray,
     section: IntArray,
@@ -86,19 +86,19 @@ def read_downloads(
     )
 
 
-def _wanted(works: list[Work], log: Log) -> list[Work]:
+def _wanted(works: list[Assessment], log: Log) -> list[Assessment]:
     unwanted = [work for work in works if log.config.excludes(*work.names)]
     for work in unwanted:
         work.leave_out("excluded by the settings")
     return [work for work in works if work not in unwanted]
 
 
-def _handed_in(work: Work) -> bool:
+def _handed_in(work: Assessment) -> bool:
     """Whether students have done the work, though none has a mark yet."""
-    return bool((work.marks.are(State.UNMARKED).all(axis=1) & work.attempts.finished).any())
+    return bool((work.marks.are(Status.UNMARKED).all(axis=1) & work.attempts.finished).any())
 
 
-def _free_name(work: Work, taken: list[str]) -> str:
+def _free_name(work: Assessment, taken: list[str]) -> str:
     numbered = (f"{work.title} ({copy})" for copy in range(2, len(taken) + 3))
     options = (work.title, *filter(None, [work.origins[0].heading]), *numbered)
     return next(name for name in options if name not in taken)

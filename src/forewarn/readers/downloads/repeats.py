@@ -6,17 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from forewarn.arrays import BoolArray, IntArray
+from forewarn.readers.cells.marks import Marks, Status
 from forewarn.readers.downloads.attempts import leading
 from forewarn.readers.findings import FileFindings, LeftOut
-from forewarn.readers.headings import squash
-from forewarn.readers.marks import Marks, State
+from forewarn.readers.platforms.assessment import Assessment, pooled
 from forewarn.readers.platforms.export import WHOLE
-from forewarn.readers.work import Work, pooled
+from forewarn.readers.tables.headings import squash
 
 
-def without_old_gradebooks(works: list[Work], size: int) -> list[Work]:
+def without_old_gradebooks(works: list[Assessment], size: int) -> list[Assessment]:
     """Drop each gradebook of which a newer download has the columns, most students and most marks."""
-    books: dict[FileFindings, list[Work]] = {}
+    books: dict[FileFindings, list[Assessment]] = {}
     for work in works:
         if work.is_column:
             books.setdefault(work.origins[0].findings, []).append(work)
@@ -42,10 +42,10 @@ def without_old_gradebooks(works: list[Work], size: int) -> list[Work]:
     return [work for work in works if work.origins[0].findings.replaced_by is None]
 
 
-def pool_files(works: list[Work], size: int) -> list[Work]:
+def pool_files(works: list[Assessment], size: int) -> list[Assessment]:
     """Join the downloads of one quiz: the same one made twice, or one for each section."""
     place = {work: at for at, work in enumerate(works)}
-    quizzes: list[Work] = []
+    quizzes: list[Assessment] = []
     for work in sorted(works, key=lambda work: (*_freshness(work), place[work]), reverse=True):
         for at, quiz in enumerate(quizzes):
             if (joined := _joined(quiz, work, size)) is not None:
@@ -56,12 +56,14 @@ def pool_files(works: list[Work], size: int) -> list[Work]:
     return sorted(quizzes, key=place.__getitem__)
 
 
-def without_twins(works: list[Work], tried: dict[FileFindings, Work], size: int) -> list[Work]:
+def without_twins(
+    works: list[Assessment], tried: dict[FileFindings, Assessment], size: int
+) -> list[Assessment]:
     """Of a report and the gradebook's column for it, keep the report, which has each question."""
     kept = list(works)
     for report in (work for work in works if not work.is_column):
         attempts = tried.get(report.origins[0].findings, report)
-        best: dict[str, tuple[Work, tuple[bool, bool]]] = {}
+        best: dict[str, tuple[Assessment, tuple[bool, bool]]] = {}
         for column in (w for w in kept if w.is_column and w.named.role == report.named.role):
             likeness = _same_marks(attempts, column, size), _same_name(report, column)
             if likeness > best.get(column.file, (None, (False, False)))[1]:
@@ -80,7 +82,7 @@ def without_twins(works: list[Work], tried: dict[FileFindings, Work], size: int)
     return kept
 
 
-def _supersedes(new: list[Work], old: list[Work], size: int) -> bool:
+def _supersedes(new: list[Assessment], old: list[Assessment], size: int) -> bool:
     columns = {work.title: work for work in new}
     held = [work for work in old if work.named.role != "total" and len(work.scored)]
     if not held or any(work.title not in columns for work in held):
@@ -89,7 +91,7 @@ def _supersedes(new: list[Work], old: list[Work], size: int) -> bool:
     return bool(stayed >= 0.75 and np.mean([_agreement(columns[w.title], w, size) for w in held]) >= 0.6)
 
 
-def _agreement(one: Work, other: Work, size: int) -> float:
+def _agreement(one: Assessment, other: Assessment, size: int) -> float:
     """Of the students with marks in both, the share who have the same total in some attempt."""
     theirs = other.by_student(other.total, size)[one.student]
     both = ~np.isnan(theirs) & ~np.isnan(one.total)
@@ -101,18 +103,18 @@ def _has(students: IntArray, size: int) -> BoolArray:
     return np.bincount(students, minlength=size) > 0
 
 
-def _freshness(work: Work) -> tuple[object, ...]:
+def _freshness(work: Assessment) -> tuple[object, ...]:
     latest = int(np.nan_to_num(work.time).max(initial=0) * 1440 + 1e-3)
     marked = int(work.marks.answered.sum())
     return work.keys != [WHOLE], latest, marked
 
 
-def _attempt_keys(work: Work, timed: bool) -> IntArray:
+def _attempt_keys(work: Assessment, timed: bool) -> IntArray:
     minute = (np.nan_to_num(work.time) * 1440 + 1e-3).astype(np.int64) if timed else 0
     return work.student.astype(np.int64) * 2**32 + minute
 
 
-def _joined(quiz: Work, work: Work, size: int) -> Work | None:
+def _joined(quiz: Assessment, work: Assessment, size: int) -> Assessment | None:
     """The two as one, if `work` is an older download of `quiz` or another section's."""
     source, a, b = work.origins[0].findings, quiz.named, work.named
     if quiz.is_column != work.is_column or any(origin.findings is source for origin in quiz.origins):
@@ -159,7 +161,7 @@ def _replace(old: FileFindings, new: FileFindings) -> None:
     old.left_out = [LeftOut("file", f"{new.name} is a newer download of it")]
 
 
-def _same_name(report: Work, column: Work) -> bool:
+def _same_name(report: Assessment, column: Assessment) -> bool:
     def core(title: str) -> str:
         return re.sub(r"(?<!\d)0+(?=\d)", "", squash(title))
 
@@ -175,7 +177,7 @@ def _same_name(report: Work, column: Work) -> bool:
     return ends or a.series == b.series
 
 
-def _same_marks(report: Work, column: Work, size: int) -> bool:
+def _same_marks(report: Assessment, column: Assessment, size: int) -> bool:
     """Whether the column holds, for nearly everyone, the total of one of their attempts."""
     a, b = report.named.numbers, column.named.numbers
     marks = column.by_student(column.total, size)[report.student]
@@ -191,15 +193,15 @@ def _same_marks(report: Work, column: Work, size: int) -> bool:
     return any(_agreement(each, column, size) >= 0.85 for each in rescaled)
 
 
-def _completed(report: Work, column: Work, size: int) -> Work:
+def _completed(report: Assessment, column: Assessment, size: int) -> Assessment:
     """The report, with what only the gradebook knows: who was excused, or did the work some other way."""
     state = column.marks.state[:, 0]
-    said = (column.total > 0) | np.isin(state, (State.EXCUSED, State.UNMARKED, State.NOT_ASKED))
+    said = (column.total > 0) | np.isin(state, (Status.EXCUSED, Status.UNMARKED, Status.NOT_ASKED))
     lacking = said & ~_has(report.student[report.attempts.finished], size)[column.student]
     if not lacking.any():
         return report
     others = column.take(lacking)
-    marks = Marks.empty(len(others), len(report.keys), State.UNMARKED)
-    marks.state[:] = np.where(others.marks.answered, State.UNMARKED, others.marks.state)
+    marks = Marks.empty(len(others), len(report.keys), Status.UNMARKED)
+    marks.state[:] = np.where(others.marks.answered, Status.UNMARKED, others.marks.state)
     both = pooled([report, replace(others, keys=report.keys, marks=marks)])
     return both.take(leading(both, ~both.attempts.finished))

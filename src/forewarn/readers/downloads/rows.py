@@ -7,10 +7,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from forewarn.arrays import BoolArray, FloatArray, IntArray
-from forewarn.readers.column import Column
+from forewarn.readers.cells.marks import NAN, Status, status_series
 from forewarn.readers.downloads.closing import Closing
-from forewarn.readers.marks import NAN, State, status_series
-from forewarn.readers.work import Work
+from forewarn.readers.platforms.assessment import Assessment
+from forewarn.readers.tables.column import Column
 
 _NO_ROW = -1
 
@@ -25,21 +25,21 @@ class AnswerRows(NamedTuple):
     version: Column
 
 
-def answer_rows(work: Work, name: str, closing: Closing, works: list[Work]) -> AnswerRows:
+def answer_rows(work: Assessment, name: str, closing: Closing, works: list[Assessment]) -> AnswerRows:
     """A row for each answer, and one without an item where something holds for a student's whole quiz."""
     marks, state = work.marks, work.marks.state
-    missed = State.NOT_ASKED if closing.open else State.ABSENT
+    missed = Status.NOT_ASKED if closing.open else Status.ABSENT
     uniform = (state == state[:, :1]).all(axis=1) & ~marks.answered[:, 0]
-    blank = uniform & marks.are(State.BLANK)[:, 0]
+    blank = uniform & marks.are(Status.BLANK)[:, 0]
     not_asked = closing.not_asked | _elsewhere(work, works, len(closing.not_asked))
-    whole = np.where(not_asked, State.NOT_ASKED, _NO_ROW).astype(np.int8)
+    whole = np.where(not_asked, Status.NOT_ASKED, _NO_ROW).astype(np.int8)
     if not work.is_column:
         whole[work.student[blank & ~not_asked[work.student]]] = missed
     whole[work.student[~blank]] = np.where(uniform, state[:, 0], _NO_ROW)[~blank]
     others = np.flatnonzero(whole != _NO_ROW)
-    row, item = np.nonzero(~uniform[:, None] & ~marks.are(State.NOT_ASKED))
+    row, item = np.nonzero(~uniform[:, None] & ~marks.are(Status.NOT_ASKED))
     stated = state[row, item]
-    stated[stated == State.BLANK.value] = missed
+    stated[stated == Status.BLANK.value] = missed
     return AnswerRows(
         np.append(work.student[row], others).astype(np.int32),
         Column([name], np.zeros(len(row) + len(others), dtype=np.int32)),
@@ -66,7 +66,7 @@ def answer_frame(parts: list[AnswerRows]) -> pl.DataFrame:
     )
 
 
-def _elsewhere(work: Work, works: list[Work], size: int) -> BoolArray:
+def _elsewhere(work: Assessment, works: list[Assessment], size: int) -> BoolArray:
     """The students whose own gradebook, such as their section's, has no column for this work."""
     listed = np.zeros(size, dtype=np.bool_)
     if work.is_column:

@@ -7,14 +7,14 @@ from itertools import pairwise
 
 import numpy as np
 
+from forewarn.readers.cells.times import day_number
+from forewarn.readers.cells.titles import Title
 from forewarn.readers.config import matches
 from forewarn.readers.downloads.dates import weeks_by_heading
 from forewarn.readers.findings import Log
-from forewarn.readers.limits import MAX_WEEK
+from forewarn.readers.platforms.assessment import Assessment
 from forewarn.readers.platforms.sheet import KIND as HAND_MADE
-from forewarn.readers.times import day_number
-from forewarn.readers.titles import Title
-from forewarn.readers.work import Work
+from forewarn.readers.tables.limits import MAX_WEEK
 from forewarn.words import listing, natural_key
 
 # Higher numbers, as in "Homework 101", give an order but are not weeks.
@@ -27,7 +27,7 @@ OUTSIZED = 2.5
 _DAILY = re.compile("clicker|lecture|discussion|forum|video")
 
 
-def assign_weeks(works: list[Work], log: Log, *, alone: bool) -> dict[Work, int]:
+def assign_weeks(works: list[Assessment], log: Log, *, alone: bool) -> dict[Assessment, int]:
     """Weeks from the settings, then from names and dates. `alone` says that no table of answers has weeks."""
     stated = _stated(works, log)
     free = [w for w in works if w.named.role != "extra" or matches(log.config.include, w.names)]
@@ -58,8 +58,8 @@ def assign_weeks(works: list[Work], log: Log, *, alone: bool) -> dict[Work, int]
     return weeks
 
 
-def _stated(works: list[Work], log: Log) -> dict[Work, int]:
-    weeks: dict[Work, int] = {}
+def _stated(works: list[Assessment], log: Log) -> dict[Assessment, int]:
+    weeks: dict[Assessment, int] = {}
     for key, rule in log.config.quiz.items():
         if rule.weeks:
             named = [work for work in works if key in log.config.quiz_keys(*work.names)]
@@ -68,15 +68,15 @@ def _stated(works: list[Work], log: Log) -> dict[Work, int]:
     return weeks | {work: week for work in works if (week := log.config.quiz_rule(*work.names).week)}
 
 
-def _numbered(works: list[Work], log: Log) -> dict[Work, int]:
+def _numbered(works: list[Assessment], log: Log) -> dict[Assessment, int]:
     """Names that give a week, the longest series, and any series that keeps step with it or is included."""
     weeks = {}
     series = _series([work for work in works if _counts_weeks(work.named)])
 
-    def numbers(members: list[Work]) -> set[tuple[int, ...]]:
+    def numbers(members: list[Assessment]) -> set[tuple[int, ...]]:
         return {work.named.numbers[:1] if work.named.names_week else work.named.numbers for work in members}
 
-    def standing(members: list[Work]) -> tuple[bool, bool, int, int]:
+    def standing(members: list[Assessment]) -> tuple[bool, bool, int, int]:
         held = [work for work in members if len(work.scored)]
         graded = not _DAILY.search(members[0].named.core) and len(members) > 2
         return bool(held) and members[0].named.role == "quiz", graded, len(numbers(members)), len(held)
@@ -106,12 +106,12 @@ def _counts_weeks(title: Title) -> bool:
     return bool(title.numbers) and (title.role != "midterm" or (title.names_week and "mid" in title.core))
 
 
-def _series(works: list[Work]) -> list[list[Work]]:
+def _series(works: list[Assessment]) -> list[list[Assessment]]:
     """Work by the text before its number. "Limits quiz 1" and "Series quiz 2" are one series too."""
-    kinds: dict[object, list[Work]] = defaultdict(list)
+    kinds: dict[object, list[Assessment]] = defaultdict(list)
     for work in works:
         kinds[work.named.word or work.named.series, work.named.role].append(work)
-    series: dict[str, list[Work]] = defaultdict(list)
+    series: dict[str, list[Assessment]] = defaultdict(list)
     for alike in kinds.values():
         each_once = len({work.named.numbers[0] for work in alike}) == len(alike)
         for work in alike:
@@ -124,7 +124,7 @@ def _series(works: list[Work]) -> list[list[Work]]:
     ]
 
 
-def _by_date(dated: list[Work], anchors: dict[Work, int]) -> dict[Work, int]:
+def _by_date(dated: list[Assessment], anchors: dict[Assessment, int]) -> dict[Assessment, int]:
     """Count weeks from the nearest quiz whose week is known, or else from the first quiz."""
     weeks = dict(anchors)
     for work in dated:
@@ -141,7 +141,9 @@ def _by_date(dated: list[Work], anchors: dict[Work, int]) -> dict[Work, int]:
     return weeks
 
 
-def _in_column_order(works: list[Work], stated: dict[Work, int], log: Log, alone: bool) -> dict[Work, int]:
+def _in_column_order(
+    works: list[Assessment], stated: dict[Assessment, int], log: Log, alone: bool
+) -> dict[Assessment, int]:
     """With no numbers or dates at all, a sheet of one's own runs from left to right."""
     files = {work.origins[0].findings for work in works}
     own_sheet = len(files) == 1 and all(findings.kind == HAND_MADE for findings in files)
@@ -162,13 +164,13 @@ def _in_column_order(works: list[Work], stated: dict[Work, int], log: Log, alone
     return {}
 
 
-def _without_outsized(works: list[Work]) -> list[Work]:
+def _without_outsized(works: list[Assessment]) -> list[Assessment]:
     tops = [work.out_of if work.out_of > 0 else np.nan_to_num(work.total).max() for work in works]
     usual = np.median([top for top in tops[: (len(tops) + 1) // 2] if top > 0] or [math.inf])
     return [w for place, w in enumerate(works) if place < len(works) - 3 or tops[place] < OUTSIZED * usual]
 
 
-def _ask_for_weeks(waiting: list[Work], weeks: dict[Work, int], log: Log) -> None:
+def _ask_for_weeks(waiting: list[Assessment], weeks: dict[Assessment, int], log: Log) -> None:
     latest = max((week for work, week in weeks.items() if len(work.scored)), default=1)
     names = []
     for work in waiting:

@@ -7,15 +7,15 @@ import numpy as np
 
 from forewarn.arrays import FloatArray
 from forewarn.readers.findings import Log
-from forewarn.readers.work import Work
+from forewarn.readers.platforms.assessment import Assessment
 
 # How many students show that a column is a sum, and how many columns it may add up.
 SAMPLE, MOST_PARTS = 500, 60
 
 
-def without_totals(works: list[Work], log: Log) -> list[Work]:
+def without_totals(works: list[Assessment], log: Log) -> list[Assessment]:
     """Totals go by the platform's mark, their name or their sums. "Quiz 3 total" alone is that quiz."""
-    kept: list[Work] = []
+    kept: list[Assessment] = []
     for work in works:
         title = work.named
         if title.role == "total" and title.numbers and not work.computed and _stands_alone(work, works):
@@ -30,7 +30,7 @@ def without_totals(works: list[Work], log: Log) -> list[Work]:
     return kept
 
 
-def _stands_alone(total: Work, works: list[Work]) -> bool:
+def _stands_alone(total: Assessment, works: list[Assessment]) -> bool:
     ordinary = [work.named for work in works if work.named.role == "quiz" and work.named.numbers]
     in_series = [title for title in ordinary if title.series == total.named.series]
     return (bool(in_series) or not ordinary) and all(
@@ -48,7 +48,7 @@ def follows_from(marks: FloatArray, summed: FloatArray) -> bool:
     return len(np.unique(marks)) > 3 and np.abs(marks - summed * marks.sum() / summed.sum()).max() <= rounding
 
 
-def _sums_others(work: Work, earlier: list[Work]) -> bool:
+def _sums_others(work: Assessment, earlier: list[Assessment]) -> bool:
     """Whether a column adds up those just before it, as a renamed category total does, or restates one."""
     title = work.named
     series = [other.named.numbers for other in earlier if other.named.series == title.series]

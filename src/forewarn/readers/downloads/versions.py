@@ -7,18 +7,18 @@ from itertools import combinations, takewhile
 
 import numpy as np
 
+from forewarn.readers.cells.marks import Status
 from forewarn.readers.config import matches
 from forewarn.readers.downloads.attempts import leading
 from forewarn.readers.findings import Log
-from forewarn.readers.marks import State
-from forewarn.readers.work import Work, pooled
+from forewarn.readers.platforms.assessment import Assessment, pooled
 from forewarn.words import listing
 
 # Versions may share this much of the smaller one's students, since a few try both.
 SHARED = 0.35
 
 
-def merge_versions(works: list[Work], size: int, log: Log) -> list[Work]:
+def merge_versions(works: list[Assessment], size: int, log: Log) -> list[Assessment]:
     """Join versions, as the settings name them or as their names and takers show."""
     for name, rule in log.config.quiz.items():
         if named := [work for work in works if matches(rule.versions, work.names)]:
@@ -44,7 +44,7 @@ def merge_versions(works: list[Work], size: int, log: Log) -> list[Work]:
         beyond_chance = by_chance[key] >= 3 and 2 * both[key] <= by_chance[key]
         if (alike and (apart or one.make_up != other.make_up)) or (apart and beyond_chance):
             linked.add((a, b))
-    families: list[list[Work]] = []
+    families: list[list[Assessment]] = []
     for work in works:
         family = next((f for f in families if linked and all((member, work) in linked for member in f)), None)
         if family is None:
@@ -54,16 +54,16 @@ def merge_versions(works: list[Work], size: int, log: Log) -> list[Work]:
     return [family[0] if len(family) == 1 else best_of(family) for family in families]
 
 
-def overlap(a: Work, b: Work) -> int:
+def overlap(a: Assessment, b: Assessment) -> int:
     """How many students scored in both. A stray 0 is no score."""
     return len(np.intersect1d(a.scored, b.scored, assume_unique=True))
 
 
-def are_exclusive(a: Work, b: Work) -> bool:
+def are_exclusive(a: Assessment, b: Assessment) -> bool:
     return overlap(a, b) <= SHARED * min(len(a.scored), len(b.scored))
 
 
-def best_of(versions: list[Work], name: str | None = None) -> Work:
+def best_of(versions: list[Assessment], name: str | None = None) -> Assessment:
     """One work in which each student has their best version."""
     name = name or _shared_name(versions)
     work = pooled(versions)
@@ -74,14 +74,14 @@ def best_of(versions: list[Work], name: str | None = None) -> Work:
     share = work.total / (1 if np.isnan(scales).any() else np.repeat(scales, list(map(len, versions))))
     # Work that awaits its mark, or was excused, says more than a stray 0 beside it.
     rank = np.where(share > 0, share, np.where(work.pending, 0, np.where(np.isnan(share), -2, -1)))
-    work = work.take(leading(work, -rank, work.marks.all_are(State.NOT_ASKED), ~work.attempts.finished))
+    work = work.take(leading(work, -rank, work.marks.all_are(Status.NOT_ASKED), ~work.attempts.finished))
     if len(versions) > 1:
         names = listing([f'"{version.title}"' for version in versions], 4)
         work.remark(f'{names} are versions of "{name}"; the best mark counts.')
     return replace(work, title=name, items=[name] if work.is_column and len(work.keys) == 1 else work.items)
 
 
-def _could_be_versions(a: Work, b: Work) -> bool:
+def _could_be_versions(a: Assessment, b: Assessment) -> bool:
     one, other = a.named, b.named
     if one.role != other.role or one.numbers[:1] != other.numbers[:1]:
         return False
@@ -91,7 +91,7 @@ def _could_be_versions(a: Work, b: Work) -> bool:
     return one.core == other.core and bool(len(a.scored) and len(b.scored))
 
 
-def _shared_name(versions: list[Work]) -> str:
+def _shared_name(versions: list[Assessment]) -> str:
     titles = [version.title for version in versions]
     start = "".join(
         each[0] for each in takewhile(lambda each: len(set(each)) == 1, zip(*titles, strict=False))

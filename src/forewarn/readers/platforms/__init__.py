@@ -14,7 +14,7 @@ from forewarn.readers.platforms import (
     webwork,
 )
 from forewarn.readers.platforms.export import Export
-from forewarn.readers.table import Table
+from forewarn.readers.tables.table import Table
 
 # Those with the most telling headings come first.
 _READERS = (

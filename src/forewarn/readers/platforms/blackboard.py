@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from forewarn.readers.column import Column, groups
+from forewarn.readers.cells.marks import NUMERAL, Marks, Status, number
 from forewarn.readers.findings import Log
-from forewarn.readers.marks import NUMERAL, Marks, State, number
 from forewarn.readers.platforms.export import Export, occurrence
-from forewarn.readers.table import Table
+from forewarn.readers.tables.column import Column, groups
+from forewarn.readers.tables.table import Table
 
 _ITEM = re.compile(
     rf"(.*\S) ?\[[^\[\]:]+: ?([^\d\[\]]*)((?:\d+,(?=\d{{3}}))*{NUMERAL}) ?([^\[\]]*)\](?: ?\|\d+)?", re.DOTALL
@@ -78,11 +78,11 @@ def _marks(export: Export, slot: str) -> Marks:
     """The manual score wherever there is one, 0 included."""
     table = export.table
     maximum = export.numbers(table.find(f"possiblepoints{slot}"))
-    marks = export.marks(table.keys.index(f"autoscore{slot}"), maximum, State.UNMARKED)
+    marks = export.marks(table.keys.index(f"autoscore{slot}"), maximum, Status.UNMARKED)
     if (place := table.find(f"manualscore{slot}")) is not None:
-        manual = export.marks(place, maximum, State.UNMARKED)
+        manual = export.marks(place, maximum, Status.UNMARKED)
         score = np.where(manual.answered, manual.score, marks.score)
         marks = replace(marks, score=score, state=np.where(manual.answered, manual.state, marks.state))
     unanswered = export.column(table.find(f"answer{slot}")).equals("<Unanswered>")
-    marks = marks.set(marks.are(State.BLANK) & unanswered, State.ANSWERED)
-    return marks.set(marks.are(State.BLANK), State.UNMARKED)
+    marks = marks.set(marks.are(Status.BLANK) & unanswered, Status.ANSWERED)
+    return marks.set(marks.are(Status.BLANK), Status.UNMARKED)

@@ -2,11 +2,11 @@
 
 import re
 
+from forewarn.readers.cells.marks import NAN, NUMERAL, Status, number
 from forewarn.readers.findings import Log
-from forewarn.readers.headings import fold
-from forewarn.readers.marks import NAN, NUMERAL, State, number
 from forewarn.readers.platforms.export import Export
-from forewarn.readers.table import Table
+from forewarn.readers.tables.headings import fold
+from forewarn.readers.tables.table import Table
 
 _POINTS = re.compile(r"(.*\S) points grade(?: ?<(.*)>)?", re.IGNORECASE | re.DOTALL)
 _DETAILS = "a Brightspace quiz's Grade > Export to CSV"
@@ -22,14 +22,14 @@ def read_attempts(table: Table, log: Log) -> Export | None:
     # "Section #" is a part of the quiz, not of the class.
     among = [place for place, key in enumerate(table.keys) if key != "section"]
     export.identify(export.find_people(among))
-    marks = export.marks(score, export.numbers(table.find("outof")), State.UNMARKED)
+    marks = export.marks(score, export.numbers(table.find("outof")), Status.UNMARKED)
     attempt = table.find("attempt")
     who = [column.codes for column in export.people.ids.values() or [export.people.name]]
     rows, wide, keys = export.spread(
         [*who, export.column(attempt).edit(fold).codes],
         export.column(table.find("qtext", "qtitle", "q")),
         export.column(table.find("q")),
-        marks.set(marks.are(State.BLANK), State.UNMARKED),
+        marks.set(marks.are(Status.BLANK), Status.UNMARKED),
     )
     ended = export.column(table.find("attemptend")).filled
     export.add_report(

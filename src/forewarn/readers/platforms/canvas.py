@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from forewarn.readers.cells.marks import NAN, Status, number
 from forewarn.readers.findings import Log
-from forewarn.readers.marks import NAN, State, number
-from forewarn.readers.people import People
 from forewarn.readers.platforms.export import REARRANGED, Export
-from forewarn.readers.table import Table
+from forewarn.readers.students.people import People
+from forewarn.readers.tables.table import Table
 
 _ANALYSIS = "Canvas's Student Analysis of a graded quiz, under Quiz Statistics or Reports"
 _ASSIGNMENT = re.compile(r"(.*\S) ?[(（]\d+[)）]", re.DOTALL)
@@ -37,8 +37,10 @@ def read_classic(table: Table, log: Log) -> Export | None:
     questions = {}
     for place in asked:
         marks = export.marks(place, number(headings[place]))
-        blank, answered = marks.are(State.BLANK), export.column(place - 1).filled
-        questions[place] = marks.set(blank & answered, State.UNMARKED).set(blank & ~answered, State.NOT_ASKED)
+        blank, answered = marks.are(Status.BLANK), export.column(place - 1).filled
+        questions[place] = marks.set(blank & answered, Status.UNMARKED).set(
+            blank & ~answered, Status.NOT_ASKED
+        )
     marks, keys = export.questions(questions, list(asked.values()))
     if not (marks.score > 0).any():
         raise export.refusal()
@@ -71,7 +73,7 @@ def read_new_quizzes(table: Table, log: Log) -> Export | None:
         marks = export.marks(points)
         hidden = status.equals("not shown") | (~status.filled & ~marks.answered)
         waiting = status.where(lambda cell: re.search("ungraded|not graded|need|wait|pending|manual", cell))
-        marks = marks.set(waiting | marks.are(State.BLANK), State.UNMARKED).set(hidden, State.NOT_ASKED)
+        marks = marks.set(waiting | marks.are(Status.BLANK), Status.UNMARKED).set(hidden, Status.NOT_ASKED)
         if hidden.all() or export.table[start + 1].where(lambda cell: cell.casefold() == "stimulus").any():
             export.skip(points, "carries no points")
             continue
@@ -85,7 +87,7 @@ def read_new_quizzes(table: Table, log: Log) -> Export | None:
     skipped, blanks = np.column_stack(untried), export.numbers(table.find("noresponse"))[:, None]
     undrawn = skipped & (skipped.sum(axis=1, keepdims=True) > blanks) & ((blanks == 0) | ~marks.answered)
     export.add_report(
-        marks.set(skipped & ~marks.answered, State.ANSWERED).set(undrawn, State.NOT_ASKED),
+        marks.set(skipped & ~marks.answered, Status.ANSWERED).set(undrawn, Status.NOT_ASKED),
         keys,
         time=export.times(table.find("submitted", among=lead)),
         number=export.numbers(table.find("attempt", among=lead)),

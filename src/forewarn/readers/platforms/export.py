@@ -8,16 +8,16 @@ import numpy as np
 
 from forewarn.arrays import BoolArray, FloatArray, IntArray
 from forewarn.errors import InputError
-from forewarn.readers import limits
-from forewarn.readers.column import Column, groups
+from forewarn.readers.cells.marks import NAN, Marks, Status, read_marks, read_numbers
+from forewarn.readers.cells.times import holds_times, read_times
+from forewarn.readers.cells.titles import file_title, read_title
 from forewarn.readers.findings import FileFindings, Log, NothingToScoreError
-from forewarn.readers.headings import fold, squash
-from forewarn.readers.marks import NAN, Marks, State, read_marks, read_numbers
-from forewarn.readers.people import People, find_people, rows_of_students
-from forewarn.readers.table import Table
-from forewarn.readers.times import holds_times, read_times
-from forewarn.readers.titles import file_title, read_title
-from forewarn.readers.work import Attempts, Origin, Work, positions
+from forewarn.readers.platforms.assessment import Assessment, Attempts, Origin, positions
+from forewarn.readers.students.people import People, find_people, rows_of_students
+from forewarn.readers.tables import limits
+from forewarn.readers.tables.column import Column, groups
+from forewarn.readers.tables.headings import fold, squash
+from forewarn.readers.tables.table import Table
 from forewarn.term import Attempt
 
 WHOLE = "whole quiz"
@@ -32,7 +32,9 @@ _ASKS = (_ASKS_FOR_ID, re.compile(r"\b(your|full|student'?s?) name\b|^name\W*\d?
 class Export:
     """One table being read. A platform's reader says who is in it, then adds each piece of work.
 
-    Until the students are known across files, a work's `student` holds positions in `people`.
+    Until the students are known across files, a work's `student` holds positions in `people`. `downloaded`
+    is when the platform says that the file was made, in days since 1970. An export that `lists_class` and
+    has no assessments is a platform's list of participants.
     """
 
     people: People
@@ -41,8 +43,9 @@ class Export:
         self.table, self.log, self.download = table, log, download
         self.findings = FileFindings(table.file, kind, table.part, table.encoding)
         self.title = _title(table)
-        self.works: list[Work] = []
+        self.assessments: list[Assessment] = []
         self.lists_class = False
+        self.downloaded: float | None = None
         self._used: set[int | None] = set()
 
     def refusal(
@@ -96,7 +99,7 @@ class Export:
         self._used.add(place)
         return self.table[place]
 
-    def marks(self, place: int, maximum: float | FloatArray = NAN, words: State | None = None) -> Marks:
+    def marks(self, place: int, maximum: float | FloatArray = NAN, words: Status | None = None) -> Marks:
         self._used.add(place)
         return read_marks(self.table, place, maximum, words=words)
 
@@ -148,7 +151,9 @@ class Export:
         title = title or self.title
         attempts = self._attempts(finished, time, number).take(slice(None) if rows is None else rows)
         origins = (Origin(self.findings, title),)
-        self.works.append(Work(title, origins, items or positions(len(keys)), keys, marks, attempts, kept))
+        self.assessments.append(
+            Assessment(title, origins, items or positions(len(keys)), keys, marks, attempts, kept)
+        )
 
     def add_total(
         self, place: int, marks: Marks, time: FloatArray | None = None, finished: BoolArray | None = None
@@ -172,15 +177,17 @@ class Export:
         heading = self.table.headings[place]
         self._used.add(place)
         cells = marks or Marks.of(self.table[place], maximum)
-        if (cells.state >= State.WORDS.value).sum() > cells.answered.sum():
+        if (cells.state >= Status.WORDS.value).sum() > cells.answered.sum():
             self.skip(place, "a total" if computed else "holds text, not marks")
         elif (cells.maximum == 0).all() and not computed:
             self.skip(place, "carries no points")
         else:
-            marks = Marks.beside([marks or self.marks(place, maximum, State.UNMARKED)])
-            attempts = self._attempts(~marks.are(State.BLANK)[:, 0], time, None)
+            marks = Marks.beside([marks or self.marks(place, maximum, Status.UNMARKED)])
+            attempts = self._attempts(~marks.are(Status.BLANK)[:, 0], time, None)
             origins = (Origin(self.findings, title, heading),)
-            self.works.append(Work(title, origins, [heading], [WHOLE], marks, attempts, "best", computed))
+            self.assessments.append(
+                Assessment(title, origins, [heading], [WHOLE], marks, attempts, "best", computed)
+            )
 
     def spread(
         self, attempt: Sequence[IntArray], question: Column, slot: Column, marks: Marks
@@ -202,13 +209,13 @@ class Export:
         first_asked, item_of = groups(question.codes[rows], again)
         order = np.argsort(slot.map(_slot_number)[rows[first_asked]], kind="stable")
         limits.check_limit(self.table.name, len(first_rows) * len(order), limits.MAX_CELLS, "cells")
-        wide = Marks.empty(len(first_rows), len(order), State.NOT_ASKED)
+        wide = Marks.empty(len(first_rows), len(order), Status.NOT_ASKED)
         wide.put((attempt_of[rows], np.argsort(order)[item_of]), marks.take(rows))
         return first_rows, wide, [f"{question[rows[at]]} {again[at]}" for at in first_asked[order]]
 
     def close(self) -> "Export":
         """Report the columns that the reader had no use for."""
-        if not self.works:
+        if not self.assessments:
             raise self.refusal()
         for place, heading in enumerate(self.table.headings):
             if place not in self._used and heading:
@@ -217,9 +224,11 @@ class Export:
                 self.findings.skip_column(f"column {place + 1}", "has no heading")
         return self
 
-    def works_of(self, student: IntArray) -> list[Work]:
+    def assessments_of(self, student: IntArray) -> list[Assessment]:
         """The works, given each row's student."""
-        return [replace(w, attempts=replace(w.attempts, student=student[w.student])) for w in self.works]
+        return [
+            replace(w, attempts=replace(w.attempts, student=student[w.student])) for w in self.assessments
+        ]
 
     def _attempts(
         self, finished: BoolArray | None, time: FloatArray | None, number: FloatArray | None

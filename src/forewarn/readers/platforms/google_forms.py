@@ -2,12 +2,12 @@
 
 import re
 
+from forewarn.readers.cells.marks import NUMERAL, Status
+from forewarn.readers.cells.times import holds_times
 from forewarn.readers.findings import Log
-from forewarn.readers.headings import spellings
-from forewarn.readers.marks import NUMERAL, State
 from forewarn.readers.platforms.export import Export
-from forewarn.readers.table import Table
-from forewarn.readers.times import holds_times
+from forewarn.readers.tables.headings import spellings
+from forewarn.readers.tables.table import Table
 
 _TIMESTAMP = spellings("timestamp, Zeitstempel, Horodateur, Marca temporal, Отметка времени, タイムスタンプ")
 _TOTAL = spellings("total score, score, Punktzahl, puntuación, スコア")
@@ -40,7 +40,7 @@ def read_quiz(table: Table, log: Log) -> Export | None:
     if scores:
         titles = [table.folded[place] for place in scores]
         marks, keys = export.questions({place: export.marks(place) for place in scores}, titles)
-        export.add_report(marks.set(marks.are(State.BLANK), State.NOT_ASKED), keys, time=time)
+        export.add_report(marks.set(marks.are(Status.BLANK), Status.NOT_ASKED), keys, time=time)
     elif total is not None and not ((marks := export.marks(total)).maximum == 0).all():
-        export.add_total(total, marks.set(marks.are(State.BLANK), State.UNMARKED), time)
+        export.add_total(total, marks.set(marks.are(Status.BLANK), Status.UNMARKED), time)
     return export

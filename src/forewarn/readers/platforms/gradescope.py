@@ -2,10 +2,10 @@
 
 import re
 
+from forewarn.readers.cells.marks import NUMERAL, Status, number
 from forewarn.readers.findings import Log
-from forewarn.readers.marks import NUMERAL, State, number
 from forewarn.readers.platforms.export import Export
-from forewarn.readers.table import Table
+from forewarn.readers.tables.table import Table
 
 _QUESTION = re.compile(rf".*\(({NUMERAL}) ?pts?\)")
 
@@ -26,7 +26,7 @@ def read_scores(table: Table, log: Log) -> Export | None:
     status = export.column(table.find("status")).edit(str.casefold)
     export.lists_class = True
     export.add_report(
-        marks.set(marks.are(State.BLANK), State.UNMARKED),
+        marks.set(marks.are(Status.BLANK), Status.UNMARKED),
         keys,
         finished=~status.equals("missing") & (status.filled | marks.answered.any(axis=1)),
         time=export.times(table.find("submissiontime")),
@@ -50,7 +50,7 @@ def read_course(table: Table, log: Log) -> Export | None:
             for suffix in ("maxpoints", "submissiontime")
         )
         marks = export.marks(place, export.numbers(maximum))
-        waiting = marks.are(State.BLANK) & export.table[submitted].filled
+        waiting = marks.are(Status.BLANK) & export.table[submitted].filled
         time = export.times(submitted)
-        export.add_column(place, table.headings[place], marks=marks.set(waiting, State.UNMARKED), time=time)
+        export.add_column(place, table.headings[place], marks=marks.set(waiting, Status.UNMARKED), time=time)
     return export

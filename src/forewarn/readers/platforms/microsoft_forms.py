@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
+from forewarn.readers.cells.marks import Status
+from forewarn.readers.cells.times import holds_times
 from forewarn.readers.findings import Log
-from forewarn.readers.marks import State
 from forewarn.readers.platforms.export import REARRANGED, Export
-from forewarn.readers.table import Table
-from forewarn.readers.times import holds_times
+from forewarn.readers.tables.table import Table
 
 _PREFIXED = re.compile(r"([^\d]{1,25}?) [-–] ?(.*)")
 
@@ -46,9 +46,9 @@ def read_quiz(table: Table, log: Log) -> Export | None:
     for place in graded:
         marks, answered = export.marks(place), export.column(place - 1).filled
         # Where some blank answer was given 0, a blank without points was skipped by a branch.
-        blank = State.NOT_ASKED if (marks.answered & ~answered).any() else State.ANSWERED
-        empty = marks.are(State.BLANK)
-        questions[place] = marks.set(empty & answered, State.UNMARKED).set(empty & ~answered, blank)
+        blank = Status.NOT_ASKED if (marks.answered & ~answered).any() else Status.ANSWERED
+        empty = marks.are(Status.BLANK)
+        questions[place] = marks.set(empty & answered, Status.UNMARKED).set(empty & ~answered, blank)
     marks, keys = export.questions(questions, list(graded.values()))
     export.add_report(marks, keys, time=export.times(table.find("starttime") if named else 1))
     return export

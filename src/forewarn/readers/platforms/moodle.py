@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from forewarn.readers.column import Column
+from forewarn.readers.cells.marks import NAN, NUMERAL, Marks, Status, number
+from forewarn.readers.cells.times import holds_times
+from forewarn.readers.cells.titles import read_title
 from forewarn.readers.findings import Log
-from forewarn.readers.headings import spellings, squash
-from forewarn.readers.marks import NAN, NUMERAL, Marks, State, number
-from forewarn.readers.people import People, joined
 from forewarn.readers.platforms.export import Export
-from forewarn.readers.table import Table
-from forewarn.readers.times import holds_times
-from forewarn.readers.titles import read_title
+from forewarn.readers.students.people import People, joined
+from forewarn.readers.tables.column import Column
+from forewarn.readers.tables.headings import spellings, squash
+from forewarn.readers.tables.table import Table
 
 _OUT_OF = re.compile(rf"(.*?)( ?)/ ?({NUMERAL})")
 _DISPLAY = re.compile(r"(.*\S) ?[(（]([^()（）]+)[)）]", re.DOTALL)
@@ -52,17 +52,17 @@ def read_quiz_report(table: Table, log: Log) -> Export | None:
     export.identify(_people(export, list(lead)))
     state = export.column(start - 1 if start and start - 1 not in export.people.places else None)
     handed_in = state.where(lambda cell: cell.casefold() == "submitted")
-    totals = export.marks(total, number(marked[total][3]), State.UNMARKED)
-    totals = totals.set(handed_in & ~totals.answered, State.UNMARKED)
-    finished, time = ~totals.are(State.BLANK), export.times(start)
+    totals = export.marks(total, number(marked[total][3]), Status.UNMARKED)
+    totals = totals.set(handed_in & ~totals.answered, Status.UNMARKED)
+    finished, time = ~totals.are(Status.BLANK), export.times(start)
     for place in marked.keys() - questions.keys() - {total}:
         export.skip(place, "a sub-total")
     if questions:
         marks, keys = export.questions(
-            {p: export.marks(p, most, State.UNMARKED) for p, most in questions.items()}
+            {p: export.marks(p, most, Status.UNMARKED) for p, most in questions.items()}
         )
-        marks = marks.set(marks.are(State.BLANK) & handed_in[:, None], State.UNMARKED)
-        marks = marks.set(marks.are(State.BLANK), State.ANSWERED)
+        marks = marks.set(marks.are(Status.BLANK) & handed_in[:, None], Status.UNMARKED)
+        marks = marks.set(marks.are(Status.BLANK), Status.ANSWERED)
         export.add_report(marks, keys, finished=finished, time=time)
     elif totals.maximum[0] > 0:
         export.add_total(total, totals, time, finished)

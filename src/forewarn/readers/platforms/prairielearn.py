@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from forewarn.readers.column import Column
+from forewarn.readers.cells.marks import Status
 from forewarn.readers.findings import Log
-from forewarn.readers.headings import fold
-from forewarn.readers.marks import State
 from forewarn.readers.platforms.export import Export
-from forewarn.readers.table import Table
+from forewarn.readers.tables.column import Column
+from forewarn.readers.tables.headings import fold
+from forewarn.readers.tables.table import Table
 
 
 def read_questions(table: Table, log: Log) -> Export | None:
@@ -29,7 +29,7 @@ def read_questions(table: Table, log: Log) -> Export | None:
         [*who, export.column(instance).edit(fold).codes],
         question,
         export.table[None],
-        marks.set(marks.are(State.BLANK), State.UNMARKED),
+        marks.set(marks.are(Status.BLANK), Status.UNMARKED),
     )
     names = export.column(table.find("assessment")).distinct()
     if len(names) > 1:

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from forewarn.arrays import BoolArray
+from forewarn.readers.cells.marks import NAN, NUMERAL, Marks, Status, mark, number
+from forewarn.readers.cells.times import holds_times
+from forewarn.readers.cells.titles import is_personal, read_title
 from forewarn.readers.findings import Log
-from forewarn.readers.headings import fold, spellings
-from forewarn.readers.marks import NAN, NUMERAL, Marks, State, mark, number
-from forewarn.readers.outcomes import holds_grades, verdict_marks
-from forewarn.readers.people import People, counts_rows, find_people
 from forewarn.readers.platforms.export import WHOLE, Export
-from forewarn.readers.scales import grade_points
-from forewarn.readers.table import Table
-from forewarn.readers.times import holds_times
-from forewarn.readers.titles import is_personal, read_title
+from forewarn.readers.students.people import People, counts_rows, find_people
+from forewarn.readers.tables.headings import fold, spellings
+from forewarn.readers.tables.table import Table
+from forewarn.readers.tidy.outcomes import holds_grades, verdict_marks
+from forewarn.readers.tidy.scales import grade_points
 
 KIND = "hand-made sheet"
 _DOWNLOADS = (
@@ -62,7 +62,7 @@ def read_sheet(table: Table, log: Log) -> Export:
             continue
         if (verdicts := verdict_marks(table, place, log)) is not None:
             export.add_column(place, heading, marks=verdicts, computed=True)
-            export.works[-1:] = [replace(work, verdict=True) for work in export.works[-1:]]
+            export.assessments[-1:] = [replace(work, verdict=True) for work in export.assessments[-1:]]
         elif _holds_marks(table, place, heading):
             title, maximum = _title_and_maximum(table, place, heading)
             titles[place] = _in_context(title, export)
@@ -75,7 +75,7 @@ def read_sheet(table: Table, log: Log) -> Export:
     quizzes = _questions_by_quiz(export, titles, marks)
     for quiz, places in quizzes.items():
         questions, keys = export.questions({place: marks.pop(place) for place in places})
-        taken = ~questions.all_are(State.BLANK)
+        taken = ~questions.all_are(Status.BLANK)
         export.add_report(_whole_quiz_words(questions), keys, title=quiz, finished=taken, kept="best")
     score = table.find(*_SCORE, among=marks)
     others = [titles[place] for place in marks if place != score and table.keys[place] not in _OUT_OF_COLUMN]
@@ -195,10 +195,10 @@ def _maxima_row(table: Table, people: People) -> list[float]:
 
 def _holds_marks(table: Table, place: int, heading: str) -> bool:
     marks = Marks.of(table[place])
-    unreadable = marks.state >= State.WORDS.value
+    unreadable = marks.state >= Status.WORDS.value
     if (
         _numbered(heading)
-        and marks.are(State.GARBLED).any()
+        and marks.are(Status.GARBLED).any()
         and not re.search("(?i)date|time|comm|note", heading)
     ):
         # A spreadsheet turns 7/10 into a date, which must stop the reading and not hide a quiz.
@@ -254,11 +254,11 @@ def _questions_by_quiz(
 
 def _whole_quiz_words(marks: Marks) -> Marks:
     """In a row with no marks, one "abs" or "EX" speaks for every question."""
-    for state in (State.EXCUSED, State.UNMARKED, State.NOT_ASKED, State.ABSENT):
+    for state in (Status.EXCUSED, Status.UNMARKED, Status.NOT_ASKED, Status.ABSENT):
         rows = np.asarray(marks.are(state).any(axis=1) & ~marks.answered.any(axis=1))
-        marks = marks.set(rows[:, None] & marks.are(State.BLANK), state)
-    unheld = marks.are(State.BLANK).all(axis=0)
-    return marks.set(marks.are(State.BLANK) & unheld, State.UNMARKED)
+        marks = marks.set(rows[:, None] & marks.are(Status.BLANK), state)
+    unheld = marks.are(Status.BLANK).all(axis=0)
+    return marks.set(marks.are(Status.BLANK) & unheld, Status.UNMARKED)
 
 
 def _add_scores(export: Export, place: int, stated: float) -> None:
@@ -274,6 +274,6 @@ def _add_scores(export: Export, place: int, stated: float) -> None:
             title=name,
             items=[table.headings[place]],
             rows=rows,
-            finished=~marks.are(State.BLANK),
+            finished=~marks.are(Status.BLANK),
             kept="best",
         )

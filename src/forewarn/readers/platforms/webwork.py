@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from forewarn.readers.column import Column
+from forewarn.readers.cells.marks import NAN, Status, number
+from forewarn.readers.cells.times import read_times
 from forewarn.readers.findings import Log
-from forewarn.readers.headings import squash
-from forewarn.readers.marks import NAN, State, number
 from forewarn.readers.platforms.export import Export
-from forewarn.readers.table import Table
-from forewarn.readers.times import read_times
+from forewarn.readers.tables.column import Column
+from forewarn.readers.tables.headings import squash
+from forewarn.readers.tables.table import Table
 
 
 def read_scores(table: Table, log: Log) -> Export | None:
@@ -30,7 +30,7 @@ def read_scores(table: Table, log: Log) -> Export | None:
             shares, value = export.marks(place), number(values[place])
             points = np.round(shares.score * value, 9)
             marks = replace(shares, score=points, maximum=np.full(len(points), value))
-            questions[place] = marks.set(marks.are(State.BLANK), State.NOT_ASKED)
+            questions[place] = marks.set(marks.are(Status.BLANK), Status.NOT_ASKED)
         closing = read_times(Column([closes[places[0]]], np.zeros(len(export.table), dtype=np.int32)))
         export.add_report(
             *export.questions(questions), title=name.replace("_", " "), time=closing, kept="best"

@@ -10,7 +10,7 @@ from django.conf import settings
 from forewarn.errors import ForewarnError, InputError
 from forewarn.readers import parse_settings
 from forewarn.readers.config import Config
-from forewarn.readers.loading import is_archive, is_table_name, members
+from forewarn.readers.tables.loading import is_archive, is_table_name, members
 from forewarn.web.weekly.answers import Answers, overlaid, storable
 from forewarn.web.weekly.models import Contents, UploadedFile
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from forewarn.readers import Reading
-from forewarn.readers.identity import loose
+from forewarn.readers.students.identity import loose
 from forewarn.web.database import writing
 from forewarn.web.models import CourseTerm, Student
 from forewarn.web.weekly.models import Appearance

@@ -8,7 +8,7 @@ from django import forms
 
 from forewarn.errors import InputError
 from forewarn.readers.config import Config
-from forewarn.readers.limits import MAX_WEEK
+from forewarn.readers.tables.limits import MAX_WEEK
 from forewarn.web.weekly.answers import Answers, label, nested, overlaid, spoken
 from forewarn.web.weekly.forms import DropForm
 from forewarn.web.weekly.models import Contents

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.forms.models import model_to_dict
 
 from forewarn.readers import student_rows
-from forewarn.readers.identity import loose
+from forewarn.readers.students.identity import loose
 from forewarn.web.models import Answer, CourseTerm, Student
 from forewarn.web.weekly import analysis, cache
 from forewarn.web.weekly.identifiers import identifiers

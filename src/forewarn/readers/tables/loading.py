@@ -17,11 +17,11 @@ import numpy as np
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.readers import limits
-from forewarn.readers.column import Column, clean
-from forewarn.readers.headings import known_headings
-from forewarn.readers.limits import check_limit
-from forewarn.readers.table import TOP_ROWS, Table
+from forewarn.readers.tables import limits
+from forewarn.readers.tables.column import Column, clean
+from forewarn.readers.tables.headings import known_headings
+from forewarn.readers.tables.limits import check_limit
+from forewarn.readers.tables.table import TOP_ROWS, Table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".zip")
 ZIP, OLD_EXCEL, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"

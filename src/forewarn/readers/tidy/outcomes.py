@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from forewarn.readers.cells.marks import STATUS_OF, Marks, Status, mark, number, read_marks
+from forewarn.readers.cells.titles import read_title
 from forewarn.readers.config import matches
 from forewarn.readers.findings import Log, OutcomeCounts
-from forewarn.readers.headings import fold, spellings, squash
-from forewarn.readers.marks import STATE_OF, Marks, State, mark, number, read_marks
-from forewarn.readers.roster import WITHDRAWN, StudentTable, listed_students
-from forewarn.readers.scales import (
+from forewarn.readers.tables.headings import fold, spellings, squash
+from forewarn.readers.tables.table import Table
+from forewarn.readers.tidy.roster import WITHDRAWN, StudentTable, listed_students
+from forewarn.readers.tidy.scales import (
     LETTERS,
     are_german_grades,
     are_grades,
@@ -20,8 +22,6 @@ from forewarn.readers.scales import (
     letter,
     lower_is_better,
 )
-from forewarn.readers.table import Table
-from forewarn.readers.titles import read_title
 from forewarn.term import OUTCOME_NAMES, Outcome, Term
 from forewarn.words import count
 
@@ -217,7 +217,7 @@ def verdict_marks(table: Table, place: int, log: Log) -> Marks | None:
     if (said == UNREADABLE).any():
         return None
     marks = Marks((said == PASS).astype(np.float64), np.ones(len(said)), np.zeros(len(said), dtype=np.int8))
-    return marks.set(said == UNKNOWN, State.UNMARKED)
+    return marks.set(said == UNKNOWN, Status.UNMARKED)
 
 
 def _holds_the_result_in_letters(table: Table, place: int, log: Log) -> bool:
@@ -268,7 +268,7 @@ def _holds_marks(table: Table, place: int) -> bool:
         return False
     marks = Marks.of(table[place])
     binary = np.isin(marks.score[marks.answered], (0, 1)).all() and table.keys[place] in _PASSED
-    return not binary and marks.answered.sum() >= marks.are(State.WORDS).sum() - _asides(table, place)
+    return not binary and marks.answered.sum() >= marks.are(Status.WORDS).sum() - _asides(table, place)
 
 
 def _asides(table: Table, place: int) -> int:
@@ -283,7 +283,7 @@ def _holds_verdicts(table: Table, place: int) -> bool:
 
 def _aside(cell: str) -> int:
     """What a cell among marks says in place of one."""
-    verdict = UNREADABLE if mark(cell)[2] == State.ANSWERED else _verdict(cell)
+    verdict = UNREADABLE if mark(cell)[2] == Status.ANSWERED else _verdict(cell)
     return AWAY if fold(cell) == "np" else verdict
 
 
@@ -292,8 +292,8 @@ def _verdict(cell: str) -> int:
         return PASS if value == 1 else FAIL if value == 0 else UNREADABLE
     if squash(cell) in _VERDICT_OF:
         return _VERDICT_OF[squash(cell)]
-    state = STATE_OF.get(fold(cell).rstrip("."))
-    return UNREADABLE if state is None else AWAY if state == State.ABSENT else UNKNOWN
+    state = STATUS_OF.get(fold(cell).rstrip("."))
+    return UNREADABLE if state is None else AWAY if state == Status.ABSENT else UNKNOWN
 
 
 def _verdicts(table: Table, place: int, log: Log, *, blocks: bool = True) -> np.typing.NDArray[np.int8]:

@@ -11,10 +11,10 @@ from typing import Literal
 import numpy as np
 
 from forewarn.arrays import BoolArray, IntArray
-from forewarn.readers.column import Column, groups
 from forewarn.readers.findings import FileFindings, Log
-from forewarn.readers.headings import fold
-from forewarn.readers.people import LOCAL, People, counts_rows
+from forewarn.readers.students.people import LOCAL, People, counts_rows
+from forewarn.readers.tables.column import Column, groups
+from forewarn.readers.tables.headings import fold
 from forewarn.words import count, listing
 
 Role = Literal["roster", "gradebook", "answers", "results"]

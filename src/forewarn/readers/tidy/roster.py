@@ -6,14 +6,14 @@ import numpy as np
 import polars as pl
 
 from forewarn.arrays import BoolArray, IntArray
-from forewarn.readers.column import Column
+from forewarn.readers.cells.marks import Marks, Status, read_marks
 from forewarn.readers.findings import FileFindings, Log
-from forewarn.readers.headings import fold, spellings, squash
-from forewarn.readers.identity import NOBODY, Register, Role, Source
-from forewarn.readers.marks import Marks, State, read_marks
-from forewarn.readers.people import find_people, rows_of_students, unusual_ids
-from forewarn.readers.responses import read_weeks
-from forewarn.readers.table import Table
+from forewarn.readers.students.identity import NOBODY, Register, Role, Source
+from forewarn.readers.students.people import find_people, rows_of_students, unusual_ids
+from forewarn.readers.tables.column import Column
+from forewarn.readers.tables.headings import fold, spellings, squash
+from forewarn.readers.tables.table import Table
+from forewarn.readers.tidy.responses import read_weeks
 from forewarn.term import ROSTER_SCHEMA, Term
 from forewarn.words import count
 
@@ -109,7 +109,7 @@ def read_placement(table: Table, log: Log) -> StudentTable:
         if place in source.people.places:
             continue
         marks = Marks.of(table[place])
-        if not heading or heading in values or (marks.state >= State.WORDS).sum() > marks.answered.sum():
+        if not heading or heading in values or (marks.state >= Status.WORDS).sum() > marks.answered.sum():
             source.findings.skip_column(heading, "holds no marks")
         else:
             values[heading] = pl.Series(read_marks(table, place).score, nan_to_null=True)

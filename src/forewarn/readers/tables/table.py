@@ -9,8 +9,8 @@ import numpy as np
 
 from forewarn.arrays import BoolArray, IntArray
 from forewarn.errors import InputError
-from forewarn.readers.column import Column, Rows
-from forewarn.readers.headings import fold, known_headings, squash
+from forewarn.readers.tables.column import Column, Rows
+from forewarn.readers.tables.headings import fold, known_headings, squash
 from forewarn.words import listing
 
 TOP_ROWS = 30

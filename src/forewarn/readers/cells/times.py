@@ -8,9 +8,9 @@ from functools import lru_cache
 import numpy as np
 
 from forewarn.arrays import FloatArray
-from forewarn.readers.column import Column
-from forewarn.readers.headings import fold
-from forewarn.readers.marks import NAN, number
+from forewarn.readers.cells.marks import NAN, number
+from forewarn.readers.tables.column import Column
+from forewarn.readers.tables.headings import fold
 
 _EPOCH = date(1970, 1, 1).toordinal()
 _EXCEL_EPOCH = 25_569

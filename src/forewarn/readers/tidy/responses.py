@@ -8,24 +8,24 @@ import numpy as np
 import polars as pl
 
 from forewarn.arrays import BoolArray, IntArray
-from forewarn.readers import headings as words
-from forewarn.readers.column import Column, Rows
-from forewarn.readers.findings import FileFindings, LeftOut, Log
-from forewarn.readers.headings import fold, spellings
-from forewarn.readers.identity import NOBODY, Source, loosened
-from forewarn.readers.limits import MAX_QUIZZES, MAX_WEEK, check_limit
-from forewarn.readers.marks import (
-    STATE_OF,
+from forewarn.readers.cells.marks import (
+    STATUS_OF,
     Marks,
-    State,
+    Status,
     far_above,
     number,
     read_marks,
     read_numbers,
     status_series,
 )
-from forewarn.readers.people import People, is_summary, unusual_ids
-from forewarn.readers.table import Table
+from forewarn.readers.findings import FileFindings, LeftOut, Log
+from forewarn.readers.students.identity import NOBODY, Source, loosened
+from forewarn.readers.students.people import People, is_summary, unusual_ids
+from forewarn.readers.tables import headings as words
+from forewarn.readers.tables.column import Column, Rows
+from forewarn.readers.tables.headings import fold, spellings
+from forewarn.readers.tables.limits import MAX_QUIZZES, MAX_WEEK, check_limit
+from forewarn.readers.tables.table import Table
 from forewarn.term import Quiz, default_quiz_name
 
 _COLUMNS = {
@@ -158,7 +158,7 @@ def read_weeks(table: Table, place: int | None, *, needed: bool = False, least: 
         value = number(re.sub(r"^(week|wk|w) ?", "", fold(cell)))
         if least <= value <= MAX_WEEK and value.is_integer():
             return int(value)
-        return -1 if STATE_OF.get(fold(cell)) in (State.BLANK, State.NOT_ASKED) and not needed else -2
+        return -1 if STATUS_OF.get(fold(cell)) in (Status.BLANK, Status.NOT_ASKED) and not needed else -2
 
     column = table[place]
     weeks = column.map(week, np.int16)
@@ -221,24 +221,24 @@ def _marks(table: Table, places: dict[str, int | None], quiz: Column, log: Log) 
             )
         maximum = np.where(quiz.equals(name), given[0], maximum) if given else maximum
     marks = read_marks(table, places["score"] or 0, maximum)
-    state = np.where(marks.are(State.BLANK), np.int8(State.ABSENT), marks.state)
+    state = np.where(marks.are(Status.BLANK), np.int8(Status.ABSENT), marks.state)
     if places["status"] is not None:
         status = table[places["status"]]
-        known = STATE_OF | {"answered": State.ANSWERED}
+        known = STATUS_OF | {"answered": Status.ANSWERED}
         stated = status.map(
-            lambda cell: known.get(fold(cell).replace("_", " ").rstrip("."), State.WORDS), np.int8
+            lambda cell: known.get(fold(cell).replace("_", " ").rstrip("."), Status.WORDS), np.int8
         )
         table.refuse(
-            stated == State.WORDS,
+            stated == Status.WORDS,
             lambda at: f'"{status[at][:40]}" is not a status.',
             "Write answered, absent, excused, unmarked or not asked, or leave the cell empty.",
         )
         table.refuse(
-            (stated == State.ANSWERED.value) & ~marks.answered,
+            (stated == Status.ANSWERED.value) & ~marks.answered,
             lambda _: "the status is answered, but there is no score.",
             "Fill in the score, or make the status unmarked or absent.",
         )
-        state = np.where(stated == State.BLANK.value, state, stated)
+        state = np.where(stated == Status.BLANK.value, state, stated)
     marks = replace(marks, state=state, maximum=np.where(np.isnan(marks.maximum), 1.0, marks.maximum))
     table.refuse(marks.maximum < 0, lambda _: "the maximum is below 0.", "Correct the cell.")
     table.refuse(

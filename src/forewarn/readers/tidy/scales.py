@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from forewarn.arrays import FloatArray
-from forewarn.readers.column import Column
 from forewarn.readers.findings import Log
-from forewarn.readers.headings import fold
+from forewarn.readers.tables.column import Column
+from forewarn.readers.tables.headings import fold
 
 LETTERS = [letter + sign for letter in "sabcdef" for sign in ("+", "", "-")]
 WORST_GRADE = 6

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from forewarn.arrays import BoolArray, IntArray
-from forewarn.readers import headings as words
-from forewarn.readers.column import Column, Rows
 from forewarn.readers.findings import FileFindings, Log
-from forewarn.readers.headings import fold, squash
-from forewarn.readers.table import Table
+from forewarn.readers.tables import headings as words
+from forewarn.readers.tables.column import Column, Rows
+from forewarn.readers.tables.headings import fold, squash
+from forewarn.readers.tables.table import Table
 
 _SUMMARY_WORDS = """average, averages, avg, mean, median, total, totals, sum, count, min, minimum, max,
     maximum, highest, lowest, stdev, std dev, sd, standard deviation, weight, weights, due, due date, date,

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Literal
 
-from forewarn.readers.headings import fold, squash
+from forewarn.readers.tables.headings import fold, squash
 
 Role = Literal["quiz", "practice", "midterm", "exam", "total", "extra"]
 

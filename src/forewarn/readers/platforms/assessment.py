@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forewarn.arrays import BoolArray, FloatArray, IntArray
-from forewarn.readers.column import Rows
+from forewarn.readers.cells.marks import NAN, Marks, Status
+from forewarn.readers.cells.titles import Title, read_title
 from forewarn.readers.findings import FileFindings, LeftOut
-from forewarn.readers.marks import NAN, Marks, State
-from forewarn.readers.titles import Title, read_title
+from forewarn.readers.tables.column import Rows
 from forewarn.term import Attempt
 
 
@@ -50,11 +50,13 @@ class Attempts:
 
 
 @dataclass(frozen=True, eq=False)
-class Work:
+class Assessment:
     """`items` label the columns of `marks`, and `keys` tell the same question in another download.
 
     `kept` is the attempt that the platform has already chosen, if it has. A `computed` column is a total
-    that the platform marks as one, and a `verdict` is 1 for a pass and 0 for a fail.
+    that the platform marks as one, and a `verdict` is 1 for a pass and 0 for a fail. `outside_id` is the
+    platform's own id for the work, which outlasts a new title. Work is `in_progress` where the platform
+    says that somebody is still in the middle of an attempt.
     """
 
     title: str
@@ -66,6 +68,8 @@ class Work:
     kept: Attempt | None = None
     computed: bool = False
     verdict: bool = False
+    outside_id: str | None = None
+    in_progress: bool = False
 
     def __len__(self) -> int:
         return len(self.student)
@@ -112,7 +116,7 @@ class Work:
     @cached_property
     def out_of(self) -> float:
         """The points to be had, NaN if the file does not say."""
-        asked = ~self.marks.are(State.NOT_ASKED)
+        asked = ~self.marks.are(Status.NOT_ASKED)
         sums = np.where(asked, self.marks.maximum, 0).sum(axis=1)[self.marks.answered.any(axis=1)]
         return float(sums.max()) if len(sums) else NAN
 
@@ -124,7 +128,7 @@ class Work:
     @property
     def pending(self) -> BoolArray:
         """The rows with something that awaits its mark or was excused."""
-        return np.asarray((self.marks.are(State.UNMARKED) | self.marks.are(State.EXCUSED)).any(axis=1))
+        return np.asarray((self.marks.are(Status.UNMARKED) | self.marks.are(Status.EXCUSED)).any(axis=1))
 
     @cached_property
     def date(self) -> float:
@@ -132,10 +136,10 @@ class Work:
         times = np.sort(self.time[~np.isnan(self.time)])
         return float(times[len(times) // 2]) if len(times) else NAN
 
-    def take(self, rows: Rows) -> "Work":
+    def take(self, rows: Rows) -> "Assessment":
         return replace(self, marks=self.marks.take(rows), attempts=self.attempts.take(rows))
 
-    def without(self, rows: BoolArray, reason: str) -> "Work":
+    def without(self, rows: BoolArray, reason: str) -> "Assessment":
         """The work less some rows, which are reported."""
         if not rows.any():
             return self
@@ -159,12 +163,12 @@ class Work:
         return spread
 
 
-def pooled(works: Sequence[Work]) -> Work:
+def pooled(works: Sequence[Assessment]) -> Assessment:
     """The rows of several works as one, with the items that any of them has."""
     first = works[0]
     keys = list(dict.fromkeys(key for work in works for key in work.keys))
     place = {key: column for column, key in enumerate(keys)}
-    marks = Marks.empty(sum(map(len, works)), len(keys), State.NOT_ASKED)
+    marks = Marks.empty(sum(map(len, works)), len(keys), Status.NOT_ASKED)
     parts, row, origins = [], 0, 0
     for work in works:
         marks.put((slice(row, row + len(work)), np.array([place[key] for key in work.keys])), work.marks)

@@ -11,16 +11,16 @@ import polars as pl
 from numpy.typing import NDArray
 
 from forewarn.arrays import BoolArray, FloatArray
-from forewarn.readers.column import Column, Rows
-from forewarn.readers.headings import fold
-from forewarn.readers.table import Table
+from forewarn.readers.tables.column import Column, Rows
+from forewarn.readers.tables.headings import fold
+from forewarn.readers.tables.table import Table
 from forewarn.term import STATUS
 
 NAN = math.nan
 NUMERAL = r"\d+(?:[.,]\d+)?"
 
 
-class State(IntEnum):
+class Status(IntEnum):
     """What a cell says. The first five are the statuses of a term, in their order."""
 
     ANSWERED = 0
@@ -34,17 +34,17 @@ class State(IntEnum):
 
 
 _WORDS = {
-    State.ABSENT: """abs, absent, absence, ab, missing, missed, miss, no show, no-show, ns, dns, dna,
+    Status.ABSENT: """abs, absent, absence, ab, missing, missed, miss, no show, no-show, ns, dns, dna,
         not submitted, no submission, abwesend, fehlt, gefehlt, n.e, nicht erschienen, absente, abi, ausente,
         np, assente, afwezig, 欠, 欠席, 未提出, 未受験, 缺考, 결석""",
-    State.EXCUSED: """ex, exc, excused, exempt, exempted, sick, ill, medical, entschuldigt, entsch, krank,
+    Status.EXCUSED: """ex, exc, excused, exempt, exempted, sick, ill, medical, entschuldigt, entsch, krank,
         excuse, dispense, abj, exento, justificado, 公欠, 免除""",
-    State.UNMARKED: """unmarked, ungraded, not marked, not graded, not yet graded, needs grading,
+    Status.UNMARKED: """unmarked, ungraded, not marked, not graded, not yet graded, needs grading,
         needs marking, requires grading, pending, submitted, tbd, ?""",
-    State.NOT_ASKED: "not asked, n/a, not shown, not assigned",
-    State.BLANK: ", -, --, ---, –, —, ー, na, nan, null, none, in progress",
+    Status.NOT_ASKED: "not asked, n/a, not shown, not assigned",
+    Status.BLANK: ", -, --, ---, –, —, ー, na, nan, null, none, in progress",
 }
-STATE_OF = {word.strip(): state for state, words in _WORDS.items() for word in words.split(",")}
+STATUS_OF = {word.strip(): state for state, words in _WORDS.items() for word in words.split(",")}
 
 
 def number(text: str) -> float:
@@ -64,21 +64,21 @@ def number(text: str) -> float:
 
 
 @lru_cache(maxsize=4096)
-def mark(text: str) -> tuple[float, float, State]:
+def mark(text: str) -> tuple[float, float, Status]:
     """A cell's score, the maximum if the cell gives one, and its state."""
     if not math.isnan(value := number(text)):
-        return value, NAN, State.ANSWERED
+        return value, NAN, Status.ANSWERED
     text = fold(text)
     word = re.sub(r" ?\([\d.,]+\)$", "", text).rstrip(".").replace("_", " ")
-    if word in STATE_OF:
-        return NAN, NAN, STATE_OF[word]
+    if word in STATUS_OF:
+        return NAN, NAN, STATUS_OF[word]
     if text in ("true", "false"):
-        return float(text == "true"), 1, State.ANSWERED
+        return float(text == "true"), 1, Status.ANSWERED
     if not math.isnan(value := number(re.sub(r" ?(%|pts?\.?|points?|点)$", "", text))):
-        return value, 100 if text.endswith("%") else NAN, State.ANSWERED
+        return value, 100 if text.endswith("%") else NAN, Status.ANSWERED
     if parts := re.fullmatch(rf"(-?{NUMERAL}|--) ?(?:/|out of|of) ?({NUMERAL})", text):
-        return number(parts[1]), number(parts[2]), State.UNMARKED if parts[1] == "--" else State.ANSWERED
-    return NAN, NAN, State.GARBLED if re.search(r"\d|^#|^[-+]?inf|∞", text) else State.WORDS
+        return number(parts[1]), number(parts[2]), Status.UNMARKED if parts[1] == "--" else Status.ANSWERED
+    return NAN, NAN, Status.GARBLED if re.search(r"\d|^#|^[-+]?inf|∞", text) else Status.WORDS
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,19 +111,19 @@ class Marks:
         )
 
     @classmethod
-    def empty(cls, height: int, width: int, state: State) -> "Marks":
+    def empty(cls, height: int, width: int, state: Status) -> "Marks":
         shape = (height, width)
         return cls(np.full(shape, NAN), np.full(shape, NAN), np.full(shape, state, dtype=np.int8))
 
     @property
     def answered(self) -> BoolArray:
-        return self.are(State.ANSWERED)
+        return self.are(Status.ANSWERED)
 
-    def are(self, state: State) -> BoolArray:
+    def are(self, state: Status) -> BoolArray:
         same: BoolArray = self.state == state.value
         return same
 
-    def all_are(self, state: State) -> BoolArray:
+    def all_are(self, state: Status) -> BoolArray:
         """The attempts in which every item is in that state."""
         return np.asarray(self.are(state).all(axis=1))
 
@@ -134,22 +134,22 @@ class Marks:
         """Fill some cells of marks that are still being built."""
         self.score[cells], self.maximum[cells], self.state[cells] = other.score, other.maximum, other.state
 
-    def set(self, cells: BoolArray, state: State) -> "Marks":
+    def set(self, cells: BoolArray, state: Status) -> "Marks":
         """The marks with some cells in another state. Those that become answered score 0."""
-        score = np.where(cells, 0.0 if state == State.ANSWERED else NAN, self.score)
+        score = np.where(cells, 0.0 if state == Status.ANSWERED else NAN, self.score)
         return replace(self, score=score, state=np.where(cells, np.int8(state), self.state))
 
 
 def read_marks(
-    table: Table, place: int, maximum: float | FloatArray = NAN, *, words: State | None = None
+    table: Table, place: int, maximum: float | FloatArray = NAN, *, words: Status | None = None
 ) -> Marks:
     """A column in which every cell must be a mark. Unknown words are an error unless `words` reads them."""
     column = table[place]
     marks = Marks.of(column, maximum)
     if words is not None:
-        marks = marks.set(marks.are(State.WORDS), words)
+        marks = marks.set(marks.are(Status.WORDS), words)
     table.refuse(
-        marks.state >= State.WORDS.value,
+        marks.state >= Status.WORDS.value,
         lambda at: f'"{column[at][:40]}" under "{table.headings[place][:60]}" is not a mark.',
         "Write a number such as 7, 7/10 or 70%, or abs or EX, or leave the cell empty. "
         "If a spreadsheet turned 7/10 into a date, type it again as 7.",
@@ -181,4 +181,4 @@ def status_series(state: NDArray[np.int8]) -> pl.Series:
     return pl.Series(STATUS.categories, dtype=STATUS).gather(state)
 
 
-_NO_NUMBER = (State.BLANK, State.NOT_ASKED)
+_NO_NUMBER = (Status.BLANK, Status.NOT_ASKED)

@@ -1,0 +1,1 @@
+"""Who each row is about, within a table and across files."""

@@ -1,0 +1,1 @@
+"""The tables with fixed columns: answers, class list, results and placement tests."""
