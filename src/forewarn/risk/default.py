@@ -1,6 +1,7 @@
 """The default method: built-in weights on level and missed work, moved by whatever past terms show."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,13 +14,14 @@ from forewarn.risk.cohort import Cohort
 from forewarn.risk.estimate import USUAL_FAIL_RATE, Estimate, Options
 from forewarn.risk.features import CORE, GAPS, MIDTERM, MISSED, PLACEMENT, SCORES, Features, features
 from forewarn.risk.model import Belief, Lesson, either, learn
+from forewarn.risk.ranges import COURSE_SPREAD, drift
 from forewarn.risk.unevenness import unevenness
 from forewarn.term import OUTCOME_NAMES
 from forewarn.words import count
 
 CLASS = "class"
-# In log odds: how far a course may be from the expected fail rate, and one term from its course.
-_COURSE_SPREAD, _TERM_SPREAD = 1.25, 0.3
+# In log odds: how far one term may be from its course.
+_TERM_SPREAD = 0.3
 # How far a course may scale all the built-in weights on scores, or all those on missed work.
 _SCALE_SPREAD = 0.4
 # Below this AUC a list is hardly better than chance.
@@ -43,8 +45,11 @@ def estimate(now: Cohort, past: Sequence[Cohort], options: Options) -> Estimate:
         for part, damping in zip(parts, dampings, strict=True)
     ]
     risk = either(*log_odds)
+    found = Estimate(
+        _tidy(risk), no_show=_tidy(logistic(log_odds[1])), drift=drift(now, past, options.expect_fail_rate)
+    )
     if not options.explain:
-        return Estimate(_tidy(risk))
+        return found
 
     def moved(effects: Sequence[FloatArray]) -> FloatArray:
         without = either(
@@ -59,9 +64,9 @@ def estimate(now: Cohort, past: Sequence[Cohort], options: Options) -> Estimate:
     }
     causes[CLASS] = moved([np.full(now.size, shift @ part.mean) for part in parts])
     shifts = [comparison.shift for comparison in comparisons if comparison.shift is not None]
-    return Estimate(
-        _tidy(risk),
-        causes,
+    return replace(
+        found,
+        causes=causes,
         warnings=_doubts(past, lessons, parts, inputs) if past else (_assumption(rate, options),),
         notes=tuple(found.note(cohort.term.name) for found, cohort in zip(comparisons, past, strict=True)),
         class_shift=float(np.mean(shifts)) if shifts else None,
@@ -93,7 +98,7 @@ def _lesson(cohort: Cohort, place: int, inputs: Features) -> Lesson:
 def _spreads(inputs: Features, lessons: Sequence[Lesson]) -> FloatArray:
     """The prior SD of each weight: the intercept's, the inputs' and the term offsets'."""
     offsets = [_TERM_SPREAD] * (len(lessons) + 1)
-    spreads = np.array([_COURSE_SPREAD, *(column.spread for column in inputs.columns), *offsets])
+    spreads = np.array([COURSE_SPREAD, *(column.spread for column in inputs.columns), *offsets])
     per_quiz = np.pad([column.one_quiz for column in inputs.columns], (1, len(offsets)))
     spreads[per_quiz] *= unevenness(lessons, per_quiz, float(spreads[per_quiz][0]))
     return spreads

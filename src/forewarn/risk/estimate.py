@@ -33,6 +33,9 @@ class Estimate:
     warnings: what a teacher must know before reading the risks.
     notes: what else was assumed or decided on the way.
     class_shift: how much abler this class is than the past ones, in SD; None where that is unknown.
+    no_show: the part of `risk` that is the chance of not sitting, for a method that tells them apart.
+        The rest is the chance of sitting and failing.
+    drift: how far the whole class may be off, for `ranges.failure_range`.
     """
 
     risk: FloatArray
@@ -40,3 +43,5 @@ class Estimate:
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     class_shift: float | None = None
+    no_show: FloatArray | None = None
+    drift: float = 0.0

@@ -9,6 +9,7 @@ from forewarn.irt.threads import one_thread
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.estimate import Estimate, Options
 from forewarn.risk.model import Belief, regress
+from forewarn.risk.ranges import drift
 
 # Wide enough to leave the fit alone, but finite where nobody failed.
 _VAGUE = Belief(np.zeros(2), np.diag([10.0**2, 30.0**2]))
@@ -30,4 +31,4 @@ def estimate(now: Cohort, past: Sequence[Cohort], _options: Options) -> Estimate
     asked = ~np.isnan(share)
     fit = regress(np.column_stack([np.ones(asked.sum()), share[asked] - 0.5]), failed[asked], _VAGUE)
     risk = logistic(fit.mean[0] + fit.mean[1] * (now.derived(percent_correct) - 0.5))
-    return Estimate(np.where(np.isnan(risk), failed.mean(), risk).round(9))
+    return Estimate(np.where(np.isnan(risk), failed.mean(), risk).round(9), drift=drift(now, past))

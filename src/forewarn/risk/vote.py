@@ -8,6 +8,7 @@ from forewarn.arrays import BoolArray, FloatArray
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.estimate import Estimate, Options
 from forewarn.risk.neighbours import votes
+from forewarn.risk.ranges import drift
 
 
 def past_trends(now: Cohort, past: Sequence[Cohort]) -> tuple[FloatArray, BoolArray]:
@@ -28,4 +29,4 @@ def estimate(now: Cohort, past: Sequence[Cohort], options: Options) -> Estimate:
     wanted = slice(None) if options.wanted is None else options.wanted
     risk = np.full(now.size, np.nan)
     risk[wanted] = votes(now.trends.ability[wanted], *past_trends(now, past), options.neighbours)
-    return Estimate(risk)
+    return Estimate(risk, drift=drift(now, past))
