@@ -5,9 +5,12 @@ import json
 from django.contrib.auth.models import User
 from django.test import Client
 
-from forewarn.web import bank, calibration, roster, sittings
-from forewarn.web.demo import simulated_term
-from forewarn.web.models import Answer, Course, Role
+from forewarn.web.bank import editing
+from forewarn.web.checks import calibration, sittings
+from forewarn.web.checks.models import Answer
+from forewarn.web.courses import roster
+from forewarn.web.courses.models import Course, Role
+from forewarn.web.demo.course import simulated_term
 
 UNITS, QUESTIONS = 6, 50
 
@@ -22,7 +25,7 @@ def prepare(students: int, adaptive: bool) -> None:
             rf"Differentiate \(x^{n} \sin {unit}x\). {{=\(a/{n}\) ~\(b/{n}\) ~\(c/{n}\) ~\(d/{n}\)}}"
             for n in range(QUESTIONS)
         )
-        bank.import_questions(course.pk, f"Unit {unit}.gift", gift.encode())
+        editing.import_questions(course.pk, f"Unit {unit}.gift", gift.encode())
     simulated_term(course, "Last year", 1100, seed=1, weeks_ago=52)
     term, _ = simulated_term(course, "This year", students, seed=2, weeks_ago=UNITS - 1)
     test = term.tests.get(week=UNITS)

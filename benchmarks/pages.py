@@ -37,14 +37,15 @@ def prepare(students: int, source: str) -> None:
 
     from forewarn.readers import term_files
     from forewarn.simulate import simulate_term
-    from forewarn.web import bank
-    from forewarn.web.demo import simulated_term
-    from forewarn.web.models import Course, Role
-    from forewarn.web.weekly import plans, uploads
+    from forewarn.web.bank import editing
+    from forewarn.web.courses import plans
+    from forewarn.web.courses.models import Course, Role
+    from forewarn.web.demo.course import simulated_term
+    from forewarn.web.uploads import jobs
 
     def upload(term_id: int, files: dict[str, bytes]) -> None:
-        preview = uploads.start(term_id, "Teacher", "", uploads.Edits(list(files.items())))
-        uploads.revise(term_id, preview, uploads.Edits(), keep=True)
+        preview = jobs.start(term_id, "Teacher", "", jobs.Edits(list(files.items())))
+        jobs.revise(term_id, preview, jobs.Edits(), keep=True)
 
     settings.ANALYSE_IN_PROCESS = True
     course, teacher = Course.objects.create(name="Pages"), User.objects.create_user(f"teacher-{students}")
@@ -56,7 +57,9 @@ def prepare(students: int, source: str) -> None:
     else:
         gift = "\n\n".join(f"Question {n}? {{=a ~b ~c ~d}}" for n in range(12))
         for unit in range(14):
-            bank.import_questions(course.pk, f"Unit {unit}.gift", gift.replace("?", f" of {unit}?").encode())
+            editing.import_questions(
+                course.pk, f"Unit {unit}.gift", gift.replace("?", f" of {unit}?").encode()
+            )
         last, truth = simulated_term(course, "Last year", students, seed=1, weeks_ago=52)
         now, _ = simulated_term(course, "This year", students, seed=2, weeks_ago=7)
         upload(last.pk, {"outcomes.csv": term_files(truth)["outcomes.csv"]})

@@ -12,7 +12,7 @@ from tests.web.servers import POSTGRES, Server, new_database
 # Django reads the environment once, here, and other tests' processes should not inherit it.
 with mock.patch.dict(
     os.environ,
-    DJANGO_SETTINGS_MODULE="forewarn.web.settings",
+    DJANGO_SETTINGS_MODULE="forewarn.web.site.settings",
     FOREWARN_SECRET="for tests",
     FOREWARN_URL="",
     FOREWARN_DATABASE_URL="postgresql://" if POSTGRES else "",
@@ -27,7 +27,7 @@ def _database(tmp_path_factory):
     from django.db import connection
     from django.test.utils import setup_test_environment
 
-    from forewarn.web.folder import DataFolder
+    from forewarn.web.site.folder import DataFolder
 
     setup_test_environment()
     settings.DATA_FOLDER = DataFolder(tmp_path_factory.mktemp("data"))
@@ -45,7 +45,7 @@ def db(_database):
     """An empty database. The test runs in a transaction that is rolled back, and jobs run in this process."""
     from django.db import transaction
 
-    from forewarn.web import background
+    from forewarn.web.site import background
 
     with transaction.atomic():
         yield
@@ -78,3 +78,23 @@ def server(tmp_path):
         running = Server(tmp_path / "data", f"postgresql:///{name}" if name else "")
         yield running
         running.kill()
+
+
+@pytest.fixture
+def desk(world):
+    """The instructor, in a new and empty term of the world's course."""
+    from tests.web.desk import Desk
+
+    return Desk(world.instructor, world.course.terms.create(name="Autumn", weeks=14))
+
+
+@pytest.fixture
+def tutor(world, desk):
+    """The tutor of section A, in the same term."""
+    return type(desk)(world.tutor, desk.term)
+
+
+@pytest.fixture
+def checks(world, desk):
+    """The instructor, in the term that has a class list and a check test."""
+    return type(desk)(world.instructor, world.term)

@@ -12,7 +12,8 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
-from forewarn.web import background, roster
+from forewarn.web.courses import roster
+from forewarn.web.site import background
 from tests.web.visitors import EVERYONE, THEIR_STAFF
 from tests.web.world import Phone, browser_of
 

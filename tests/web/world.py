@@ -6,9 +6,12 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import reverse
 
-from forewarn.web import bank, roster, sittings
-from forewarn.web.importers import Draft
-from forewarn.web.models import Course, Question, Role
+from forewarn.web.bank import editing
+from forewarn.web.bank.importers import Draft
+from forewarn.web.bank.models import Question
+from forewarn.web.checks import sittings
+from forewarn.web.courses import roster
+from forewarn.web.courses.models import Course, Role
 
 PASSWORD = "a long test password"
 
@@ -26,11 +29,11 @@ def browser_of(member):
 
 def add_questions(course, unit_name, count):
     """Question n has the options "right n", "wrong n a", "wrong n b" and "wrong n c", in that order."""
-    unit = bank.unit_named(course.pk, unit_name)
+    unit = editing.unit_named(course.pk, unit_name)
     for n in range(1, count + 1):
         options = [f"right {n}", *(f"wrong {n} {letter}" for letter in "abc")]
         draft = Draft("", f"{unit_name} question {n}", options, [1, 0, 0, 0], f"Because of reason {n}")
-        bank.save_question(Question(unit=unit, title=f"{unit_name} {n}"), bank.worded(draft))
+        editing.save_question(Question(unit=unit, title=f"{unit_name} {n}"), editing.worded(draft))
     return unit
 
 

@@ -1,1 +1,1 @@
-"""The server: weekly check tests for students, and pages for their teachers (extra: web)."""
+"""The server, as one Django app for each job (extra: web)."""

@@ -11,7 +11,7 @@ from forewarn.cli import show
 from forewarn.errors import ForewarnError
 
 if TYPE_CHECKING:
-    from forewarn.web.server import Options
+    from forewarn.web.site.server import Options
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -41,8 +41,8 @@ def command(
     """
     if not all(find_spec(name) for name in ("django", "granian", "markdown_it", "math_core", "nh3")):
         raise ForewarnError('The server is an extra.\nIn Forewarn\'s folder, run: pip install ".[web]"')
-    from forewarn.web import server
-    from forewarn.web.folder import DataFolder
+    from forewarn.web.site import server
+    from forewarn.web.site.folder import DataFolder
 
     with ExitStack() as cleanup:
         if demo:
@@ -62,7 +62,7 @@ def command(
         elif backup:
             show.say(str(server.back_up("manual")))
         elif reset_password:
-            from forewarn.web import invitations
+            from forewarn.web.courses import invitations
 
             show.say(options.address + invitations.password_reset(reset_password))
         else:
@@ -70,14 +70,15 @@ def command(
 
 
 def _serve(options: "Options", demo: bool) -> None:
-    from forewarn.web import invitations, server
+    from forewarn.web.courses import invitations
+    from forewarn.web.site import server
 
     server.check_port(options)
     if backup := server.migrate():
         show.notes([f"Upgraded the database. It was first copied to {backup}."])
     lines = [f"Forewarn is at {options.address}/", f"Its data is in {options.folder}. Ctrl+C stops it."]
     if demo:
-        from forewarn.web.demo import build_demo
+        from forewarn.web.demo.course import build_demo
 
         ways_in = build_demo()
         lines += [

@@ -1,0 +1,1 @@
+"""A course's questions, which all of its terms share."""

@@ -1,0 +1,1 @@
+"""Check tests: sittings, attempts, marks and calibration."""

@@ -1,0 +1,84 @@
+"""Planning and opening a check test."""
+
+from typing import Any
+
+from django import forms
+
+from forewarn.web.bank.models import Unit, Wording
+from forewarn.web.checks.models import CheckTest
+from forewarn.web.checks.sittings import MAX_LENGTH, fill
+from forewarn.web.courses.forms import MAX_WEEKS, section_choices
+from forewarn.web.courses.models import Course
+from forewarn.words import count
+
+
+class ExtraTimeForm(forms.Form):
+    extra_time = forms.IntegerField(
+        label="Extra time (%)", min_value=0, max_value=400, help_text="50 turns 10 minutes into 15."
+    )
+
+
+class TestForm(forms.Form):
+    """Edits `test`. What it asks is settled once a section has been let in."""
+
+    name = forms.CharField(max_length=200)
+    week = forms.IntegerField(min_value=1, max_value=MAX_WEEKS)
+    unit = forms.ModelChoiceField(Unit.objects.none(), empty_label=None)
+    length = forms.IntegerField(label="Questions", min_value=1, max_value=MAX_LENGTH)
+    minutes = forms.IntegerField(min_value=1, max_value=240)
+    adaptive = forms.BooleanField(
+        required=False,
+        help_text="Each student gets the unit's questions that tell most about them, one at a time. "
+        "It pays from about 20 questions a unit.",
+    )
+
+    def __init__(self, course: Course, test: CheckTest, settled: bool, data: Any) -> None:
+        initial = {name: getattr(test, name, None) for name in self.base_fields}
+        super().__init__(data, initial=initial)
+        self.test, self.settled = test, settled
+        self.fields["unit"].queryset = course.units.all()  # type: ignore[attr-defined]
+        for name in ("unit", "length", "adaptive"):
+            self.fields[name].disabled = settled
+
+    def clean_name(self) -> str:
+        name = " ".join(self.cleaned_data["name"].split())
+        if self.test.term.tests.exclude(pk=self.test.pk).filter(name__iexact=name).exists():
+            raise forms.ValidationError("This term has a test with that name.")
+        return name
+
+    def clean(self) -> None:
+        unit, length = self.cleaned_data.get("unit"), self.cleaned_data.get("length")
+        if unit and length and not self.settled:
+            available = Wording.objects.askable().filter(question__unit=unit).count()
+            if available < length:
+                self.add_error("length", f"“{unit}” has only {count(available, 'question')} to ask.")
+
+    def save(self) -> None:
+        for name, value in self.cleaned_data.items():
+            setattr(self.test, name, value)
+        if not self.settled:
+            fill(self.test)
+        self.test.save()
+        self.test.term.touch()
+
+
+class OpenForm(forms.Form):
+    sections = forms.MultipleChoiceField(
+        widget=forms.CheckboxSelectMultiple({"class": "inline"}),
+        error_messages={"required": "Tick the sections that are in the room."},
+    )
+    minutes = forms.IntegerField(
+        label="Minutes in which to start",
+        min_value=1,
+        max_value=14 * 24 * 60,
+        initial=15,
+        help_text="Each student's own clock runs from when they start.",
+    )
+
+    def __init__(self, sections: list[str], data: Any = None) -> None:
+        choices = section_choices(sections)
+        super().__init__(data, initial={"sections": [choices[0][0]] if len(choices) == 1 else []})
+        self.fields["sections"].choices = choices  # type: ignore[attr-defined]
+
+    def clean_sections(self) -> list[str]:
+        return [value[1:] for value in self.cleaned_data["sections"]]

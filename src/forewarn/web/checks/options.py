@@ -1,0 +1,58 @@
+"""How often each option of a test was chosen, by weaker, middling and stronger students."""
+
+from bisect import bisect_left
+from collections import Counter
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from forewarn.web.bank.models import Wording
+from forewarn.web.checks.models import Answer, Attempt, running
+
+THIRDS = 3
+
+
+@dataclass(frozen=True)
+class Row:
+    """One option, or none for a blank. `shares` is by third, weakest first, and None where it had nobody."""
+
+    html: str | None
+    credit: float
+    students: int
+    shares: list[float | None]
+
+
+@dataclass(frozen=True)
+class Tally:
+    wording_id: int
+    asked: int
+    asked_by_third: list[int]
+    rows: list[Row]
+
+
+def tally(test_id: int, sections: tuple[str, ...] | None) -> list[Tally]:
+    """A background job, over the finished attempts. Thirds are those of everyone who sat the test."""
+    attempts = Attempt.objects.filter(test=test_id).exclude(running(timezone.now()))
+    abilities = sorted(ability or 0.0 for ability in attempts.values_list("student__ability", flat=True))
+    if not abilities:
+        return []
+    cuts = [abilities[max(len(abilities) * part // THIRDS - 1, 0)] for part in range(1, THIRDS)]
+    if sections is not None:
+        attempts = attempts.filter(student__section__in=sections)
+    answers = Answer.objects.filter(attempt__in=attempts)
+    chosen: dict[int, Counter[tuple[int | None, int]]] = {}
+    for wording_id, choice, ability in answers.values_list("wording", "choice", "attempt__student__ability"):
+        chosen.setdefault(wording_id, Counter())[choice, bisect_left(cuts, ability or 0.0)] += 1
+    wordings = Wording.objects.filter(pk__in=chosen).order_by("question", "pk")
+    return [_tally(wording, chosen[wording.pk]) for wording in wordings]
+
+
+def _tally(wording: Wording, chosen: Counter[tuple[int | None, int]]) -> Tally:
+    asked = [sum(n for (_, group), n in chosen.items() if group == third) for third in range(THIRDS)]
+    rows = []
+    for choice, html in [*enumerate(wording.options_html), (None, None)]:
+        counts = [chosen[choice, third] for third in range(THIRDS)]
+        if html is not None or any(counts):
+            shares = [n / total if total else None for n, total in zip(counts, asked, strict=True)]
+            rows.append(Row(html, wording.credit(choice), sum(counts), shares))
+    return Tally(wording.pk, sum(asked), asked, rows)

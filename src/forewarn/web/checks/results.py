@@ -1,0 +1,194 @@
+"""Check tests as the analysis reads them."""
+
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from django.db.models import Count, Exists, OuterRef
+from django.utils import timezone
+
+from forewarn.web.bank.models import Wording
+from forewarn.web.checks.models import GRACE, Answer, Arrangement, Attempt, CheckTest, Sitting, running
+from forewarn.web.courses.models import CourseTerm, Student
+from forewarn.web.site.archives import zipped
+from forewarn.web.site.database import fetch, placeholders, rows
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from forewarn.term import Term
+
+
+class Standing(StrEnum):
+    """Where one student stands with one test."""
+
+    YET_TO_SIT = "Yet to sit"
+    NOT_ENROLLED = "Not enrolled"
+    WORKING = "Working"
+    FINISHED = "Finished"
+    ABSENT = "Absent"
+    EXCUSED = "Excused"
+
+
+class Register:
+    """Who has sat some tests of a term, at one instant: everyone, or just `student`."""
+
+    def __init__(self, tests: Iterable[CheckTest], student: Student | None = None) -> None:
+        self.now = timezone.now()
+        self.tests = list(tests)
+        ids = [test.pk for test in self.tests]
+        of_tests = f"test_id IN ({placeholders(ids)})"
+        if student:
+            sittings = fetch(Sitting, f"{of_tests} AND section = %s", *ids, student.section)
+            whose, values = "student_id = %s", [student.pk]
+        else:
+            sittings = fetch(Sitting, of_tests, *ids)
+            whose, values = of_tests, ids
+        self.sittings = {(s.test_id, s.section): s for s in sittings}
+        self.arrangements = {(a.test_id, a.student_id): a for a in fetch(Arrangement, whose, *values)}
+        attempts = (
+            f"SELECT test_id, student_id, NOT submitted AND deadline >= %s FROM checks_attempt WHERE {whose}"
+        )
+        self.working = {(t, s): bool(working) for t, s, working in rows(attempts, self.now - GRACE, *values)}
+
+    def standing(self, test: CheckTest, student: Student) -> Standing:
+        key = (test.pk, student.pk)
+        if key in self.arrangements and self.arrangements[key].excused:
+            return Standing.EXCUSED
+        if key in self.working:
+            return Standing.WORKING if self.working[key] else Standing.FINISHED
+        sitting = self.sittings.get((test.pk, student.section))
+        if not student.enrolled_in(test.week) or (sitting and sitting.closes < student.added):
+            return Standing.NOT_ENROLLED
+        return Standing.ABSENT if sitting and sitting.closes <= self.now else Standing.YET_TO_SIT
+
+    def reopened(self, test: CheckTest, student: Student) -> bool:
+        arrangement = self.arrangements.get((test.pk, student.pk))
+        return bool(arrangement and arrangement.reopened_until and self.now < arrangement.reopened_until)
+
+    def may_start(self, test: CheckTest, student: Student) -> bool:
+        """Whether the room code would let them in."""
+        sitting = self.sittings.get((test.pk, student.section))
+        is_open = sitting is not None and self.now < sitting.closes
+        return is_open and student.enrolled_in(test.week) and (test.pk, student.pk) not in self.working
+
+    def first_under_way(self) -> set[int]:
+        """The tests in progress that no section has finished. Later sittings do not take a week back."""
+        busy = Attempt.objects.filter(running(self.now), test__in=self.tests)
+        working = set(busy.values_list("test", "student__section"))
+        over = {key for key, sitting in self.sittings.items() if sitting.closes <= self.now} - working
+        return self.in_progress() - {test for test, _ in over}
+
+    def in_progress(self) -> set[int]:
+        """The tests that a section may still start, or that someone is working on."""
+        open_now = {test for (test, _), sitting in self.sittings.items() if self.now < sitting.closes}
+        return open_now | {test for (test, _), working in self.working.items() if working}
+
+
+def data_version(term: CourseTerm) -> str:
+    """A text that changes whenever `check_term` would, and whenever staff `touch` the term.
+
+    Students write only their own rows. Their part of the version is counted from those.
+    """
+    now = timezone.now()
+    revision = CourseTerm.objects.values_list("revision", flat=True).get(pk=term.pk)
+    attempts = Attempt.objects.filter(test__term=term).aggregate(
+        over=Count("pk", filter=~running(now)), tests=Count("test", filter=running(now), distinct=True)
+    )
+    sittings = Sitting.objects.filter(test__term=term, closes__gt=now).count()
+    return f"{term.pk}.{revision}.{attempts['over']}.{attempts['tests']}.{sittings}"
+
+
+def check_term(term: CourseTerm, sections: Sequence[str] | None = None) -> "Term":
+    """A term's roster and check tests, for all sections or some. Heavy: call it in a background job.
+
+    An attempt counts once it is over, and a question left blank in it is wrong. A voided question
+    was never asked. Nobody is absent until their section's sitting has closed.
+    """
+    import polars as pl
+
+    from forewarn.term import ROSTER_SCHEMA, Quiz, Settings, Term
+
+    enrolled = term.students.all() if sections is None else term.students.filter(section__in=sections)
+    students = list(enrolled)
+    begun = Exists(Sitting.objects.filter(test=OuterRef("pk"))) | Exists(
+        Attempt.objects.filter(test=OuterRef("pk"))
+    )
+    register = Register(term.tests.filter(begun).select_related("unit"))
+    columns = dict.fromkeys(["student", "quiz", "item", "question", "status"], pl.String)
+    schema = pl.Schema({**columns, "week": pl.Int32, "score": pl.Float64})
+    others = dict.fromkeys(sorted({name for s in students for name in s.other_columns}), pl.String)
+    under_way = register.first_under_way()
+    return Term.build(
+        pl.concat([schema.to_frame(), *(_answers(register, test, students) for test in register.tests)]),
+        roster=pl.DataFrame([_roster_row(s) for s in students], schema={**ROSTER_SCHEMA, **others}),
+        quizzes=[
+            Quiz(test.name, test.week, test.unit.name, open=test.pk in under_way) for test in register.tests
+        ],
+        settings=Settings(weeks=term.weeks, simulated=term.simulated),
+        name=term.name,
+    )
+
+
+def _roster_row(student: Student) -> dict[str, object]:
+    return {
+        **student.other_columns,
+        "student": student.label,
+        "name": student.name or None,
+        "email": student.email or None,
+        "section": student.section or None,
+        "joined_week": student.joined_week,
+        "left_week": student.left_week,
+        "listed": True,
+    }
+
+
+def _answers(register: Register, test: CheckTest, students: list[Student]) -> "pl.DataFrame":
+    """A row for each answer in a finished attempt, and one for each student who has none."""
+    import polars as pl
+
+    from forewarn.term import ABSENT, ANSWERED, EXCUSED, NOT_ASKED, UNMARKED
+
+    statuses = {Standing.ABSENT: ABSENT, Standing.EXCUSED: EXCUSED, Standing.FINISHED: UNMARKED}
+    standings = pl.DataFrame(
+        [(s.pk, s.label, statuses.get(register.standing(test, s), NOT_ASKED)) for s in students],
+        {"id": pl.Int64, "student": pl.String, "status": pl.String},
+        orient="row",
+    )
+    answers = Answer.objects.filter(attempt__test=test, wording__voided=False)
+    given = pl.DataFrame(
+        list(answers.values_list("attempt__student", "position", "wording", "choice")),
+        dict.fromkeys(["id", "item", "wording", "choice"], pl.Int64),
+        orient="row",
+    )
+    pairs = given.select("wording", "choice").unique().rows()
+    keys = Wording.objects.only("question", "credits").in_bulk({wording for wording, _ in pairs})
+    marks = pl.DataFrame(
+        [(key, choice, keys[key].question_label, keys[key].credit(choice)) for key, choice in pairs],
+        {"wording": pl.Int64, "choice": pl.Int64, "question": pl.String, "score": pl.Float64},
+        orient="row",
+    )
+    marked = given.join(marks, on=["wording", "choice"], nulls_equal=True, maintain_order="left")
+    # Only a finished attempt is waiting for its marks.
+    table = standings.join(
+        marked.with_columns(status=pl.lit(UNMARKED)),
+        on=["id", "status"],
+        how="left",
+        maintain_order="left_right",
+    )
+    return table.select(
+        "student",
+        quiz=pl.lit(test.name),
+        item=pl.col("item").cast(pl.String),
+        question="question",
+        status=pl.when(pl.col("item").is_null()).then("status").otherwise(pl.lit(ANSWERED)),
+        week=pl.lit(test.week, pl.Int32),
+        score="score",
+    )
+
+
+def term_archive(term_id: int, sections: tuple[str, ...] | None) -> bytes:
+    """A background job: the check tests as a zipped term folder."""
+    from forewarn.readers import term_files
+
+    return zipped(term_files(check_term(CourseTerm.objects.get(pk=term_id), sections)))

@@ -1,0 +1,72 @@
+"""One student's finished tests, marked against today's keys."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from forewarn.web.checks.models import Answer, CheckTest
+from forewarn.web.checks.results import Register
+from forewarn.web.courses.models import Student
+
+
+@dataclass(frozen=True)
+class Option:
+    html: str
+    credit: float
+    chosen: bool
+
+
+@dataclass(frozen=True)
+class Marked:
+    answer: Answer
+
+    @property
+    def credit(self) -> float:
+        return self.answer.wording.credit(self.answer.choice)
+
+    @property
+    def verdict(self) -> str:
+        if self.answer.wording.voided:
+            return "Not counted"
+        if self.answer.choice is None:
+            return "Not answered"
+        return "Right" if self.credit == 1 else "Partly right" if self.credit else "Wrong"
+
+    @property
+    def options(self) -> list[Option]:
+        """In the order in which the student saw them."""
+        wording, choice = self.answer.wording, self.answer.choice
+        return [Option(wording.options_html[o], wording.credits[o], o == choice) for o in self.answer.order]
+
+
+@dataclass(frozen=True)
+class Review:
+    test: CheckTest
+    questions: list[Marked]
+
+    @property
+    def counted(self) -> list[Marked]:
+        return [question for question in self.questions if not question.answer.wording.voided]
+
+    @property
+    def mark(self) -> float:
+        return sum(question.credit for question in self.counted)
+
+
+def reviews(student: Student, tests: Iterable[CheckTest], *, for_student: bool = False) -> list[Review]:
+    """The tests that the student has finished. They see none that they may take up again."""
+    book = Register(tests, student)
+    over = [test for test in book.tests if book.working.get((test.pk, student.pk)) is False]
+    if for_student:
+        over = [test for test in over if test.released and not book.reopened(test, student)]
+    answers = Answer.objects.filter(attempt__student=student, attempt__test__in=over)
+    marked: dict[int, list[Marked]] = {}
+    for answer in answers.select_related("wording", "attempt").order_by("position"):
+        marked.setdefault(answer.attempt.test_id, []).append(Marked(answer))
+    return [Review(test, marked.get(test.pk, [])) for test in over]
+
+
+def topics_to_revisit(finished: Iterable[Review]) -> list[tuple[CheckTest, int]]:
+    """The tests with a question that was missed, and how many; most missed first."""
+    missed = Counter({review.test: sum(q.credit < 1 for q in review.counted) for review in finished})
+    return (+missed).most_common()

@@ -1,0 +1,23 @@
+"""The data for this app's parts of the page about one student."""
+
+from django import template
+
+from forewarn.web.checks.forms import ExtraTimeForm
+from forewarn.web.checks.models import CheckTest
+from forewarn.web.checks.results import Register, Standing
+from forewarn.web.checks.review import Review, reviews
+from forewarn.web.courses.models import Student
+
+register = template.Library()
+
+
+@register.simple_tag
+def tests_of(student: Student) -> list[tuple[CheckTest, Standing, Review | None]]:
+    book = Register(student.term.tests.all(), student)
+    marked = {review.test.pk: review for review in reviews(student, book.tests)}
+    return [(test, book.standing(test, student), marked.get(test.pk)) for test in book.tests]
+
+
+@register.simple_tag
+def extra_time_form(student: Student) -> ExtraTimeForm:
+    return ExtraTimeForm(initial={"extra_time": student.extra_time})

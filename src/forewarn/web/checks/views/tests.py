@@ -1,0 +1,121 @@
+"""Planning a term's check tests, and their results."""
+
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from forewarn.web.bank.models import Wording
+from forewarn.web.checks import calibration, options, sittings
+from forewarn.web.checks.forms import TestForm
+from forewarn.web.checks.models import Attempt, CheckTest, Sitting
+from forewarn.web.checks.results import term_archive
+from forewarn.web.courses.access import TermScope, term_view
+from forewarn.web.site import background
+from forewarn.web.site.database import writing
+from forewarn.web.site.pages import download, numbers, page_of, posted, reporting
+
+
+def test_of(scope: TermScope, test_id: int) -> CheckTest:
+    return get_object_or_404(scope.term.tests.select_related("unit"), pk=test_id)
+
+
+@term_view(tutors=True)
+def index(request: HttpRequest, scope: TermScope) -> HttpResponse:
+    sections = {section for section in scope.term.sections() if scope.sees(section)}
+    held = list(Sitting.objects.filter(test__term=scope.term, section__in=sections))
+    attempts = Attempt.objects.filter(student__in=scope.students)
+    taken = dict(attempts.values_list("test").annotate(Count("pk")))
+    rows = [
+        {
+            "test": test,
+            "open": any(sitting.is_open for sitting in held if sitting.test_id == test.pk),
+            "sat": sum(sitting.test_id == test.pk for sitting in held),
+            "taken": taken.get(test.pk, 0),
+        }
+        for test in scope.term.tests.select_related("unit")
+    ]
+    return scope.render(
+        request,
+        "checks/tests.html",
+        rows=rows,
+        sections=len(sections),
+        has_questions=scope.course.units.exists(),
+        has_codes=scope.students.exclude(code_hash="").exists(),
+    )
+
+
+@term_view()
+def edit(request: HttpRequest, scope: TermScope, test_id: int | None = None) -> HttpResponse:
+    test = _next_test(scope) if test_id is None else test_of(scope, test_id)
+    form = TestForm(scope.course, test, bool(test.pk) and sittings.is_settled(test), posted(request))
+    if not form.is_valid():
+        return scope.render(request, "checks/test_edit.html", test=test, form=form)
+    with writing():
+        form.save()
+    return redirect("test", scope.term.pk, test.pk)
+
+
+@term_view()
+def questions(request: HttpRequest, scope: TermScope, test_id: int) -> HttpResponse:
+    """Which of the unit's questions a fixed test asks."""
+    test = test_of(scope, test_id)
+    settled = sittings.is_settled(test)
+    offered = sittings.pool(test) if settled else Wording.objects.askable().filter(question__unit=test.unit)
+    if request.method == "POST":
+        with reporting(request):
+            sittings.choose_questions(test, numbers(request, "question"))
+            return redirect("test", scope.term.pk, test.pk)
+    wordings = offered.select_related("question").order_by("question")
+    return scope.render(request, "checks/test_questions.html", test=test, wordings=wordings, settled=settled)
+
+
+@term_view()
+@require_POST
+def delete(request: HttpRequest, scope: TermScope, test_id: int) -> HttpResponse:
+    with reporting(request):
+        sittings.delete(test_of(scope, test_id))
+    return redirect("tests", scope.term.pk)
+
+
+@term_view(tutors=True)
+def results(request: HttpRequest, scope: TermScope, test_id: int) -> HttpResponse:
+    test = test_of(scope, test_id)
+    # Jobs run in turn, so the abilities are up to date by the time the options are counted.
+    version = calibration.refresh(scope.course)
+    tallies = background.cached(version, options.tally, test.pk, scope.sections)
+    page = page_of(request, tallies)
+    wordings = Wording.objects.select_related("question").in_bulk([tally.wording_id for tally in page])
+    rows = [(wordings[tally.wording_id], tally) for tally in page]
+    sat = set(test.sittings.values_list("section", flat=True))
+    waiting = [section or "No section" for section in scope.term.sections() if section not in sat]
+    return scope.render(request, "checks/test_results.html", test=test, page=page, rows=rows, waiting=waiting)
+
+
+@term_view()
+@require_POST
+def release(request: HttpRequest, scope: TermScope, test_id: int) -> HttpResponse:
+    released = "hide" not in request.POST
+    with reporting(request):
+        sittings.release(test_of(scope, test_id), released)
+        messages.success(request, f"Students can {'now' if released else 'no longer'} see their results.")
+    return redirect("results", scope.term.pk, test_id)
+
+
+@term_view(tutors=True)
+def export(request: HttpRequest, scope: TermScope) -> HttpResponse:
+    archive = background.call(term_archive, scope.term.pk, scope.sections)
+    return download(archive, f"{scope.course}-{scope.term}.zip", "application/zip")
+
+
+def _next_test(scope: TermScope) -> CheckTest:
+    """The next week and the next unit, with the last test's format."""
+    last = scope.term.tests.last()
+    test = CheckTest(term=scope.term, week=last.week + 1 if last else 1)
+    test.name = f"Week {test.week}"
+    if last:
+        test.length, test.minutes, test.adaptive = last.length, last.minutes, last.adaptive
+    if unit := scope.course.units.exclude(tests__term=scope.term).first():
+        test.unit = unit
+    return test

@@ -1,0 +1,1 @@
+"""Courses, their terms, and each term's students and staff."""

@@ -1,0 +1,61 @@
+"""One-time links for staff."""
+
+import secrets
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.urls import reverse
+from django.utils import timezone
+
+from forewarn.errors import ForewarnError
+from forewarn.web.accounts.codes import digest
+from forewarn.web.courses.models import Invitation, Membership, Role
+from forewarn.web.site.database import writing
+
+LIFETIME = timedelta(days=7)
+
+
+def invite(**fields: Any) -> str:
+    """Store an `Invitation` with these fields, and give the path of its link. Only a hash is kept."""
+    token = secrets.token_urlsafe(24)
+    Invitation.objects.create(token_hash=digest(token), expires=timezone.now() + LIFETIME, **fields)
+    return reverse("welcome", args=[token])
+
+
+def first_instructor() -> str | None:
+    """A new set-up link in place of any earlier one, for as long as nobody has an account."""
+    if User.objects.exists():
+        return None
+    Invitation.objects.all().delete()
+    return invite()
+
+
+def password_reset(email: str) -> str:
+    user = User.objects.filter(username=email.strip().lower()).first()
+    if not user:
+        raise ForewarnError(f"Nobody has an account as {email}.\nCheck the address and the data folder.")
+    Invitation.objects.filter(user=user).delete()
+    return invite(user=user)
+
+
+def find(token: str) -> Invitation | None:
+    return Invitation.objects.filter(token_hash=digest(token), expires__gt=timezone.now()).first()
+
+
+def accept(invitation: Invitation, user: User) -> None:
+    """Use the link up, and save `user` with what it grants. `is_staff` lets them start courses."""
+    with writing():
+        used, _ = Invitation.objects.filter(pk=invitation.pk).delete()
+        if not used:
+            raise ForewarnError("This link has just been used.\nAsk for a new one.")
+        if not invitation.user_id and invitation.role == Role.INSTRUCTOR:
+            user.is_staff = True
+        user.save()
+        if invitation.course:
+            granted = {"role": invitation.role, "sections": invitation.sections}
+            member, _ = Membership.objects.get_or_create(
+                course=invitation.course, user=user, defaults=granted
+            )
+            if member.role != Role.INSTRUCTOR:
+                Membership.objects.filter(pk=member.pk).update(**granted)

@@ -1,0 +1,118 @@
+"""Courses, their terms, and who is enrolled."""
+
+from django.conf import settings
+from django.db import models
+from django.db.models import F
+from django.utils import timezone
+
+from forewarn.words import natural_key
+
+
+class Course(models.Model):
+    name = models.CharField(max_length=200)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def touch(self) -> None:
+        """Record a change, such as a corrected key, that reaches the results of every term."""
+        self.terms.update(revision=F("revision") + 1)
+
+
+class CourseTerm(models.Model):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="terms")
+    name = models.CharField(max_length=200)
+    weeks = models.PositiveSmallIntegerField(null=True, blank=True)
+    simulated = models.BooleanField(default=False)
+    created = models.DateTimeField(default=timezone.now)
+    revision = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        ordering = ["-created", "-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def touch(self) -> None:
+        """Record that staff changed what the analysis reads. See `results.data_version`."""
+        CourseTerm.objects.filter(pk=self.pk).update(revision=F("revision") + 1)
+
+    def sections(self) -> list[str]:
+        """The sections on the roster; "" stands for students who have none."""
+        return sorted(self.students.order_by().values_list("section", flat=True).distinct(), key=natural_key)
+
+
+class Student(models.Model):
+    """One student in one term. `label` is their id on the roster."""
+
+    term = models.ForeignKey(CourseTerm, models.CASCADE, related_name="students")
+    label = models.TextField()
+    name = models.TextField(blank=True)
+    email = models.TextField(blank=True)
+    section = models.TextField(blank=True)
+    joined_week = models.PositiveSmallIntegerField(null=True, blank=True)
+    left_week = models.PositiveSmallIntegerField(null=True, blank=True)
+    other_columns = models.JSONField(default=dict)
+    added = models.DateTimeField(default=timezone.now)
+    extra_time = models.PositiveSmallIntegerField(default=0, help_text="Per cent.")
+    code_start = models.CharField(max_length=4, blank=True, db_index=True)
+    code_hash = models.CharField(max_length=64, blank=True)
+    # From the latest calibration; null until they have finished a test.
+    ability = models.FloatField(null=True)
+    ability_se = models.FloatField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["term", "label"], name="one_student_per_id")]
+
+    def __str__(self) -> str:
+        return self.name or self.label
+
+    def enrolled_in(self, week: int) -> bool:
+        return (self.joined_week or 0) <= week and (self.left_week is None or week < self.left_week)
+
+
+class Role(models.TextChoices):
+    INSTRUCTOR = "instructor"
+    TUTOR = "tutor"
+
+
+class Membership(models.Model):
+    """An instructor sees the whole course; a tutor sees the students of `sections`, in any term."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="staff")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=20, choices=Role)
+    sections = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["course", "user"], name="one_role_per_course")]
+
+    def __str__(self) -> str:
+        return self.user.first_name or self.user.username
+
+
+class Invitation(models.Model):
+    """A one-time link: to join `course`, to reset the password of `user`, or else to start own courses."""
+
+    token_hash = models.CharField(max_length=64, unique=True)
+    expires = models.DateTimeField()
+    note = models.CharField(max_length=200, blank=True)
+    course = models.ForeignKey(Course, models.CASCADE, null=True, related_name="invitations")
+    role = models.CharField(max_length=20, choices=Role, default=Role.INSTRUCTOR)
+    sections = models.JSONField(default=list)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+
+
+class Plan(models.Model):
+    """How a term's list is made. Later terms of the course learn from one that is `finished`."""
+
+    term = models.OneToOneField(CourseTerm, models.CASCADE, primary_key=True, related_name="plan")
+    capacity = models.PositiveIntegerField(null=True)
+    expected_failures = models.PositiveSmallIntegerField(null=True, help_text="Per cent.")
+    message = models.TextField(blank=True)
+    finished = models.BooleanField(default=False)
+
+    @classmethod
+    def of(cls, term: CourseTerm) -> "Plan":
+        return cls.objects.filter(term=term).first() or cls(term=term)

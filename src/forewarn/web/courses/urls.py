@@ -1,0 +1,29 @@
+from django.urls import include, path
+
+from forewarn.web.courses.views import courses, entry, roster, staff, welcome
+
+course = [
+    path("", courses.course, name="course"),
+    path("rename/", courses.rename, name="rename-course"),
+    path("staff/", staff.index, name="staff"),
+    path("staff/<int:member_id>/", staff.member, name="member"),
+    path("invitations/<int:invitation_id>/withdraw/", staff.withdraw, name="withdraw"),
+]
+term = [
+    path("settings/", courses.term_settings, name="term-settings"),
+    path("students/", roster.index, name="students"),
+    path("students/new/", roster.add, name="new-student"),
+    path("students/codes/", roster.issue, name="codes"),
+    path("students/<int:student_id>/", roster.student, name="student"),
+]
+urlpatterns = [
+    path("", entry.enter, name="enter"),
+    path("join/<str:code>/", entry.enter, name="join"),
+    path("me/sign-out/", entry.leave, name="leave"),
+    path("staff/colleague/", welcome.invite_colleague, name="colleague"),
+    path("welcome/<str:token>/", welcome.welcome, name="welcome"),
+    path("courses/", courses.index, name="courses"),
+    path("courses/latest/", welcome.landing, name="landing"),
+    path("courses/<int:course_id>/", include(course)),
+    path("terms/<int:term_id>/", include(term)),
+]

@@ -1,0 +1,34 @@
+"""How a student signs in and out."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from forewarn.web.accounts import throttle
+from forewarn.web.courses import roster
+from forewarn.web.courses.access import STUDENT_COOKIE, sign_in_student, signed_in_student
+
+
+def enter(request: HttpRequest, code: str = "") -> HttpResponse:
+    """Sign in, by a personal link or by typing its code."""
+    if not code and request.method != "POST":
+        if signed_in_student(request):
+            return redirect("home")
+        return redirect("courses") if request.user.is_authenticated else render(request, "courses/enter.html")
+    typed, address = request.POST.get("code", code)[:100], throttle.address(request)
+    if student := roster.student_with_code(typed, address):
+        response = redirect("home")
+        sign_in_student(response, student, remember="remember" in request.POST)
+        return response
+    if roster.guessing_from(address):
+        problem = "That code is not right, or has been mistyped too often. Check it, or wait ten minutes."
+        return render(request, "courses/enter.html", {"problem": problem, "typed": typed}, status=429)
+    problem = "That code is not right. Check each character, or ask your teacher for a new code."
+    return render(request, "courses/enter.html", {"problem": problem, "typed": typed}, status=400)
+
+
+@require_POST
+def leave(request: HttpRequest) -> HttpResponse:
+    response = redirect("enter")
+    response.delete_cookie(STUDENT_COOKIE)
+    return response

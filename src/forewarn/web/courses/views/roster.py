@@ -1,0 +1,72 @@
+"""The class list, sign-in codes, and the page about one student."""
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from forewarn.web.courses import roster, slips
+from forewarn.web.courses.access import TermScope, searched, term_view
+from forewarn.web.courses.forms import NewStudentForm, StudentForm
+from forewarn.web.courses.models import Student
+from forewarn.web.site import background
+from forewarn.web.site.database import writing
+from forewarn.web.site.pages import link, numbers, page_of, posted
+
+
+@term_view(tutors=True)
+def index(request: HttpRequest, scope: TermScope) -> HttpResponse:
+    return scope.render(
+        request,
+        "courses/students.html",
+        page=page_of(request, searched(request, scope)),
+        total=scope.students.count(),
+        without_code=scope.students.filter(code_hash="").count(),
+    )
+
+
+@term_view()
+def add(request: HttpRequest, scope: TermScope) -> HttpResponse:
+    form = NewStudentForm(posted(request))
+    if form.is_valid():
+        same_id = scope.term.students.filter(label=form.cleaned_data["student"])
+        if not same_id.exists():
+            roster.enrol(scope.term, [form.cleaned_data])
+            return redirect("student", scope.term.pk, same_id.get().pk)
+        form.add_error("student", f"That id belongs to {same_id.get()}.")
+    return scope.render(request, "courses/new_student.html", form=form)
+
+
+@term_view(tutors=True)
+@require_POST
+def issue(request: HttpRequest, scope: TermScope) -> HttpResponse:
+    """New codes for one student, for everyone, or for those who have none."""
+    students = scope.students
+    if "student" in request.POST:
+        students = students.filter(pk__in=numbers(request, "student"))
+    elif "everyone" not in request.POST:
+        students = students.filter(code_hash="")
+    chosen = list(students.order_by("section", "label").values_list("pk", flat=True))
+    if not chosen:
+        messages.info(request, "Nobody needs a code. Codes cannot be shown twice, but you can replace them.")
+        return redirect("students", scope.term.pk)
+    address = link(request, reverse("enter"))
+    issued = background.call(slips.issue, chosen, address)
+    return scope.render(request, "courses/codes.html", issued=issued, address=address)
+
+
+@term_view(tutors=True)
+def student(request: HttpRequest, scope: TermScope, student_id: int) -> HttpResponse:
+    person = get_object_or_404(scope.students, pk=student_id)
+    if request.method == "POST" and not scope.is_instructor:
+        raise PermissionDenied
+    details = StudentForm(request.POST if "details" in request.POST else None, initial=vars(person))
+    if not details.is_valid():
+        return scope.render(request, "courses/student.html", student=person, details=details)
+    with writing():
+        Student.objects.filter(pk=person.pk).update(**details.cleaned_data)
+        scope.term.touch()
+    messages.success(request, "Saved.")
+    return redirect("student", scope.term.pk, person.pk)

@@ -1,0 +1,124 @@
+"""A simulated course to look around in: last year's term, and this year's in its fifth week."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import timedelta
+from importlib.resources import files
+
+import numpy as np
+from django.contrib.auth.models import User
+from django.urls import reverse
+from django.utils import timezone
+
+from forewarn import irt
+from forewarn.arrays import BoolArray, FloatArray, IntArray
+from forewarn.matrix import Matrix, Presence
+from forewarn.simulate import simulation
+from forewarn.term import Term
+from forewarn.web.bank import editing
+from forewarn.web.bank.models import Wording
+from forewarn.web.checks import calibration, sittings
+from forewarn.web.checks.models import Answer, Attempt, CheckTest, Sitting
+from forewarn.web.courses import roster
+from forewarn.web.courses.models import Course, CourseTerm, Role
+from forewarn.web.demo.weeks import add_follow_up
+from forewarn.web.site.database import writing
+
+STUDENTS = 220
+WEEKS_SO_FAR = 4
+ADAPTIVE_WEEKS = (4, 6)
+EMAIL = "teacher@example.edu"
+
+
+@dataclass(frozen=True)
+class WaysIn:
+    email: str
+    password: str
+    student_path: str
+    room_code: str
+
+
+def build_demo() -> WaysIn:
+    password = secrets.token_urlsafe(9)
+    with writing():
+        course = Course.objects.create(name="Calculus I")
+        teacher = User.objects.create_user(EMAIL, EMAIL, password, first_name="Demo teacher", is_staff=True)
+        course.staff.create(user=teacher, role=Role.INSTRUCTOR)
+        editing.import_questions(
+            course.pk, "calculus.gift", (files("forewarn.web.demo") / "calculus.gift").read_bytes()
+        )
+        terms = [
+            simulated_term(course, "Last year", STUDENTS, seed=1, weeks_ago=52),
+            simulated_term(course, "This year", STUDENTS, seed=2, weeks_ago=WEEKS_SO_FAR),
+        ]
+        this_year = terms[-1][0]
+        students = list(this_year.students.order_by("label"))
+        code = roster.issue_codes(students)[0]
+        today = this_year.tests.get(week=WEEKS_SO_FAR + 1)
+        room_code = sittings.open_for(today, [students[0].section], minutes=24 * 60)
+        calibration.calibrate(course.pk)
+        add_follow_up(*terms)
+    return WaysIn(EMAIL, password, reverse("join", args=[code]), room_code)
+
+
+def simulated_term(
+    course: Course, name: str, size: int, seed: int, weeks_ago: int
+) -> tuple[CourseTerm, Term]:
+    """A term with a test on each of the course's units, of which those before today have been sat."""
+    units, began = list(course.units.all()), timezone.now() - timedelta(weeks=weeks_ago)
+    truth, rng = simulation(size, seed, weeks=len(units)), np.random.default_rng(seed)
+    term = course.terms.create(name=name, weeks=len(units), simulated=True, created=began)
+    roster.enrol(term, truth.term.roster.to_dicts())
+    term.students.update(added=began)
+    by_label = {student.label: student for student in term.students.all()}
+    students = [by_label[label] for label in truth.term.roster["student"]]
+    present: BoolArray = Matrix.of(truth.term).presence == Presence.TAKEN
+    for week, unit in enumerate(units, start=1):
+        wordings = list(Wording.objects.filter(question__unit=unit).order_by("question"))
+        test = CheckTest(
+            term=term, name=f"Week {week}", week=week, unit=unit, adaptive=week in ADAPTIVE_WEEKS
+        )
+        fixed = np.linspace(0, len(wordings) - 1, test.length).astype(int)
+        test.question_ids = [] if test.adaptive else [wordings[place].question_id for place in fixed]
+        test.released = week <= weeks_ago
+        test.save()
+        if not test.released:
+            continue
+        closes = began + timedelta(weeks=week - 1, hours=1)
+        Sitting.objects.bulk_create(Sitting(test=test, section=s, closes=closes) for s in term.sections())
+        came = np.flatnonzero(present[:, week - 1])
+        asked, right = _sit(truth.ability[came, week - 1], len(wordings), fixed, test.adaptive, rng)
+        attempts = Attempt.objects.bulk_create(
+            Attempt(test=test, student=students[row], started=closes, deadline=closes, submitted=True)
+            for row in came
+        )
+        Answer.objects.bulk_create(
+            _answer(attempt, position, wordings[place], right[row, place], rng)
+            for row, attempt in enumerate(attempts)
+            for position, place in enumerate(asked[row], start=1)
+        )
+    return term, truth.term
+
+
+def _sit(
+    ability: FloatArray, size: int, fixed: IntArray, adaptive: bool, rng: np.random.Generator
+) -> tuple[IntArray, BoolArray]:
+    """Which questions each student gets, and which they would get right. A unit runs from easy to hard."""
+    items = irt.Items(0.9, np.linspace(-1.6, 1.0, size))
+    right = rng.random((len(ability), size)) < items.expected(ability)
+    asked, rows = np.tile(fixed, (len(ability), 1)), np.arange(len(ability))
+    scores = np.full(right.shape, np.nan)
+    for position in range(len(fixed) if adaptive else 0):
+        asked[:, position] = places = irt.next_item(items, scores, seed=rng)
+        scores[rows, places] = right[rows, places]
+    return asked, right
+
+
+def _answer(
+    attempt: Attempt, position: int, wording: Wording, right: bool, rng: np.random.Generator
+) -> Answer:
+    """The first wrong option is the common mistake."""
+    fitting = [option for option, credit in enumerate(wording.credits) if (credit == 1) == right]
+    choice = fitting[int(len(fitting) * rng.random() ** 2)]
+    order = rng.permutation(len(wording.options)).tolist()
+    return Answer(attempt=attempt, position=position, wording=wording, order=order, choice=choice)

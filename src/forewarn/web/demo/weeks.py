@@ -1,0 +1,65 @@
+"""The demo's weekly routine: uploads, tutors, earlier lists, and follow-up that is under way."""
+
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+
+from forewarn.readers import term_files
+from forewarn.term import Term
+from forewarn.web.courses import plans
+from forewarn.web.courses.models import CourseTerm, Role
+from forewarn.web.follow_up import notes
+from forewarn.web.follow_up.groups import Case
+from forewarn.web.follow_up.models import State
+from forewarn.web.lists import analysis, cache, issued
+from forewarn.web.uploads import jobs
+
+CAPACITY = 40
+_NOTES = (
+    (State.CONTACTED, "Sent the draft. No reply yet."),
+    (State.CONTACTED, "Met for twenty minutes and went through last week's test. Coming to the workshop."),
+    (State.RESOLVED, "Was ill at the start of term, and has the notes now."),
+)
+
+
+def add_follow_up(last: tuple[CourseTerm, Term], this: tuple[CourseTerm, Term]) -> None:
+    for term, truth in (last, this):
+        plans.change(term, capacity=CAPACITY)
+        _upload(term, truth, "placement.csv")
+    for number, section in enumerate(this[0].sections(), start=1):
+        user = User.objects.create_user(f"tutor-{number}@example.edu", first_name=f"Tutor {number}")
+        this[0].course.staff.create(user=user, role=Role.TUTOR, sections=[section])
+    _replay(last[0], contacts=0)
+    _upload(*last, "outcomes.csv")
+    plans.change(last[0], finished=True)
+    _replay(this[0], contacts=3)
+    for term, _ in (last, this):
+        cache.refresh(term.pk, analysis.this_week)
+
+
+def _upload(term: CourseTerm, truth: Term, name: str) -> None:
+    upload_id = jobs.start(term.pk, "Demo teacher", "", jobs.Edits([(name, term_files(truth)[name])]))
+    assert upload_id
+    jobs.revise(term.pk, upload_id, jobs.Edits(), keep=True)
+
+
+def _replay(term: CourseTerm, contacts: int) -> None:
+    """Issue the lists of the weeks gone by, and have some students on each contacted."""
+    students, tutors = {s.label: s for s in term.students.all()}, term.course.staff.filter(role=Role.TUTOR)
+    tutor_of = {tutor.sections[0]: tutor for tutor in tutors}
+    weeks = list(term.tests.filter(released=True).values_list("week", flat=True))
+    for week in weeks[:-1] if contacts else weeks:
+        found = analysis.forecast_of(term, week)
+        rows = found.table.to_dicts()
+        for row in rows:
+            row["id"] = students[row["student"]].pk
+        issued.record(term, week, str(found.rule), rows)
+        day = term.created + timedelta(weeks=week - 1, days=1)
+        term.lists.filter(week=week).update(made=day, issued=True)
+        followed = set(term.students.exclude(follow_up=None).values_list("pk", flat=True))
+        waiting = [row for row in rows if row["flagged"] and row["id"] not in followed]
+        for row, (state, text) in zip(waiting[::4], _NOTES[:contacts], strict=False):
+            student = students[row["student"]]
+            tutor = tutor_of.get(student.section) or term.course.staff.get(role=Role.INSTRUCTOR)
+            notes.record(student, tutor, week, Case(row, None), state, note=text)
+            student.notes.update(written=day + timedelta(days=1))

@@ -1,0 +1,1 @@
+"""Whom to contact this week, and what staff have done about it."""

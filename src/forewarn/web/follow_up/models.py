@@ -1,0 +1,36 @@
+"""What staff have done about each student."""
+
+from django.db import models
+from django.utils import timezone
+
+from forewarn.web.courses.models import Membership, Student
+
+
+class State(models.TextChoices):
+    TO_CONTACT = "to contact", "To contact"
+    CONTACTED = "contacted"
+    RESOLVED = "resolved"
+
+
+class FollowUp(models.Model):
+    """Where staff stand with a student. `week` and `risk` are those of the list when `state` was set."""
+
+    student = models.OneToOneField(Student, models.CASCADE, primary_key=True, related_name="follow_up")
+    owner = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="+")
+    state = models.CharField(max_length=10, choices=State, default=State.TO_CONTACT)
+    week = models.PositiveSmallIntegerField(null=True)
+    risk = models.FloatField(null=True)
+
+
+class Note(models.Model):
+    """A dated entry about a student: some text, a change of `state`, or both."""
+
+    student = models.ForeignKey(Student, models.CASCADE, related_name="notes")
+    author = models.TextField()
+    written = models.DateTimeField(default=timezone.now)
+    week = models.PositiveSmallIntegerField(null=True)
+    state = models.CharField(max_length=10, choices=State, blank=True)
+    text = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["-written", "-id"]

@@ -1,0 +1,15 @@
+from django.urls import include, path
+
+from forewarn.web.follow_up.views import plan, students, week
+
+term = [
+    path("", week.front, name="front"),
+    path("week/download/", week.take_away, name="download"),
+    path("week/students/<int:student_id>/", students.student, name="case"),
+    path("week/students/<int:student_id>/follow-up/", students.record, name="follow-up"),
+    path("week/students/<int:student_id>/draft/", students.draft, name="draft"),
+    path("settings/list/", plan.plan, name="plan"),
+]
+urlpatterns = [
+    path("terms/<int:term_id>/", include(term)),
+]

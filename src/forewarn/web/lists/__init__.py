@@ -1,0 +1,1 @@
+"""Each week's forecast, and the lists as they were issued."""

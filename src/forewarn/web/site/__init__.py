@@ -1,0 +1,1 @@
+"""What every app stands on: settings, the server process, background jobs, backups and base templates."""

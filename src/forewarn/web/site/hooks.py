@@ -1,0 +1,17 @@
+"""The few places where a lower app needs work from a higher one, which it may not import."""
+
+from typing import Any
+
+from django.utils.module_loading import import_string
+
+HOOKS = {
+    # (previous term, new term): copies what the new term starts with.
+    "copy_term": ["checks.sittings.copy_tests"],
+    # (course): gives the `bank.coverage.Findings` about its questions, or None while they are worked out.
+    "question_findings": ["checks.calibration.findings"],
+}
+
+
+def call(hook: str, *args: object) -> list[Any]:
+    """Call each of the hook's functions, and give their results."""
+    return [import_string(f"forewarn.web.{path}")(*args) for path in HOOKS[hook]]

@@ -1,0 +1,45 @@
+"""What holds for every request: its size, the response's security headers, and how a refusal looks."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+
+from forewarn.errors import ForewarnError
+from forewarn.web.site.errors import notice
+from forewarn.web.site.gateway import SMALL_BODY
+
+CONTENT_SECURITY_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+    "font-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+# Only staff upload files, and all of their forms that do are under these paths.
+UPLOAD_PATHS = ("/courses/", "/terms/")
+
+
+class Guard:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self.get_response(request)
+        response.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
+        response.setdefault("Cache-Control", "no-store")
+        return response
+
+    def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
+        """Refuse a large body before anything reads it."""
+        length = request.META.get("CONTENT_LENGTH") or "0"
+        if length.isdecimal() and int(length) <= SMALL_BODY:
+            return None
+        if not (request.path.startswith(UPLOAD_PATHS) and request.user.is_authenticated):
+            return notice(request, 413, "That is too much to send", "To upload a file, sign in again first.")
+        if length.isdecimal() and int(length) <= settings.MAX_UPLOAD_BYTES:
+            return None
+        limit = f"One upload can hold {settings.MAX_UPLOAD_BYTES // 2**20} MB. Send it in smaller parts."
+        return notice(request, 413, "That upload is too large", limit)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, ForewarnError):
+            return notice(request, 400, "That did not work", str(error))
+        return None

@@ -1,0 +1,191 @@
+"""Setting the server up in a folder, and running it."""
+
+import os
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+from urllib.parse import urlsplit
+
+import django
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import SystemCheckError
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from granian import Granian
+from granian.constants import Interfaces, SSLProtocols
+from granian.log import LogLevels
+
+from forewarn.errors import ForewarnError
+from forewarn.web.site.folder import DataFolder
+
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+CONNECTIONS = 16_384
+
+
+@dataclass(frozen=True)
+class Options:
+    folder: Path
+    host: str = "127.0.0.1"
+    port: int = 8000
+    url: str | None = None
+    certificate: Path | None = None
+    key: Path | None = None
+    workers: int = 1
+
+    @property
+    def address(self) -> str:
+        """Where people reach the server, with no closing slash."""
+        if self.url:
+            return self.url.rstrip("/").lower()
+        host = socket.gethostname() if self.host in ("0.0.0.0", "::") else self.host
+        return f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
+
+    @property
+    def is_exposed(self) -> bool:
+        """Whether codes and passwords would cross a network unencrypted."""
+        return self.host not in LOOPBACK and not self.address.startswith("https://")
+
+
+def configure(options: Options) -> None:
+    """Make the data folder and load Django. The settings reach other processes through the environment."""
+    _check_options(options)
+    os.umask(0o077)
+    DataFolder(options.folder).prepare()
+    os.environ.update(
+        DJANGO_SETTINGS_MODULE="forewarn.web.site.settings",
+        FOREWARN_DATA=str(options.folder.absolute()),
+        FOREWARN_URL=options.address if options.url else "",
+        FOREWARN_CERTIFICATE=str(options.certificate or ""),
+        FOREWARN_ANY_HOST="" if options.host in LOOPBACK else "1",
+    )
+    django.setup()
+
+
+def migrate() -> Path | None:
+    """Bring the database up to date. Gives the backup that was made first, if it needed one."""
+    try:
+        executor = MigrationExecutor(connection)
+    except DatabaseError as error:
+        remedy = "Restore a backup." if connection.vendor == "sqlite" else "Check FOREWARN_DATABASE_URL."
+        raise ForewarnError(f"The database cannot be opened: {str(error).strip()}\n{remedy}") from error
+    applied = set(executor.loader.applied_migrations)
+    if applied - set(executor.loader.graph.nodes):
+        raise ForewarnError("A later version of Forewarn wrote this database.\nUpgrade Forewarn to open it.")
+    backup = None
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if applied and connection.vendor == "sqlite":
+            backup = back_up("before-upgrade")
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    call_command("clearsessions")
+    return backup
+
+
+def back_up(reason: str) -> Path:
+    if connection.vendor != "sqlite":
+        raise ForewarnError("The data is in PostgreSQL.\nBack it up with pg_dump.")
+    folder: DataFolder = settings.DATA_FOLDER
+    return folder.back_up(reason)
+
+
+def check_deployment() -> None:
+    """Django's own check of a public server, with warnings taken as failures."""
+    try:
+        call_command("check", deploy=True, fail_level="WARNING")
+    except SystemCheckError as error:
+        raise ForewarnError(f"{error}\nGive the server an https:// address with --url.") from error
+
+
+def check_port(options: Options) -> None:
+    """Granian would share a port with another Granian, and the two would split the students."""
+    family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
+    try:
+        socket.create_server((options.host, options.port), family=family).close()
+    except OSError as error:
+        raise ForewarnError(
+            f"Cannot listen on {options.host}, port {options.port}: {error.strerror}.\n"
+            "Stop the other server, or choose another --host or --port."
+        ) from error
+
+
+def run(options: Options, on_start: Callable[[], None]) -> None:
+    """Serve until interrupted."""
+    _raise_open_file_limit()
+    # The report has static files too, which the pages share.
+    static = sorted(Path(__file__).parents[2].glob("**/static/*"))
+    connection.close()
+    server = Granian(
+        "forewarn.web.site.gateway:Gateway",
+        address="127.0.0.1" if options.host == "localhost" else options.host,
+        port=options.port,
+        interface=Interfaces.ASGINL,
+        websockets=False,
+        workers=options.workers,
+        backlog=CONNECTIONS,
+        backpressure=CONNECTIONS,
+        respawn_failed_workers=True,
+        workers_kill_timeout=3,
+        log_level=LogLevels.error,
+        ssl_cert=options.certificate,
+        ssl_key=options.key,
+        ssl_protocol_min=SSLProtocols.tls12,
+        static_path_route=[f"{settings.STATIC_URL}{path.name}" for path in static],
+        static_path_mount=static,
+        static_path_expires=200 * 24 * 3600,
+    )
+    server.on_startup(threading.Thread(target=_when_listening, args=[options, on_start], daemon=True).start)
+    server.serve(target_loader=_load)
+
+
+def _load(target: str) -> Any:
+    """Granian's own loader would look for the application in the working folder."""
+    return resolve_name(target)()
+
+
+def _when_listening(options: Options, announce: Callable[[], None]) -> None:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
+    while True:
+        with suppress(OSError), socket.create_connection((host, options.port), timeout=1):
+            break
+        time.sleep(0.05)
+    announce()
+
+
+def _check_options(options: Options) -> None:
+    url, database = urlsplit(options.address), os.environ.get("FOREWARN_DATABASE_URL")
+    if url.scheme not in ("http", "https") or not url.hostname or url.path or url.query:
+        raise ForewarnError(
+            f"{options.url} is not a server's address.\nWrite it as https://quiz.example.edu."
+        )
+    if bool(options.certificate) != bool(options.key) or (options.certificate and url.scheme != "https"):
+        raise ForewarnError("HTTPS needs --certificate, --key and an https:// --url.\nGive all three.")
+    if options.workers > 1 and not database:
+        raise ForewarnError(
+            "Several processes need PostgreSQL.\nSet FOREWARN_DATABASE_URL, or drop --workers."
+        )
+    if database and not database.startswith(("postgres://", "postgresql://")):
+        raise ForewarnError("FOREWARN_DATABASE_URL must start with postgresql://.\nUnset it to use SQLite.")
+    if database and not find_spec("psycopg"):
+        raise ForewarnError(
+            'PostgreSQL needs its driver.\nIn Forewarn\'s folder, run: pip install ".[postgres]"'
+        )
+
+
+def _raise_open_file_limit() -> None:
+    """Each student's connection is an open file, and the usual limit is 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        # macOS reports no hard limit, but refuses more than 10,240.
+        wanted = 10_240 if hard == resource.RLIM_INFINITY else min(hard, 4 * CONNECTIONS)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -1,0 +1,119 @@
+"""Django's settings, from the environment that `forewarn serve` sets for its processes."""
+
+import os
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from forewarn.web.site.folder import DataFolder
+
+DATA_FOLDER = DataFolder(Path(os.environ.get("FOREWARN_DATA", "forewarn-data")).absolute())
+PUBLIC_URL = os.environ.get("FOREWARN_URL", "").rstrip("/")
+HTTPS = PUBLIC_URL.startswith("https://")
+BEHIND_PROXY = HTTPS and not os.environ.get("FOREWARN_CERTIFICATE")
+MAX_UPLOAD_BYTES = 50 * 2**20
+ANALYSE_IN_PROCESS = False
+
+SECRET_KEY = os.environ.get("FOREWARN_SECRET") or DATA_FOLDER.secret()
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+elif os.environ.get("FOREWARN_ANY_HOST"):
+    ALLOWED_HOSTS = ["*"]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if BEHIND_PROXY else None
+CSRF_COOKIE_HTTPONLY = True
+CSRF_FAILURE_VIEW = "forewarn.web.site.errors.stale_form"
+# Staff sign in on lecture-hall computers.
+SESSION_EXPIRE_AT_BROWSER_CLOSE = True
+
+
+def _database(url: str) -> dict[str, Any]:
+    if not url:
+        pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
+        return {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": DATA_FOLDER.database,
+            "OPTIONS": {"init_command": pragmas, "transaction_mode": "IMMEDIATE", "timeout": 30},
+        }
+    from psycopg.conninfo import conninfo_to_dict
+
+    options = conninfo_to_dict(url)
+    return {
+        "ENGINE": "django.db.backends.postgresql",
+        "NAME": options.pop("dbname", "forewarn"),
+        "OPTIONS": options,
+        "CONN_HEALTH_CHECKS": True,
+    }
+
+
+DATABASES = {"default": _database(os.environ.get("FOREWARN_DATABASE_URL", "")) | {"CONN_MAX_AGE": None}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "forewarn.web.legacy.web",
+    "forewarn.web.legacy.weekly",
+    # The parts of a shared page appear in this order.
+    "forewarn.web.follow_up",
+    "forewarn.web.lists",
+    "forewarn.web.uploads",
+    "forewarn.web.checks",
+    "forewarn.web.bank",
+    "forewarn.web.privacy",
+    "forewarn.web.courses",
+    "forewarn.web.accounts",
+    "forewarn.web.site",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "forewarn.web.site.middleware.Guard",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "forewarn.web.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+FORM_RENDERER = "forewarn.web.site.forms.Renderer"
+# Messages name students, so they stay on the server.
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+STATIC_URL = f"/static/{version('forewarn')}/"
+FILE_UPLOAD_MAX_MEMORY_SIZE = MAX_UPLOAD_BYTES
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "landing"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+USE_I18N = False
+TIME_ZONE = "UTC"
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"errors": {"class": "logging.StreamHandler", "level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": ["errors"], "level": "ERROR", "propagate": False},
+        "django.security": {"level": "CRITICAL"},
+    },
+}

@@ -1,0 +1,1 @@
+"""A term's uploaded files, from their preview to the term's data."""

@@ -1,1 +1,0 @@
-"""The pages. Each view is a thin layer on the modules of `forewarn.web`."""

@@ -1,0 +1,44 @@
+from forewarn.web.courses import invitations
+from forewarn.web.courses.models import Invitation
+from tests.web.visitors import (
+    ANY_INSTRUCTOR,
+    ANY_STAFF,
+    ANY_STUDENT,
+    CLASS,
+    COURSE_STAFF,
+    EVERYONE,
+    INSTRUCTOR,
+    THEIR_STAFF,
+)
+
+_NAMES = {
+    EVERYONE: "enter join leave sign-in sign-out welcome",
+    ANY_STUDENT: "home my-results",
+    CLASS: "attempt answer start proceed",
+    ANY_STAFF: "courses landing account",
+    ANY_INSTRUCTOR: "colleague",
+    COURSE_STAFF: "course students codes tests test live register results export",
+    THEIR_STAFF: "student script extra-time",
+    INSTRUCTOR: """
+        rename-course staff member withdraw bank import unit new-question question key term-settings
+        upload-roster new-student new-test edit-test test-questions delete-test release
+    """,
+}
+EXPECTED = {name: who for who, names in _NAMES.items() for name in names.split()}
+
+
+def arguments(world):
+    question = world.unit.questions.first()
+    return {
+        "token": invitations.invite(course=world.course).split("/")[2],
+        "invitation_id": Invitation.objects.get().pk,
+        "code": world.codes[5],
+        "course_id": world.course.pk,
+        "term_id": world.term.pk,
+        "member_id": world.tutor.pk,
+        "unit_id": world.unit.pk,
+        "question_id": question.pk,
+        "wording_id": question.wording.pk,
+        "test_id": world.test.pk,
+        "student_id": world.students[0].pk,
+    }

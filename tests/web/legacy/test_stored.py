@@ -1,0 +1,70 @@
+"""What a released version stored must open, whole, in this one. See make_stored.py."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from django.core.management import call_command
+
+from tests.web.legacy.make_stored import STUDENT_CODE
+from tests.web.servers import POSTGRES, Server, Visitor, new_database
+from tests.web.visits import ready, sign_in
+
+STORED = sorted((Path(__file__).parent / "stored").glob("*.sqlite3"))
+SCHEMA = """
+from django.db import connection
+look, cursor = connection.introspection, connection.cursor()
+for table in sorted(look.table_names()):
+    for column in look.get_table_description(cursor, table):
+        print(table, column.name, column.type_code, column.null_ok, column.default)
+    print(*sorted(map(str, look.get_constraints(cursor, table).values())), sep="\\n")
+"""
+
+
+def test_there_is_a_stored_database():
+    assert STORED
+
+
+@pytest.fixture(params=STORED, ids=lambda path: path.stem)
+def upgraded(request, server):
+    """A server, not yet started, whose database is as a released version left it."""
+    server.folder.mkdir(mode=0o700)
+    if POSTGRES:
+        command = [sys.executable, "-m", "tests.web.legacy.to_postgres", request.param, server.folder]
+        subprocess.run(command, env=server.environment, cwd=Path(__file__).parents[3], check=True)
+    else:
+        shutil.copy(request.param, server.folder / "forewarn.sqlite3")
+    return server
+
+
+def test_it_ends_with_the_schema_of_a_new_database(upgraded, tmp_path):
+    with new_database() as name:
+        new = Server(tmp_path / "new", f"postgresql:///{name}" if name else "").run_python(SCHEMA)
+    assert "courses_student label" in new
+    assert upgraded.run_python(SCHEMA).splitlines() == new.splitlines()
+
+
+def test_the_migrations_make_the_models(db):
+    call_command("makemigrations", check=True, dry_run=True, verbosity=0)
+
+
+def test_it_opens_whole(upgraded):
+    server = upgraded
+    teacher = sign_in(server.start(), "instructor@example.edu")
+    expected = {
+        "": ["Week 2: whom to talk to", "the 2 highest risks"],
+        "uploads/": ["marks.csv", "Undone", "Last year"],
+        "week/lists/2/": ["Student 001", "the 2 highest risks"],
+        "week/students/1/": ["Met on Monday", "Hello Student 001", "Contacted"],
+        "week/reteach/": ["Limits"],
+        "week/trust/": ["20 students, of whom 3 failed"],
+        "students/2/": ["Finished"],
+        "students/3/": ["Excused"],
+    }
+    for path, texts in expected.items():
+        page = ready(teacher, f"/terms/1/{path}")
+        assert [text for text in texts if text not in page] == [], path
+    assert "A new tutor" in teacher.open("/courses/1/staff/")
+    assert "Student 001" in Visitor(server.url).open(f"/join/{STUDENT_CODE}/")

@@ -1,0 +1,27 @@
+from forewarn.web.courses import plans
+from forewarn.web.lists import analysis, cache
+from forewarn.web.uploads import jobs
+from tests.web.visitors import COURSE_STAFF, INSTRUCTOR, THEIR_STAFF
+
+_NAMES = {
+    COURSE_STAFF: "front reteach trust download lists list",
+    THEIR_STAFF: "case follow-up draft",
+    INSTRUCTOR: "uploads past-term preview change-upload plan export-term student-data delete-term roll-over",
+}
+EXPECTED = {name: who for who, names in _NAMES.items() for name in names.split()}
+
+
+def arguments(world):
+    """Both sections are on the week's list, and a preview names students of both."""
+    marks = "student,week,item,score\n" + "".join(
+        f"{student.label},2,{item},{int(item < place % 3)}\n"
+        for place, student in enumerate(world.students)
+        for item in range(3)
+    )
+    kept = jobs.start(world.term.pk, "Someone", "", jobs.Edits([("responses.csv", marks.encode())]))
+    jobs.revise(world.term.pk, kept, jobs.Edits(), keep=True)
+    plans.change(world.term, capacity=6)
+    cache.refresh(world.term.pk, analysis.this_week)
+    assert {str(world.students[n].pk) for n in (0, 3)} <= set(world.term.lists.get(week=2).reasons)
+    results = jobs.Edits([("outcomes.csv", b"student,passed\nid-001,yes\nid-004,no\n")])
+    return {"upload_id": jobs.start(world.term.pk, "Someone", "", results), "number": 2}

@@ -1,0 +1,103 @@
+"""Exporting and deleting. test_server.py searches the bytes of a real database."""
+
+import io
+import json
+
+import polars as pl
+from django.apps import apps
+
+from forewarn.output import table_bytes
+from forewarn.web.checks.models import Answer
+from forewarn.web.uploads.models import UploadedFile
+from forewarn.web.uploads.terms import whole_term
+from tests.web.desk import Desk, results, sheet, steady, words
+
+
+def everything_stored():
+    rows = (row for model in apps.get_models() for row in model.objects.values_list())
+    return repr([[bytes(cell) if isinstance(cell, memoryview) else cell for cell in row] for row in rows])
+
+
+def test_the_export_has_all_of_one_student_and_nobody_else(world, checks):
+    world.open("A")
+    world.sit(0, right=2)
+    checks.keep({"marks.csv": b"Student ID,Quiz 2\nid-001,3\nid-002,7\nid-003,9"})
+    checks.mark("id-001", note="Rang on Monday", owner="")
+    content = checks.on_student("ID-001", export="").content
+    (held,) = json.loads(content)["terms"]
+    assert held["details"]["name"] == "Student 001"
+    assert held["uploaded_files"][0]["rows"] == [{"Student ID": "id-001", "Quiz 2": "3"}]
+    assert [answer["chosen"][:5] for answer in held["check_tests"][0]["answers"]] == ["right"] * 2 + [
+        "wrong"
+    ] * 3
+    assert held["weekly_lists"][0]["risk"] == held["latest_forecast"][0]["risk"]
+    assert (held["follow_up"]["state"], held["notes"][0]["text"]) == ("contacted", "Rang on Monday")
+    assert b"id-002" not in content
+
+
+def test_a_deleted_student_is_in_no_row_and_the_others_lose_nothing(world, desk):
+    desk.keep({"marks.csv": sheet(steady(1)), "term.toml": b'same_student = {"old-0003" = "s-0003"}'})
+    desk.mark("s-0003", note="A private matter", owner="")
+    workbook = table_bytes(pl.read_csv(io.BytesIO(sheet(steady(2)))), "xlsx")
+    desk.keep({"marks.xlsx": workbook})
+    desk.keep(
+        {"oral.csv": b"Name,Quiz 3\n" + b"".join(b'"%04d, Student",%d\n' % (n, n % 9) for n in range(1, 21))}
+    )
+    desk.keep({"exam.csv": results({1, 3})}, "outcomes")
+    desk.undo()
+    desk.drop({"marks.csv": sheet(steady(4))})
+    desk.browser.post(desk.url("follow-up", desk.student("s-0003")), {"state": "resolved", "from-list": ""})
+    key, before = str(desk.student("s-0003")), whole_term(desk.term)
+
+    colleague = Desk(world.instructor, desk.term)
+    assert "nothing was deleted" in words(colleague.on_student("s-0003", delete="", confirm="s-0030"))
+    assert "s-0003" in everything_stored()
+    assert "The student is deleted" in words(colleague.on_student("s-0003", delete="", confirm="s-0003"))
+    assert "Student 0003" not in words(desk.get("front"))
+    assert len(desk.cases("everyone")) == 19
+    for trace in ("s-0003", "old-0003", "Student 0003", "0003, Student", "private matter"):
+        assert trace not in everything_stored()
+    assert (
+        "s-0003"
+        not in pl.read_excel(bytes(UploadedFile.objects.get(name="marks.xlsx").content))["Student ID"]
+    )
+    assert not [each for each in desk.term.lists.all() if key in each.risks or key in each.reasons]
+    others = before.answers.filter(pl.col("student") != "s-0003").select("student", "quiz", "score")
+    assert set(whole_term(desk.term).answers.select(others.columns).rows()) == set(others.rows())
+    assert "nothing has changed" in words(desk.drop({"marks.xlsx": workbook}))
+
+
+def test_a_shared_name_or_email_takes_no_classmate_along(desk):
+    lines = [f"s-{n},Student 0001,none@example.edu,{n}" for n in range(1, 7)]
+    desk.keep({"marks.csv": "\n".join(["Student ID,Name,Email,Quiz 1", *lines]).encode()})
+    desk.on_student("s-1", delete="", confirm="s-1")
+    assert whole_term(desk.term).answers["score"].to_list() == [2, 3, 4, 5, 6]
+
+
+def test_the_same_id_in_another_term_goes_only_if_ticked(world, checks, desk):
+    world.open("A")
+    world.sit(0, right=2)
+    desk.term.students.create(label="id-001", name="Student 001")
+    desk.term.students.create(label="id-002", name="Student 900")
+    world.other_term.students.create(label="id-001")
+    assert " checked" in checks.get("student-data", id="id-001").text
+    assert " checked" not in checks.get("student-data", id="id-002").text
+    checks.on_student("id-001", delete="", confirm="id-001", term=[desk.term.pk, world.other_term.pk])
+    checks.on_student("id-002", delete="", confirm="id-002")
+    assert [student.name for student in desk.term.students.all()] == ["Student 900"]
+    assert world.other_term.students.exists()
+    assert not Answer.objects.exists()
+
+
+def test_a_deleted_term_leaves_nothing_and_teaches_nothing(desk):
+    old = {"marks.csv": sheet(steady(3)).replace(b"s-0", b"gone-0"), "outcomes.csv": results({1, 2})}
+    old["outcomes.csv"] = old["outcomes.csv"].replace(b"s-0", b"gone-0")
+    desk.keep(old, past="Last year")
+    desk.keep({"marks.csv": sheet(steady(2))})
+    assert "Learned from Last year" in words(desk.get("trust"))
+    now, desk.term = desk.term, desk.term.course.terms.get(name="Last year")
+    assert "nothing was deleted" in words(desk.post("delete-term", confirm="Last"))
+    assert "The term is deleted" in words(desk.post("delete-term", confirm="Last year"))
+    assert "gone-0" not in everything_stored()
+    desk.term = now
+    assert "no past term" in words(desk.get("trust"))

@@ -1,0 +1,222 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from forewarn.simulate import simulate_term
+from forewarn.web.uploads import previews
+from forewarn.web.uploads.models import Upload, UploadedFile
+from forewarn.web.uploads.terms import whole_term
+from tests.web.desk import results, sheet, steady, words, zipped
+
+MARKS = "student,score\n" + "".join(f"s-{n:04},{30 + 3 * n}\n" for n in range(1, 21))
+
+
+def quizzes(desk):
+    return [(quiz.name, quiz.week) for quiz in whole_term(desk.term).held]
+
+
+def test_an_empty_term_says_what_to_do(desk, tutor):
+    assert "Upload this term's quiz results" in words(desk.get("front"))
+    assert "No list yet" in words(tutor.get("trust"))
+
+
+def test_a_preview_stores_no_course_data(desk):
+    preview = desk.drop({"marks.csv": sheet(steady(2))})
+    assert "2 new quizzes and 20 new students" in words(preview)
+    assert not desk.term.students.exists()
+    assert "Get your first list" in words(desk.get("front"))
+    desk.answer(preview, discard="")
+    assert not UploadedFile.objects.exists()
+
+
+def test_an_abandoned_preview_goes_and_kept_files_stay(desk, wait):
+    desk.keep({"marks.csv": sheet(steady(1))})
+    preview = desk.drop({"marks.csv": sheet(steady(2))})
+    wait(minutes=59)
+    previews.discard_abandoned()
+    assert UploadedFile.objects.count() == 2
+    wait(minutes=2)
+    previews.discard_abandoned()
+    assert [file.upload.state for file in UploadedFile.objects.all()] == ["kept"]
+    assert "That preview is gone" in words(desk.answer(preview, keep=""))
+
+
+def test_looking_at_how_the_files_are_read_stores_nothing(desk):
+    desk.keep({"marks.csv": sheet(steady(1))})
+    reading = desk.post("uploads", settle="")
+    assert "Hand-made sheet" in words(reading)
+    desk.answer(reading, {"Quiz 1: week": 1}, keep="")
+    assert Upload.objects.count() == 1
+
+
+def test_a_mark_above_the_maximum_is_settled_in_the_form(desk):
+    lines = ["Student ID,Quiz 1 (10 pts)", *(f"s-{n},{10 * n}" for n in range(1, 9))]
+    preview = desk.drop({"marks.csv": "\n".join(lines).encode()})
+    assert "set the full marks of" in words(preview)
+    assert "term.toml" not in words(preview)
+    desk.answer(preview, {"Set the full marks of": "Quiz 1", "Its full marks": 100}, keep="")
+    assert set(whole_term(desk.term).answers["max_score"]) == {100}
+
+
+def test_the_same_file_again_changes_nothing_even_once_replaced(desk):
+    first = sheet(steady(1))
+    desk.keep({"marks.csv": first})
+    desk.keep({"marks.csv": sheet(steady(2))})
+    assert "nothing has changed" in words(desk.drop({"a copy.csv": first}))
+    assert (Upload.objects.count(), len(quizzes(desk))) == (2, 2)
+
+
+@pytest.mark.parametrize("name", ["marks.csv", "marks (1).csv"])
+def test_a_newer_download_replaces_the_older_until_it_is_undone(desk, name):
+    desk.keep({"marks.csv": sheet(steady(2))})
+    before = whole_term(desk.term)
+    preview = desk.drop({name: sheet(steady(3) | {"s-0001": [9, 9, 9], "s-0021": [5, 6, 7]})})
+    assert "Replaces marks.csv" in words(preview)
+    assert "Week 3" in words(desk.answer(preview, keep=""))
+    after = whole_term(desk.term)
+    assert after.answers.filter(student="s-0001")["score"].to_list() == [9, 9, 9]
+    desk.undo()
+    assert (whole_term(desk.term), desk.term.students.count()) == (before, 20)
+    assert "Week 2" in words(desk.get("front"))
+    desk.undo("restore")
+    assert whole_term(desk.term) == after
+
+
+def test_a_namesake_about_another_quiz_replaces_nothing(desk):
+    desk.keep({"export.csv": sheet(steady(1), weeks=[1])})
+    desk.keep({"export.csv": sheet(steady(1), weeks=[2])})
+    assert quizzes(desk) == [("Quiz 1", 1), ("Quiz 2", 2)]
+
+
+def test_a_preview_names_the_quizzes_that_would_be_lost(desk):
+    desk.keep({"marks.csv": sheet(steady(3))})
+    assert "no longer count: Quiz 3" in words(desk.drop({"marks.csv": sheet(steady(2))}))
+
+
+def test_undoing_the_wrong_course_leaves_nothing(desk):
+    desk.keep({"marks.csv": sheet(steady(2))})
+    desk.undo()
+    assert "Get your first list" in words(desk.get("front"))
+    assert not desk.term.students.exists()
+    assert not desk.term.lists.exists()
+    desk.undo("delete")
+    assert not UploadedFile.objects.exists()
+
+
+def test_the_pass_mark_is_asked_for_and_can_be_corrected(desk):
+    desk.keep({"marks.csv": sheet(steady(2))})
+    preview = desk.answer(desk.drop({"exam.csv": MARKS.encode()}, "outcomes"), keep="")
+    assert "What is the pass mark?" in words(preview)
+    assert "Make it a number" in words(desk.answer(preview, {"Pass mark": "half"}))
+    preview = desk.answer(preview, {"Pass mark": "50"})
+    assert "14 passed, 6 failed" in words(preview)
+    desk.answer(preview, keep="")
+    desk.answer(desk.post("uploads", settle=""), {"Pass mark": "40"}, keep="")
+    assert whole_term(desk.term).outcomes["passed"].sum() == 17
+    desk.undo()
+    assert whole_term(desk.term).outcomes["passed"].sum() == 14
+
+
+def test_a_quiz_can_be_moved_and_a_file_relabelled(desk):
+    preview = desk.drop({"marks.csv": sheet(steady(2)), "exam.csv": results({1, 2})})
+    exam = UploadedFile.objects.get(name="exam.csv")
+    preview = desk.answer(preview, **{f"file-{exam.pk}": "outcomes"})
+    desk.answer(preview, {"Quiz 2: week": 5}, keep="")
+    assert quizzes(desk) == [("Quiz 1", 1), ("Quiz 2", 5)]
+    assert whole_term(desk.term).has_outcomes
+
+
+def test_a_fault_names_the_file_and_row_and_a_corrected_file_takes_its_place(desk):
+    preview = desk.drop({"my exam.csv": results({1}).replace(b"s-0003,pass", b"s-0003,perhaps")}, "outcomes")
+    assert "my exam.csv, row 4" in words(preview)
+    assert "Keep" not in words(desk.answer(preview, keep="")).split()
+    corrected = SimpleUploadedFile("my exam.csv", results({1}))
+    desk.answer(desk.answer(preview, dropped=corrected, holds="outcomes"), keep="")
+    assert [(bytes(f.content), f.upload.state) for f in UploadedFile.objects.all()] == [
+        (results({1}), "kept")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "said"),
+    [
+        ("empty.csv", b"", "empty"),
+        ("notes.pdf", b"%PDF-1.4", "not a table"),
+        ("marks.xlsx", b"PK\x03\x04 cut short", "damaged"),
+        ("term.toml", b"wekes = 3", "not a setting"),
+    ],
+)
+def test_a_bad_file_gets_a_reason(desk, name, content, said):
+    assert said in words(desk.drop({name: content}))
+    assert not Upload.objects.filter(state="kept").exists()
+
+
+def test_a_past_term_needs_results_and_is_added_once(desk):
+    preview = desk.answer(desk.drop({"marks.csv": sheet(steady(3))}, past="Before"), keep="")
+    assert "exam results" in words(preview)
+    assert not preview.context["found"]["ready"]
+    assert desk.term.course.terms.count() == 2
+    last_year = simulate_term(40, seed=1, weeks=4)
+    desk.keep({"last.zip": zipped(last_year)}, past="Last year")
+    assert whole_term(desk.term.course.terms.get(name="Last year")) == last_year
+    assert "nothing has changed" in words(desk.drop({"last.zip": zipped(last_year)}, past="Again"))
+    assert not desk.term.students.exists()
+
+
+def test_a_class_list_joins_ids_keeps_staff_edits_and_can_be_undone(checks):
+    first, second = checks.term.students.order_by("label")[:2]
+    lines = [f"ID-00{n},user{n},Other name {n},C" for n in range(1, 7)]
+    checks.keep({"list.csv": "\n".join(["student id,username,name,section", *lines]).encode()}, "roster")
+    checks.term.students.filter(pk=second.pk).update(section="D")
+    checks.keep({"marks.csv": b"username,Quiz 2\n" + b"".join(b"user%d,%d\n" % (n, n) for n in range(1, 7))})
+    term = whole_term(checks.term)
+    assert term.roster["section"].to_list() == list("CDCCCC")
+    assert term.answers.filter(student=first.label)["score"].to_list() == [1]
+    for upload in checks.term.uploads.reverse():
+        checks.undo(upload=upload)
+    details = list(checks.term.students.order_by("label").values_list("name", "section"))
+    assert details[:2] == [("Student 001", "A"), ("Student 002", "D")]
+
+
+def test_a_class_list_given_after_the_marks_covers_those_already_there(desk):
+    desk.keep({"marks.csv": sheet(steady(2))})
+    ids = "\n".join(["student", *(f"s-{n:04}" for n in range(1, 27))])
+    desk.post("upload-roster", file=SimpleUploadedFile("class.csv", ids.encode()))
+    term = whole_term(desk.term)
+    assert (term.roster.height, len(term.held)) == (26, 2)
+    assert not [note for note in term.notes if "not in the roster" in note]
+
+
+def test_an_undo_that_leaves_a_question_leads_to_the_form(desk):
+    desk.keep({"marks.csv": sheet(steady(2)), "term.toml": b"weeks = 9"})
+    desk.keep({"term.toml": b"pass_mark = 50"})
+    answer = desk.term.uploads.last()
+    desk.keep({"exam.csv": MARKS.encode()}, "outcomes")
+    desk.undo(upload=answer)
+    assert "cannot be read as they stand" in words(desk.get("front"))
+    assert "whom to talk to" in words(
+        desk.answer(desk.post("uploads", settle=""), {"Pass mark": 50}, keep="")
+    )
+
+
+def test_every_sample_export_reads_as_on_the_command_line(shared, world, desk):
+    from forewarn.readers import check
+
+    samples = sorted((shared / "exports/samples").iterdir())
+    for folder in samples:
+        (file,) = [path for path in folder.iterdir() if path.name not in ("NOTE.txt", "expected.csv")]
+        desk.term = world.course.terms.create(name=folder.name)
+        preview = desk.drop({file.name: file.read_bytes()})
+        desk.browser.post(preview.request["PATH_INFO"], {"keep": ""})
+        assert whole_term(desk.term) == check(file).term, folder.name
+    assert samples
+
+
+def test_grades_that_run_downwards_are_settled_in_the_form(desk):
+    grades = [1.0, 1.3, 1.7, 2.0, 2.3, 2.7, 3.0, 3.3, 3.7, 4.0, 5.0]
+    preview = desk.drop({"marks.csv": sheet({f"s-{n:04}": [grades[n % 11]] * 2 for n in range(1, 23)})})
+    choices = {field.label: field for field in preview.context["form"]}[
+        "A lower mark is better in"
+    ].field.choices
+    quizzes = next(value for value, name in choices if name == "quizzes")
+    desk.answer(preview, {"A lower mark is better in": quizzes}, keep="")
+    assert set(list(desk.cases())[:2]) == {"s-0010", "s-0021"}
