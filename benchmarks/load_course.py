@@ -8,7 +8,7 @@ from django.test import Client
 from forewarn.web.bank import editing
 from forewarn.web.checks import calibration, sittings
 from forewarn.web.checks.models import Answer
-from forewarn.web.courses import roster
+from forewarn.web.courses import student_codes
 from forewarn.web.courses.models import Course, Role
 from forewarn.web.demo.course import simulated_term
 
@@ -38,7 +38,7 @@ def prepare(students: int, adaptive: bool) -> None:
     everyone = list(term.students.order_by("pk"))
     plan = {
         "codes": dict(
-            zip((student.label for student in everyone), roster.issue_codes(everyone), strict=True)
+            zip((student.label for student in everyone), student_codes.issue_codes(everyone), strict=True)
         ),
         "sections": term.sections(),
         "term": term.pk,

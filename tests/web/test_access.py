@@ -12,7 +12,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
-from forewarn.web.courses import roster
+from forewarn.web.courses import student_codes
 from forewarn.web.site import background
 from tests.web.visitors import EVERYONE, THEIR_STAFF
 from tests.web.world import Phone, browser_of
@@ -53,7 +53,7 @@ def visitors(world):
         "stranger": Client(),
         "student": world.phone(0),
         "other student": world.phone(1),
-        "outside student": Phone(world, roster.issue_codes([outside_student])[0], world.test),
+        "outside student": Phone(world, student_codes.issue_codes([outside_student])[0], world.test),
         "outsider": browser_of(world.outsider),
         "tutor": browser_of(world.tutor),
         "other tutor": browser_of(world.other_tutor),

@@ -10,7 +10,7 @@ from forewarn.web.bank import editing
 from forewarn.web.bank.importers import Draft
 from forewarn.web.bank.models import Question
 from forewarn.web.checks import sittings
-from forewarn.web.courses import roster
+from forewarn.web.courses import enrolment, student_codes
 from forewarn.web.courses.models import Course, Role
 
 PASSWORD = "a long test password"
@@ -62,9 +62,9 @@ class World:
             {"student": f"id-{n:03}", "name": f"Student {n:03}", "section": section}
             for n, section in enumerate(sections, start=1)
         ]
-        roster.enrol(self.term, rows)
+        enrolment.enrol(self.term, [enrolment.Entry.of_row(row) for row in rows])
         self.students = list(self.term.students.order_by("label"))
-        self.codes = roster.issue_codes(self.students)
+        self.codes = student_codes.issue_codes(self.students)
 
     def add_test(self, name, week, **fields):
         """A fixed test asks the unit's first five questions."""

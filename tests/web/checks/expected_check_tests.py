@@ -21,7 +21,7 @@ _NAMES = {
     THEIR_STAFF: "student script extra-time",
     INSTRUCTOR: """
         rename-course staff member withdraw bank import unit new-question question key term-settings
-        upload-roster new-student new-test edit-test test-questions delete-test release
+        upload-roster new-student merge new-test edit-test test-questions delete-test release
     """,
 }
 EXPECTED = {name: who for who, names in _NAMES.items() for name in names.split()}

@@ -135,6 +135,8 @@ def _roster_row(student: Student) -> dict[str, object]:
         **student.other_columns,
         "student": student.label,
         "name": student.name or None,
+        "first_name": student.first_name or None,
+        "last_name": student.last_name or None,
         "email": student.email or None,
         "section": student.section or None,
         "joined_week": student.joined_week,

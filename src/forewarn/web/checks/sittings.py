@@ -9,7 +9,7 @@ from django.utils import timezone
 from forewarn.errors import ForewarnError
 from forewarn.web.accounts import codes
 from forewarn.web.bank.models import Wording, WordingSet
-from forewarn.web.checks.models import Arrangement, CheckTest, Sitting, running
+from forewarn.web.checks.models import Arrangement, Attempt, CheckTest, Sitting, running
 from forewarn.web.checks.results import Register
 from forewarn.web.courses.models import CourseTerm, Student
 from forewarn.web.site.database import writing
@@ -140,6 +140,15 @@ def set_extra_time(student: Student, extra_time: int) -> None:
             attempt.deadline += timedelta(minutes=attempt.test.minutes * max(extra_time - before, 0) / 100)
             attempt.save(update_fields=["deadline"])
         student.term.touch()
+
+
+def merge_attempts(kept: Student, duplicate: Student) -> None:
+    """Refuse a merge that would cut a test short. Where both sat one test, the first attempt stands."""
+    attempts = Attempt.objects.filter(student__in=[kept, duplicate])
+    if attempts.filter(running(timezone.now())).exists():
+        raise ForewarnError("This student is taking a test.\nMerge the records once they have finished.")
+    first = dict(attempts.order_by("-started").values_list("test", "pk"))
+    attempts.exclude(pk__in=first.values()).delete()
 
 
 def _check_questions(test: CheckTest) -> None:

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from forewarn.web.courses.enrolment import DETAILS
 from forewarn.web.courses.models import Role
 
 MAX_WEEKS = 60
@@ -58,11 +59,22 @@ class InvitationForm(RoleForm):
 
 
 class StudentForm(forms.Form):
+    """Once valid, `changes` has the details that its user changed, so a colleague's edit of others stays."""
+
     name = forms.CharField(max_length=200, required=False)
     email = forms.CharField(max_length=200, required=False)
     section = forms.CharField(max_length=200, required=False)
     joined_week = forms.IntegerField(label="Joined in week", min_value=0, max_value=MAX_WEEKS, required=False)
     left_week = forms.IntegerField(label="Gone from week", min_value=0, max_value=MAX_WEEKS, required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, field in self.fields.items():
+            field.show_hidden_initial = not self.is_bound or f"initial-{name}" in self.data
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.changed_data if name in DETAILS}
 
 
 class NewStudentForm(StudentForm):

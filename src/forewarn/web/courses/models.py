@@ -43,11 +43,14 @@ class CourseTerm(models.Model):
 
 
 class Student(models.Model):
-    """One student in one term. `label` is their id on the roster."""
+    """One student in one term. `label` is the id that is shown, and `outside_ids` has their others."""
 
     term = models.ForeignKey(CourseTerm, models.CASCADE, related_name="students")
     label = models.TextField()
     name = models.TextField(blank=True)
+    # The parts of the name, where a file gave them apart.
+    first_name = models.TextField(blank=True, default="")
+    last_name = models.TextField(blank=True, default="")
     email = models.TextField(blank=True)
     section = models.TextField(blank=True)
     joined_week = models.PositiveSmallIntegerField(null=True, blank=True)
@@ -69,6 +72,20 @@ class Student(models.Model):
 
     def enrolled_in(self, week: int) -> bool:
         return (self.joined_week or 0) <= week and (self.left_week is None or week < self.left_week)
+
+
+class OutsideId(models.Model):
+    """A further id under which a file or a platform knows a student. `source` says what brought it."""
+
+    MERGE = "merge"
+
+    student = models.ForeignKey(Student, models.CASCADE, related_name="outside_ids", db_index=False)
+    value = models.TextField()
+    source = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["student", "value"], name="one_outside_id")]
 
 
 class Role(models.TextChoices):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.template.loader import render_to_string
 
 from forewarn.web.courses.models import Student
-from forewarn.web.courses.roster import issue_codes
+from forewarn.web.courses.student_codes import issue_codes
 
 
 @dataclass(frozen=True)

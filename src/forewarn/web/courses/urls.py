@@ -15,6 +15,7 @@ term = [
     path("students/new/", roster.add, name="new-student"),
     path("students/codes/", roster.issue, name="codes"),
     path("students/<int:student_id>/", roster.student, name="student"),
+    path("students/<int:student_id>/merge/", roster.merge, name="merge"),
 ]
 urlpatterns = [
     path("", entry.enter, name="enter"),

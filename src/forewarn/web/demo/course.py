@@ -19,7 +19,7 @@ from forewarn.web.bank import editing
 from forewarn.web.bank.models import Wording
 from forewarn.web.checks import calibration, sittings
 from forewarn.web.checks.models import Answer, Attempt, CheckTest, Sitting
-from forewarn.web.courses import roster
+from forewarn.web.courses import enrolment, student_codes
 from forewarn.web.courses.models import Course, CourseTerm, Role
 from forewarn.web.demo.weeks import add_follow_up
 from forewarn.web.site.database import writing
@@ -53,7 +53,7 @@ def build_demo() -> WaysIn:
         ]
         this_year = terms[-1][0]
         students = list(this_year.students.order_by("label"))
-        code = roster.issue_codes(students)[0]
+        code = student_codes.issue_codes(students)[0]
         today = this_year.tests.get(week=WEEKS_SO_FAR + 1)
         room_code = sittings.open_for(today, [students[0].section], minutes=24 * 60)
         calibration.calibrate(course.pk)
@@ -68,10 +68,8 @@ def simulated_term(
     units, began = list(course.units.all()), timezone.now() - timedelta(weeks=weeks_ago)
     truth, rng = simulation(size, seed, weeks=len(units)), np.random.default_rng(seed)
     term = course.terms.create(name=name, weeks=len(units), simulated=True, created=began)
-    roster.enrol(term, truth.term.roster.to_dicts())
+    students = enrolment.enrol(term, [*map(enrolment.Entry.of_row, truth.term.roster.to_dicts())]).students
     term.students.update(added=began)
-    by_label = {student.label: student for student in term.students.all()}
-    students = [by_label[label] for label in truth.term.roster["student"]]
     present: BoolArray = Matrix.of(truth.term).presence == Presence.TAKEN
     for week, unit in enumerate(units, start=1):
         wordings = list(Wording.objects.filter(question__unit=unit).order_by("question"))

@@ -8,8 +8,8 @@ from django import forms
 from forewarn.errors import ForewarnError
 from forewarn.report import Template
 from forewarn.report.wording import PLACEHOLDERS
+from forewarn.web.courses.enrolment import MAX_STUDENTS
 from forewarn.web.courses.models import Membership
-from forewarn.web.courses.roster import MAX_STUDENTS
 from forewarn.web.follow_up.models import State
 
 

@@ -7,6 +7,8 @@ from django.utils.module_loading import import_string
 HOOKS = {
     # (previous term, new term): copies what the new term starts with.
     "copy_term": ["checks.sittings.copy_tests"],
+    # (kept, duplicate): runs before the duplicate's rows pass to the kept student, and may refuse.
+    "merge_students": ["checks.sittings.merge_attempts"],
     # (course): gives the `bank.coverage.Findings` about its questions, or None while they are worked out.
     "question_findings": ["checks.calibration.findings"],
 }

@@ -7,12 +7,13 @@ from django.shortcuts import redirect
 
 from forewarn.errors import ForewarnError
 from forewarn.web.courses.access import TermScope, term_view
+from forewarn.web.courses.enrolment import Entry, enrol
 from forewarn.web.courses.models import CourseTerm
-from forewarn.web.courses.roster import RosterChange, check_size, enrol
 from forewarn.web.site import background
 from forewarn.web.site.database import writing
 from forewarn.web.site.pages import posted
 from forewarn.web.uploads.models import Appearance
+from forewarn.words import count, listing
 
 
 class RosterForm(forms.Form):
@@ -22,16 +23,25 @@ class RosterForm(forms.Form):
     )
 
 
-def enrol_file(term_id: int, name: str, data: bytes) -> RosterChange:
-    """A background job: `enrol` the students of an uploaded class list."""
+def enrol_file(term_id: int, name: str, data: bytes) -> str:
+    """A background job: enrol the students of an uploaded class list, and say what changed."""
     from forewarn.readers import read_roster
 
-    table = read_roster(name, data)
-    check_size(table.height)
-    named = Appearance.objects.filter(student__term=term_id, student__label__in=table["student"].to_list())
+    term, entries = (
+        CourseTerm.objects.get(pk=term_id),
+        [*map(Entry.of_row, read_roster(name, data).to_dicts())],
+    )
     with writing():
-        named.update(only_in_files=False)
-        return enrol(CourseTerm.objects.get(pk=term_id), table.to_dicts())
+        enrolled = enrol(term, entries)
+        named = {student.pk for student in enrolled.students}
+        Appearance.objects.filter(student__in=named).update(only_in_files=False)
+        term.touch()
+    summary = f"Added {count(len(enrolled.added), 'student')} and updated {len(enrolled.changed):,}."
+    if missing := listing([str(student) for student in term.students.all() if student.pk not in named]):
+        summary += (
+            f" Not in this file, and kept: {missing}. If someone has left, give the week on their page."
+        )
+    return summary
 
 
 @term_view()

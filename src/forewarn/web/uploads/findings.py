@@ -8,8 +8,8 @@ from typing import Any
 
 from forewarn.errors import ForewarnError
 from forewarn.readers import FileFindings, LeftOut, Question, Reading
+from forewarn.web.courses.enrolment import MAX_STUDENTS
 from forewarn.web.courses.models import CourseTerm
-from forewarn.web.courses.roster import MAX_STUDENTS
 from forewarn.web.uploads import enrolment, terms
 from forewarn.web.uploads.answers import Answers, flattened, label, spoken
 from forewarn.web.uploads.models import Contents, UploadedFile

@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from forewarn.web.accounts import throttle
-from forewarn.web.courses import roster
+from forewarn.web.courses import student_codes
 from forewarn.web.courses.access import STUDENT_COOKIE, sign_in_student, signed_in_student
 
 
@@ -16,11 +16,11 @@ def enter(request: HttpRequest, code: str = "") -> HttpResponse:
             return redirect("home")
         return redirect("courses") if request.user.is_authenticated else render(request, "courses/enter.html")
     typed, address = request.POST.get("code", code)[:100], throttle.address(request)
-    if student := roster.student_with_code(typed, address):
+    if student := student_codes.student_with_code(typed, address):
         response = redirect("home")
         sign_in_student(response, student, remember="remember" in request.POST)
         return response
-    if roster.guessing_from(address):
+    if student_codes.guessing_from(address):
         problem = "That code is not right, or has been mistyped too often. Check it, or wait ten minutes."
         return render(request, "courses/enter.html", {"problem": problem, "typed": typed}, status=429)
     problem = "That code is not right. Check each character, or ask your teacher for a new code."

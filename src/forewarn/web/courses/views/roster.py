@@ -7,13 +7,11 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from forewarn.web.courses import roster, slips
+from forewarn.web.courses import enrolment, merging, slips
 from forewarn.web.courses.access import TermScope, searched, term_view
 from forewarn.web.courses.forms import NewStudentForm, StudentForm
-from forewarn.web.courses.models import Student
 from forewarn.web.site import background
-from forewarn.web.site.database import writing
-from forewarn.web.site.pages import link, numbers, page_of, posted
+from forewarn.web.site.pages import link, numbers, page_of, posted, reporting
 
 
 @term_view(tutors=True)
@@ -31,11 +29,10 @@ def index(request: HttpRequest, scope: TermScope) -> HttpResponse:
 def add(request: HttpRequest, scope: TermScope) -> HttpResponse:
     form = NewStudentForm(posted(request))
     if form.is_valid():
-        same_id = scope.term.students.filter(label=form.cleaned_data["student"])
-        if not same_id.exists():
-            roster.enrol(scope.term, [form.cleaned_data])
-            return redirect("student", scope.term.pk, same_id.get().pk)
-        form.add_error("student", f"That id belongs to {same_id.get()}.")
+        entries = [enrolment.Entry(form.cleaned_data["student"], details=form.changes)]
+        if not (known := enrolment.match(scope.students, entries)[0]):
+            return redirect("student", scope.term.pk, enrolment.enrol(scope.term, entries).students[0].pk)
+        form.add_error("student", f"That id or email belongs to {known} ({known.label}).")
     return scope.render(request, "courses/new_student.html", form=form)
 
 
@@ -65,8 +62,25 @@ def student(request: HttpRequest, scope: TermScope, student_id: int) -> HttpResp
     details = StudentForm(request.POST if "details" in request.POST else None, initial=vars(person))
     if not details.is_valid():
         return scope.render(request, "courses/student.html", student=person, details=details)
-    with writing():
-        Student.objects.filter(pk=person.pk).update(**details.cleaned_data)
-        scope.term.touch()
+    enrolment.enrol(scope.term, [enrolment.Entry(person.label, details=details.changes)])
     messages.success(request, "Saved.")
     return redirect("student", scope.term.pk, person.pk)
+
+
+@term_view()
+def merge(request: HttpRequest, scope: TermScope, student_id: int) -> HttpResponse:
+    """Show the two records side by side, and merge them once staff confirm."""
+    kept, typed = (
+        get_object_or_404(scope.students, pk=student_id),
+        request.GET.get("id", "").replace("\0", "").strip(),
+    )
+    duplicate = enrolment.find(scope.term, typed)
+    if duplicate is None or duplicate == kept:
+        messages.error(request, f"No other student of this term has the id or email “{typed}”.")
+    elif request.method != "POST":
+        return scope.render(request, "courses/merge.html", kept=kept, records=[kept, duplicate])
+    else:
+        with reporting(request):
+            merging.merge(kept, duplicate)
+            messages.success(request, f"The record of {duplicate.label} is now part of this one.")
+    return redirect("student", scope.term.pk, kept.pk)

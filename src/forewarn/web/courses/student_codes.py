@@ -1,0 +1,42 @@
+"""The personal codes with which students sign in."""
+
+import secrets
+from collections.abc import Sequence
+
+from forewarn.web.accounts import codes, throttle
+from forewarn.web.courses.models import Student
+from forewarn.web.site.database import fetch, update_rows
+
+
+def issue_codes(students: Sequence[Student]) -> list[str]:
+    """New codes, in the students' order. They replace the old ones, and cannot be looked up later."""
+    issued = [codes.student_code() for _ in students]
+    for student, code in zip(students, issued, strict=True):
+        student.code_start, student.code_hash = code[: codes.GROUP], codes.digest(codes.tidy(code))
+    update_rows(Student, ["code_start", "code_hash"], {s.pk: (s.code_start, s.code_hash) for s in students})
+    return issued
+
+
+def student_with_code(typed: str, address: str) -> Student | None:
+    """Whose code this is.
+
+    Wrong guesses count against the code's first group, from whatever address, and lock that code
+    alone. So guessing gets nowhere, while the rest of a hall behind the same address signs in.
+    """
+    code = codes.tidy(typed)
+    start = code[: codes.GROUP]
+    candidates = fetch(Student, "code_start = %s", start) if start else []
+    keys = [f"code {start}"] if candidates else []
+    if keys and throttle.blocked(keys[0]):
+        keys = []
+    elif owners := [s for s in candidates if secrets.compare_digest(s.code_hash, codes.digest(code))]:
+        return owners[0]
+    if not guessing_from(address):
+        keys.append(f"codes from {address}")
+    if keys:
+        throttle.fail(*keys)
+    return None
+
+
+def guessing_from(address: str) -> bool:
+    return throttle.blocked(f"codes from {address}")
