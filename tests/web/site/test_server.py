@@ -9,14 +9,17 @@ import sqlite3
 import ssl
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from http.client import HTTPException
+from http.client import HTTPConnection, HTTPException
 from urllib.error import HTTPError
+from urllib.parse import urlencode
 
 import pytest
 
-from tests.web.servers import POSTGRES, Visitor
+from tests.web.servers import POSTGRES, Server, Visitor
+from tests.web.visits import sign_in
 
 HALL = """
 import json
@@ -39,6 +42,19 @@ def run(server, *options):
     done = subprocess.run(server.command(*options), env=server.environment, capture_output=True, text=True)
     assert "Traceback" not in done.stderr
     return done
+
+
+def chunked(server, visitor, path, **form):
+    """The status of a form that is sent with no Content-Length."""
+    cookies = {cookie.name: cookie.value for cookie in visitor.cookies}
+    body = urlencode(form | {"csrfmiddlewaretoken": cookies.get("csrftoken", "")}).encode()
+    headers = {
+        "Cookie": "; ".join(map("=".join, cookies.items())),
+        "Content-Type": "application/x-www-form-urlencoded",
+    }
+    with closing(HTTPConnection("127.0.0.1", server.port)) as connection:
+        connection.request("POST", path, iter([body[:9], body[9:]]), headers)
+        return connection.getresponse().status
 
 
 def test_a_crash_in_mid_test_loses_no_acknowledged_answer(server):
@@ -95,6 +111,12 @@ def test_a_first_start(server):
     assert "Long" in teacher.open("/courses/1/rename/", padding="x" * 2_000_000, name="Long Calculus")
     with pytest.raises(HTTPError, match="413"):
         teacher.open("/courses/1/rename/", padding="x" * 60_000_000)
+    assert chunked(server, teacher, "/courses/1/rename/", name="Short") == 302
+    assert "Short" in teacher.open("/courses/")
+    assert chunked(server, teacher, "/courses/1/rename/", padding="x" * 2_000_000, name="Calculus 2") == 302
+    assert "Calculus 2" in teacher.open("/courses/")
+    assert chunked(server, teacher, "/courses/1/rename/", padding="x" * 60_000_000) == 413
+    assert chunked(server, Visitor(server.url), "/courses/1/rename/", padding="x" * 2_000_000) == 413
     assert "No questions yet" in teacher.open("/courses/1/bank/")
     assert not [path for path in (server.folder, *server.folder.rglob("*")) if path.stat().st_mode & 0o077]
     assert "Cannot listen" in run(server).stderr
@@ -119,6 +141,24 @@ def test_phones_that_drop_out_in_mid_request_hold_nobody_up(server):
             phone.sendall(head.format(path, "a" * 32, length).encode())
         assert "personal code" in Visitor(server.url).open("/")
         assert "Staff sign-in" in Visitor(server.url).open("/staff/")
+
+
+@pytest.mark.parametrize(
+    "framing", ["Content-Length: 500\r\n\r\n", "Transfer-Encoding: chunked\r\n\r\n1f4\r\n"]
+)
+def test_half_a_form_is_not_acted_on(server, framing):
+    server.run_python(HALL)
+    teacher = sign_in(server.start(), "instructor@example.edu")
+    cookies = {cookie.name: cookie.value for cookie in teacher.cookies}
+    with socket.create_connection(("127.0.0.1", server.port)) as line:
+        line.sendall(
+            f"POST /courses/1/rename/ HTTP/1.1\r\nHost: 127.0.0.1\r\nX-CSRFToken: {cookies['csrftoken']}\r\n"
+            f"Cookie: {'; '.join(map('='.join, cookies.items()))}\r\n"
+            f"Content-Type: application/x-www-form-urlencoded\r\n{framing}name=Half a na".encode()
+        )
+        time.sleep(0.3)
+    time.sleep(0.5)
+    assert "Half a na" not in teacher.open("/courses/")
 
 
 def test_the_demo_has_two_ways_in_and_keeps_out_of_a_database(server):
@@ -150,6 +190,17 @@ def test_https_with_a_certificate(server, tmp_path):
     visitor = Visitor(url, ssl.create_default_context(cafile=certificate))
     assert "personal code" in visitor.open("/")
     assert [cookie.secure for cookie in visitor.cookies] == [True]
+    with visitor.opener.open(url) as response:
+        assert response.headers["Strict-Transport-Security"] == "max-age=31536000"
+    assert f"Forewarn is at {url}/" in server.output
+
+    locked = tmp_path / "locked.pem"
+    subprocess.run(
+        ["openssl", "pkey", "-in", key, "-out", locked, "-aes128", "-passout", "pass:word"], check=True
+    )
+    options = ["--url", url, "--certificate", certificate, "--key"]
+    assert "has a pass phrase" in run(server, *options, locked).stderr
+    assert "not a certificate and its key" in " ".join(run(server, *options, certificate).stderr.split())
 
 
 def test_a_backup_is_made_on_request_and_before_a_migration_and_restores(server):
@@ -166,9 +217,7 @@ def test_a_backup_is_made_on_request_and_before_a_migration_and_restores(server)
     with closing(sqlite3.connect(before_upgrade)) as database:
         assert database.execute("SELECT count(*) FROM courses_student").fetchone() == (5,)
         assert not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'django_session'").fetchall()
-    for path in server.folder.glob("forewarn.sqlite3*"):
-        path.unlink()
-    shutil.copy(backup, server.folder / "forewarn.sqlite3")
+    assert "Restored" in run(server, "--restore", backup).stdout
     report = (
         "from forewarn.web.site.database import rows\n"
         "print(rows('SELECT count(*) FROM courses_student'), "
@@ -183,3 +232,15 @@ def test_a_shared_folder_is_not_taken_over(server):
     (server.folder / "notes.txt").touch()
     assert "Name a new folder" in run(server).stderr
     assert server.folder.stat().st_mode & 0o777 == 0o755
+
+
+def test_one_server_has_a_folder_and_says_where_it_really_listens(server):
+    server.environment.pop("FOREWARN_DATABASE_URL", None)
+    server.start("--url", "https://quiz.example.edu")
+    assert f"Forewarn is at {server.url}/\nhttps://quiz.example.edu/ works only once a proxy" in server.output
+    backup = run(server, "--backup").stdout.strip()
+    other = Server(server.folder)
+    assert "already running" in run(other).stderr
+    assert "already running" in run(other, "--restore", backup).stderr
+    server.kill()
+    assert "personal code" in Visitor(server.start("--host", "localhost").url).open("/")

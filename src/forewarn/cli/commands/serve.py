@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from forewarn.web.site.server import Options
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+WEB_EXTRA = ("django", "filelock", "granian", "markdown_it", "math_core", "nh3")
 
 
 @click.command()
@@ -31,15 +32,22 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option("--check", is_flag=True, help="Run Django's deployment check on these options, and stop.")
 @click.option("--backup", is_flag=True, help="Copy the database to DIR/backups, and stop.")
+@click.option("--restore", type=FILE, help="Go back to a backup, keeping the database it replaces, and stop.")
 @click.option("--reset-password", metavar="EMAIL", help="Print a link to set a new password, and stop.")
 def command(
-    folder: Path | None, demo: bool, check: bool, backup: bool, reset_password: str | None, **network: Any
+    folder: Path | None,
+    demo: bool,
+    check: bool,
+    backup: bool,
+    restore: Path | None,
+    reset_password: str | None,
+    **network: Any,
 ) -> None:
     """Give check tests and follow up students, in the browser.
 
     DIR holds the data, and is made if it is missing.  [default: forewarn-data]
     """
-    if not all(find_spec(name) for name in ("django", "granian", "markdown_it", "math_core", "nh3")):
+    if not all(find_spec(name) for name in WEB_EXTRA):
         raise ForewarnError('The server is an extra.\nIn Forewarn\'s folder, run: pip install ".[web]"')
     from forewarn.web.site import server
     from forewarn.web.site.folder import DataFolder
@@ -61,11 +69,18 @@ def command(
             server.check_deployment()
         elif backup:
             show.say(str(server.back_up("manual")))
+        elif restore:
+            replaced = server.restore(restore)
+            show.say(f"Restored {restore}. Start the server to use it.")
+            if replaced:
+                show.say(f"The database that it replaced is now {replaced}")
         elif reset_password:
             from forewarn.web.courses import invitations
 
             show.say(options.address + invitations.password_reset(reset_password))
         else:
+            server.check_port(options)
+            cleanup.enter_context(server.sole_server())
             _serve(options, demo)
 
 
@@ -73,10 +88,13 @@ def _serve(options: "Options", demo: bool) -> None:
     from forewarn.web.courses import invitations
     from forewarn.web.site import server
 
-    server.check_port(options)
     if backup := server.migrate():
         show.notes([f"Upgraded the database. It was first copied to {backup}."])
-    lines = [f"Forewarn is at {options.address}/", f"Its data is in {options.folder}. Ctrl+C stops it."]
+    lines = [f"Forewarn is at {options.own_address if options.needs_proxy else options.address}/"]
+    if options.needs_proxy:
+        lines.append(f"{options.address}/ works only once a proxy passes its requests on to that address.")
+        lines.append("To do without a proxy, listen at the public address with --host and --port.")
+    lines.append(f"Its data is in {options.folder}. Ctrl+C stops it.")
     if demo:
         from forewarn.web.demo.course import build_demo
 

@@ -27,6 +27,8 @@ STAFF_THREADS = background.MOST_WAITING + 2
 STUDENT_PATHS = ("/me/", "/join/")
 SMALL_BODY = 64 * 2**10
 SILENCE_SECONDS = 30
+# This key of the WSGI environment is true for a large body that is sent in chunks.
+UNKNOWN_LENGTH = "forewarn.unknown_length"
 
 
 class Gateway:
@@ -47,21 +49,24 @@ class Gateway:
         self, scope: Message, receive: Receive, send: Callable[[Message], Awaitable[None]]
     ) -> None:
         environ, loop = _environ(scope), asyncio.get_running_loop()
-        body = _Body(receive, int(environ.get("CONTENT_LENGTH", 0)), loop)
+        body = _Body(receive, loop)
         threads = (
             self.students if scope["path"] == "/" or scope["path"].startswith(STUDENT_PATHS) else self.staff
         )
-        if body.left <= SMALL_BODY:
-            try:
-                environ["wsgi.input"] = io.BytesIO(await body.rest())
-            except OSError:
-                await send({"type": "http.response.start", "status": 408, "headers": []})
-                return await send({"type": "http.response.body"})
+        try:
+            if int(environ.get("CONTENT_LENGTH", 0)) <= SMALL_BODY:
+                await body.fill(SMALL_BODY)
+        except OSError:
+            await send({"type": "http.response.start", "status": 408, "headers": []})
+            return await send({"type": "http.response.body"})
+        if body.is_whole:
+            environ.update({"wsgi.input": io.BytesIO(body.unread), "CONTENT_LENGTH": str(len(body.unread))})
         else:
             # An upload is read only once Django has found that a member of staff is sending it.
             environ["wsgi.input"], threads = io.BufferedReader(body), self.staff
+            environ[UNKNOWN_LENGTH] = "CONTENT_LENGTH" not in environ
         start, content = await loop.run_in_executor(threads, self._respond, environ)
-        if body.left:
+        if not body.is_whole:
             await body.discard()
         await send(start)
         return await send({"type": "http.response.body", "body": content})
@@ -81,39 +86,38 @@ class Gateway:
 
 
 class _Body(io.RawIOBase):
-    """A request's body, of which `left` bytes have yet to arrive. Another thread may read it as a file."""
+    """A request's body, as it arrives. Another thread may read it as a file."""
 
-    def __init__(self, receive: Receive, length: int, loop: asyncio.AbstractEventLoop) -> None:
-        self.receive, self.left, self.loop, self.unread = receive, length, loop, io.BytesIO()
+    def __init__(self, receive: Receive, loop: asyncio.AbstractEventLoop) -> None:
+        self.receive, self.loop, self.unread, self.is_whole = receive, loop, bytearray(), False
 
-    async def more(self) -> bytes:
-        async with asyncio.timeout(SILENCE_SECONDS):
-            message = await self.receive()
-        chunk: bytes = message.get("body", b"")
-        self.left -= len(chunk)
-        if self.left > 0 and not message.get("more_body"):
-            raise ConnectionError("The request was cut short.")
-        return chunk
-
-    async def rest(self) -> bytes:
-        chunks = []
-        while self.left > 0:
-            chunks.append(await self.more())
-        return b"".join(chunks)
+    async def fill(self, size: int) -> None:
+        """Receive until more than `size` bytes are unread, or all have arrived."""
+        while not self.is_whole and len(self.unread) <= size:
+            async with asyncio.timeout(SILENCE_SECONDS):
+                message = await self.receive()
+            if message["type"] != "http.request":
+                raise ConnectionError("The request was cut short.")
+            self.unread += message.get("body", b"")
+            self.is_whole = not message.get("more_body")
 
     async def discard(self) -> None:
         """A browser shows the refusal of an upload only if it could finish sending."""
         with suppress(OSError):
             async with asyncio.timeout(SILENCE_SECONDS):
-                while self.left > 0:
-                    await self.more()
+                while not self.is_whole:
+                    self.unread.clear()
+                    await self.fill(0)
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        while not (size := self.unread.readinto(buffer)) and self.left > 0:
-            self.unread = io.BytesIO(asyncio.run_coroutine_threadsafe(self.more(), self.loop).result())
+        if not self.unread:
+            asyncio.run_coroutine_threadsafe(self.fill(0), self.loop).result()
+        size = min(len(buffer), len(self.unread))
+        buffer[:size] = self.unread[:size]
+        del self.unread[:size]
         return size
 
 

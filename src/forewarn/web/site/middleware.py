@@ -1,13 +1,16 @@
 """What holds for every request: its size, the response's security headers, and how a refusal looks."""
 
+import io
+import logging
 from collections.abc import Callable
 
 from django.conf import settings
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 
 from forewarn.errors import ForewarnError
 from forewarn.web.site.errors import notice
-from forewarn.web.site.gateway import SMALL_BODY
+from forewarn.web.site.gateway import SMALL_BODY, UNKNOWN_LENGTH
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
@@ -29,12 +32,12 @@ class Guard:
 
     def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
         """Refuse a large body before anything reads it."""
-        length = request.META.get("CONTENT_LENGTH") or "0"
-        if length.isdecimal() and int(length) <= SMALL_BODY:
+        length, is_chunked = int(request.META.get("CONTENT_LENGTH") or 0), request.META.get(UNKNOWN_LENGTH)
+        if length <= SMALL_BODY and not is_chunked:
             return None
         if not (request.path.startswith(UPLOAD_PATHS) and request.user.is_authenticated):
             return notice(request, 413, "That is too much to send", "To upload a file, sign in again first.")
-        if length.isdecimal() and int(length) <= settings.MAX_UPLOAD_BYTES:
+        if (_measure(request) if is_chunked else length) <= settings.MAX_UPLOAD_BYTES:
             return None
         limit = f"One upload can hold {settings.MAX_UPLOAD_BYTES // 2**20} MB. Send it in smaller parts."
         return notice(request, 413, "That upload is too large", limit)
@@ -42,4 +45,15 @@ class Guard:
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, ForewarnError):
             return notice(request, 400, "That did not work", str(error))
+        if isinstance(error, OperationalError):
+            logging.getLogger("django").error("The database failed.", exc_info=error)
+            text = "Its disk may be full. What was saved before is safe. Tell whoever runs the server."
+            return notice(request, 503, "The database is not available", text)
         return None
+
+
+def _measure(request: HttpRequest) -> int:
+    """Read a chunked body, up to just past the limit. Django parses only a body whose length it knows."""
+    body = request.META["wsgi.input"].read(settings.MAX_UPLOAD_BYTES + 1)
+    request.META["CONTENT_LENGTH"], request._stream = str(len(body)), io.BytesIO(body)
+    return len(body)

@@ -2,13 +2,16 @@
 
 import os
 import socket
+import ssl
 import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.util import find_spec
+from ipaddress import ip_address
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -27,7 +30,6 @@ from granian.log import LogLevels
 from forewarn.errors import ForewarnError
 from forewarn.web.site.folder import DataFolder
 
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 CONNECTIONS = 16_384
 
 
@@ -41,18 +43,46 @@ class Options:
     key: Path | None = None
     workers: int = 1
 
+    @cached_property
+    def ip(self) -> str:
+        """The address to listen on. Of a name's addresses it is the first in IPv4, if there is one."""
+        try:
+            found = socket.getaddrinfo(self.host, None, type=socket.SOCK_STREAM)
+        except (OSError, UnicodeError) as error:
+            raise ForewarnError(
+                f"--host {self.host} is not a name or an IP address of this machine.\n"
+                "Use --host 0.0.0.0 to listen everywhere, and give the public address with --url."
+            ) from error
+        return str(min(found, key=lambda entry: entry[0] != socket.AF_INET)[4][0])
+
+    @property
+    def is_local(self) -> bool:
+        """Whether only this machine can connect."""
+        return ip_address(self.ip).is_loopback
+
+    @property
+    def own_address(self) -> str:
+        """Where the server itself listens."""
+        host = socket.gethostname() if ip_address(self.ip).is_unspecified else self.host
+        return f"{'https' if self.certificate else 'http'}://{_in_url(host)}:{self.port}"
+
     @property
     def address(self) -> str:
         """Where people reach the server, with no closing slash."""
-        if self.url:
-            return self.url.rstrip("/").lower()
-        host = socket.gethostname() if self.host in ("0.0.0.0", "::") else self.host
-        return f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
+        return self.url.rstrip("/").lower() if self.url else self.own_address
+
+    @property
+    def needs_proxy(self) -> bool:
+        """Whether something else must listen at the public address."""
+        public, own = urlsplit(self.address), urlsplit(self.own_address)
+        port = public.port or {"http": 80, "https": 443}[public.scheme]
+        is_reachable = not self.is_local or public.hostname in ("localhost", self.ip, own.hostname)
+        return (public.scheme, port) != (own.scheme, self.port) or not is_reachable
 
     @property
     def is_exposed(self) -> bool:
         """Whether codes and passwords would cross a network unencrypted."""
-        return self.host not in LOOPBACK and not self.address.startswith("https://")
+        return (self.needs_proxy or not self.is_local) and not self.address.startswith("https://")
 
 
 def configure(options: Options) -> None:
@@ -65,7 +95,7 @@ def configure(options: Options) -> None:
         FOREWARN_DATA=str(options.folder.absolute()),
         FOREWARN_URL=options.address if options.url else "",
         FOREWARN_CERTIFICATE=str(options.certificate or ""),
-        FOREWARN_ANY_HOST="" if options.host in LOOPBACK else "1",
+        FOREWARN_HOST=_in_url(options.host) if options.is_local else "*",
     )
     django.setup()
 
@@ -73,10 +103,15 @@ def configure(options: Options) -> None:
 def migrate() -> Path | None:
     """Bring the database up to date. Gives the backup that was made first, if it needed one."""
     try:
-        executor = MigrationExecutor(connection)
+        return _migrate()
     except DatabaseError as error:
-        remedy = "Restore a backup." if connection.vendor == "sqlite" else "Check FOREWARN_DATABASE_URL."
+        on_sqlite = connection.vendor == "sqlite"
+        remedy = settings.DATA_FOLDER.remedy(error.__cause__) if on_sqlite else "Check FOREWARN_DATABASE_URL."
         raise ForewarnError(f"The database cannot be opened: {str(error).strip()}\n{remedy}") from error
+
+
+def _migrate() -> Path | None:
+    executor = MigrationExecutor(connection)
     applied = set(executor.loader.applied_migrations)
     if applied - set(executor.loader.graph.nodes):
         raise ForewarnError("A later version of Forewarn wrote this database.\nUpgrade Forewarn to open it.")
@@ -96,6 +131,19 @@ def back_up(reason: str) -> Path:
     return folder.back_up(reason)
 
 
+def sole_server() -> AbstractContextManager[None]:
+    """Refuse a second server on one SQLite database. Several may share PostgreSQL."""
+    folder: DataFolder = settings.DATA_FOLDER
+    return folder.in_use() if connection.vendor == "sqlite" else nullcontext()
+
+
+def restore(backup: Path) -> Path | None:
+    if connection.vendor != "sqlite":
+        raise ForewarnError("The data is in PostgreSQL.\nRestore it with pg_restore.")
+    folder: DataFolder = settings.DATA_FOLDER
+    return folder.restore(backup)
+
+
 def check_deployment() -> None:
     """Django's own check of a public server, with warnings taken as failures."""
     try:
@@ -106,9 +154,9 @@ def check_deployment() -> None:
 
 def check_port(options: Options) -> None:
     """Granian would share a port with another Granian, and the two would split the students."""
-    family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
+    family = socket.AF_INET6 if ":" in options.ip else socket.AF_INET
     try:
-        socket.create_server((options.host, options.port), family=family).close()
+        socket.create_server((options.ip, options.port), family=family).close()
     except OSError as error:
         raise ForewarnError(
             f"Cannot listen on {options.host}, port {options.port}: {error.strerror}.\n"
@@ -124,7 +172,7 @@ def run(options: Options, on_start: Callable[[], None]) -> None:
     connection.close()
     server = Granian(
         "forewarn.web.site.gateway:Gateway",
-        address="127.0.0.1" if options.host == "localhost" else options.host,
+        address=options.ip,
         port=options.port,
         interface=Interfaces.ASGINL,
         websockets=False,
@@ -151,7 +199,7 @@ def _load(target: str) -> Any:
 
 
 def _when_listening(options: Options, announce: Callable[[], None]) -> None:
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.ip, options.ip)
     while True:
         with suppress(OSError), socket.create_connection((host, options.port), timeout=1):
             break
@@ -160,13 +208,17 @@ def _when_listening(options: Options, announce: Callable[[], None]) -> None:
 
 
 def _check_options(options: Options) -> None:
-    url, database = urlsplit(options.address), os.environ.get("FOREWARN_DATABASE_URL")
-    if url.scheme not in ("http", "https") or not url.hostname or url.path or url.query:
+    address, database = options.address, os.environ.get("FOREWARN_DATABASE_URL")
+    if not _is_address(address):
         raise ForewarnError(
             f"{options.url} is not a server's address.\nWrite it as https://quiz.example.edu."
         )
-    if bool(options.certificate) != bool(options.key) or (options.certificate and url.scheme != "https"):
+    if bool(options.certificate) != bool(options.key) or (
+        options.certificate and not (options.url and address.startswith("https:"))
+    ):
         raise ForewarnError("HTTPS needs --certificate, --key and an https:// --url.\nGive all three.")
+    if options.certificate and options.key:
+        _check_key(options.certificate, options.key)
     if options.workers > 1 and not database:
         raise ForewarnError(
             "Several processes need PostgreSQL.\nSet FOREWARN_DATABASE_URL, or drop --workers."
@@ -177,6 +229,33 @@ def _check_options(options: Options) -> None:
         raise ForewarnError(
             'PostgreSQL needs its driver.\nIn Forewarn\'s folder, run: pip install ".[postgres]"'
         )
+
+
+def _is_address(text: str) -> bool:
+    try:
+        url = urlsplit(text)
+        return url.scheme in ("http", "https") and bool(url.hostname) and url.port != 0 and not any(url[2:])
+    except ValueError:
+        return False
+
+
+def _check_key(certificate: Path, key: Path) -> None:
+    def refuse_pass_phrase() -> str:
+        raise ForewarnError(
+            f"{key} has a pass phrase, which a server cannot ask for.\n"
+            f"Give --key a copy without one: openssl pkey -in {key} -out plain-key.pem"
+        )
+
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, refuse_pass_phrase)
+    except ssl.SSLError as error:
+        raise ForewarnError(
+            f"{certificate} and {key} are not a certificate and its key.\nGive both as PEM files."
+        ) from error
+
+
+def _in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host.lower()
 
 
 def _raise_open_file_limit() -> None:
