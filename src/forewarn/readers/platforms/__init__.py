@@ -33,6 +33,7 @@ _READERS = (
     moodle.read_gradebook,
     microsoft_forms.read_quiz,
     google_forms.read_quiz,
+    moodle.read_participants,
 )
 
 

@@ -13,7 +13,8 @@ from forewarn.readers.tables.column import Column, groups
 from forewarn.readers.tables.table import Table
 
 _ITEM = re.compile(
-    rf"(.*\S) ?\[[^\[\]:]+: ?([^\d\[\]]*)((?:\d+,(?=\d{{3}}))*{NUMERAL}) ?([^\[\]]*)\](?: ?\|\d+)?", re.DOTALL
+    rf"(.*\S) ?\[[^\[\]:]+: ?([^\d\[\]]*)((?:\d+,(?=\d{{3}}))*{NUMERAL}) ?([^\[\]]*)\](?: ?\|(\d+))?",
+    re.DOTALL,
 )
 
 
@@ -62,7 +63,7 @@ def read_grade_center(table: Table, log: Log) -> Export | None:
     for place, parts in items.items():
         points = number(re.sub(r",(?=\d{3}$)", "", parts[3]))
         maximum = 100 if parts[4].casefold().startswith("percent") else points
-        export.add_column(place, parts[1], maximum, computed=bool(parts[2].strip()))
+        export.add_column(place, parts[1], maximum, computed=bool(parts[2].strip()), outside_id=parts[5])
     return export
 
 

@@ -37,6 +37,7 @@ def read_attempts(table: Table, log: Log) -> Export | None:
         keys,
         rows=rows,
         finished=ended if ended.any() else None,
+        in_progress=bool(ended.any() and not ended.all()),
         time=export.times(table.find("attemptstart")),
         number=export.numbers(attempt),
     )

@@ -12,7 +12,7 @@ from forewarn.readers.students.people import People
 from forewarn.readers.tables.table import Table
 
 _ANALYSIS = "Canvas's Student Analysis of a graded quiz, under Quiz Statistics or Reports"
-_ASSIGNMENT = re.compile(r"(.*\S) ?[(（]\d+[)）]", re.DOTALL)
+_ASSIGNMENT = re.compile(r"(.*\S) ?[(（](\d+)[)）]", re.DOTALL)
 
 
 def read_classic(table: Table, log: Log) -> Export | None:
@@ -97,7 +97,7 @@ def read_new_quizzes(table: Table, log: Log) -> Export | None:
 
 def read_gradebook(table: Table, log: Log) -> Export | None:
     titles = {
-        p: found[1] for p, heading in enumerate(table.headings) if (found := _ASSIGNMENT.fullmatch(heading))
+        p: found for p, heading in enumerate(table.headings) if (found := _ASSIGNMENT.fullmatch(heading))
     }
     sis = [
         place for place, key in enumerate(table.keys) if "sis" in key and "id" in key and place not in titles
@@ -119,7 +119,7 @@ def read_gradebook(table: Table, log: Log) -> Export | None:
     rest = [place for place in range(len(table.headings)) if place not in titles]
     export.identify(_people(export, rest))
     for place, title in titles.items():
-        export.add_column(place, title, maxima[place])
+        export.add_column(place, title[1], maxima[place], outside_id=title[2])
     for place in rest:
         if place > max(titles, default=0) and place not in export.people.places and table.headings[place]:
             export.add_column(place, table.headings[place], computed=True)
@@ -137,5 +137,5 @@ def _people(export: Export, lead: range | list[int]) -> People:
         own = 1
     people = export.find_people(lead, first=first if table[first].filled.any() else own, local=own)
     if not people.name.filled.any() and own == 1:
-        return replace(people, name=table[0], places=people.places | {0})
+        return replace(people, name=table[0], roles={**people.roles, 0: "name"})
     return people

@@ -9,18 +9,19 @@ import numpy as np
 from forewarn.arrays import BoolArray, FloatArray, IntArray
 from forewarn.errors import InputError
 from forewarn.readers.cells.marks import NAN, Marks, Status, read_marks, read_numbers
-from forewarn.readers.cells.times import holds_times, read_times
+from forewarn.readers.cells.times import holds_times, read_times, stamp_in
 from forewarn.readers.cells.titles import file_title, read_title
 from forewarn.readers.findings import FileFindings, Log, NothingToScoreError
 from forewarn.readers.platforms.assessment import Assessment, Attempts, Origin, positions
 from forewarn.readers.students.people import People, find_people, rows_of_students
 from forewarn.readers.tables import limits
 from forewarn.readers.tables.column import Column, groups
-from forewarn.readers.tables.headings import fold, squash
+from forewarn.readers.tables.headings import fold, known_headings, squash
 from forewarn.readers.tables.table import Table
 from forewarn.term import Attempt
 
 WHOLE = "whole quiz"
+PARTICIPANTS = "Moodle participants list"
 REARRANGED = "its columns have been moved, so the points cannot be paired with their questions."
 _ASKS_FOR_ID = re.compile(
     r"(student|matric\w*|registration|candidate|roll|university|school)\W*(id|n[or]\b|num)|\bid\b.{0,8}$"
@@ -45,7 +46,7 @@ class Export:
         self.title = _title(table)
         self.assessments: list[Assessment] = []
         self.lists_class = False
-        self.downloaded: float | None = None
+        self.downloaded = stamp_in(table.member or table.file)
         self._used: set[int | None] = set()
 
     def refusal(
@@ -146,21 +147,16 @@ class Export:
         time: FloatArray | None = None,
         number: FloatArray | None = None,
         kept: Attempt | None = None,
+        in_progress: bool = False,
     ) -> None:
         """Add a quiz. `finished`, `time` and `number` go by table row; `rows` are the attempts."""
         title = title or self.title
         attempts = self._attempts(finished, time, number).take(slice(None) if rows is None else rows)
         origins = (Origin(self.findings, title),)
+        items = items or positions(len(keys))
         self.assessments.append(
-            Assessment(title, origins, items or positions(len(keys)), keys, marks, attempts, kept)
+            Assessment(title, origins, items, keys, marks, attempts, kept, in_progress=in_progress)
         )
-
-    def add_total(
-        self, place: int, marks: Marks, time: FloatArray | None = None, finished: BoolArray | None = None
-    ) -> None:
-        """Add a quiz of which only the total is known."""
-        items = [self.table.headings[place]]
-        self.add_report(Marks.beside([marks]), [WHOLE], items=items, time=time, finished=finished)
 
     def add_column(
         self,
@@ -171,6 +167,7 @@ class Export:
         computed: bool = False,
         time: FloatArray | None = None,
         marks: Marks | None = None,
+        outside_id: str | None = None,
     ) -> None:
         """Add a gradebook's column. Words among marks say that the work awaits one."""
         self.lists_class = True
@@ -186,7 +183,17 @@ class Export:
             attempts = self._attempts(~marks.are(Status.BLANK)[:, 0], time, None)
             origins = (Origin(self.findings, title, heading),)
             self.assessments.append(
-                Assessment(title, origins, [heading], [WHOLE], marks, attempts, "best", computed)
+                Assessment(
+                    title,
+                    origins,
+                    [heading],
+                    [WHOLE],
+                    marks,
+                    attempts,
+                    "best",
+                    computed,
+                    outside_id=outside_id,
+                )
             )
 
     def spread(
@@ -215,7 +222,11 @@ class Export:
 
     def close(self) -> "Export":
         """Report the columns that the reader had no use for."""
-        if not self.assessments:
+        if not self.assessments and self.findings.kind != PARTICIPANTS:
+            raise self.refusal()
+        if not known_headings(self.table.headings) and not any(
+            a.marks.answered.any() for a in self.assessments
+        ):
             raise self.refusal()
         for place, heading in enumerate(self.table.headings):
             if place not in self._used and heading:

@@ -2,10 +2,10 @@
 
 import re
 
-from forewarn.readers.cells.marks import NUMERAL, Status
+from forewarn.readers.cells.marks import NUMERAL, Marks, Status
 from forewarn.readers.cells.times import holds_times
 from forewarn.readers.findings import Log
-from forewarn.readers.platforms.export import Export
+from forewarn.readers.platforms.export import WHOLE, Export
 from forewarn.readers.tables.headings import spellings
 from forewarn.readers.tables.table import Table
 
@@ -42,5 +42,6 @@ def read_quiz(table: Table, log: Log) -> Export | None:
         marks, keys = export.questions({place: export.marks(place) for place in scores}, titles)
         export.add_report(marks.set(marks.are(Status.BLANK), Status.NOT_ASKED), keys, time=time)
     elif total is not None and not ((marks := export.marks(total)).maximum == 0).all():
-        export.add_total(total, marks.set(marks.are(Status.BLANK), Status.UNMARKED), time)
+        marks = Marks.beside([marks.set(marks.are(Status.BLANK), Status.UNMARKED)])
+        export.add_report(marks, [WHOLE], items=[table.headings[total]], time=time)
     return export

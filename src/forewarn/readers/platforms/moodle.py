@@ -9,15 +9,23 @@ from forewarn.readers.cells.marks import NAN, NUMERAL, Marks, Status, number
 from forewarn.readers.cells.times import holds_times
 from forewarn.readers.cells.titles import read_title
 from forewarn.readers.findings import Log
-from forewarn.readers.platforms.export import Export
+from forewarn.readers.platforms.export import PARTICIPANTS, WHOLE, Export
 from forewarn.readers.students.people import People, joined
 from forewarn.readers.tables.column import Column
-from forewarn.readers.tables.headings import spellings, squash
+from forewarn.readers.tables.headings import LOGIN, NUMBER, spellings, squash
 from forewarn.readers.tables.table import Table
 
 _OUT_OF = re.compile(rf"(.*?)( ?)/ ?({NUMERAL})")
 _DISPLAY = re.compile(r"(.*\S) ?[(（]([^()（）]+)[)）]", re.DOTALL)
 _DISPLAYS = spellings("Real, Percentage, Letter, Prozentsatz, Porcentaje, Brut, Pourcentage, 実データ")
+_UNDER_WAY = spellings(
+    """In progress, Overdue, In Bearbeitung, Überfällig, En curso, En cours, In svolgimento, Bezig,
+    Em progresso, Pågående, Devam etmekte, В процессе, В процесі, Σε εξέλιξη, 進行中, 진행중, 进行中"""
+)
+_SUSPENDED = spellings(
+    "Suspended, Gesperrt, Inaktiv, Suspendido, Suspendu, Sospeso, Geschorst, Suspenso, 利用停止"
+)
+_PROFILE = spellings("Institution, Department, City/town, Country, Phone, Mobile phone")
 _GRADES = "Moodle's quiz Results > Grades report"
 
 
@@ -54,6 +62,7 @@ def read_quiz_report(table: Table, log: Log) -> Export | None:
     handed_in = state.where(lambda cell: cell.casefold() == "submitted")
     totals = export.marks(total, number(marked[total][3]), Status.UNMARKED)
     totals = totals.set(handed_in & ~totals.answered, Status.UNMARKED)
+    in_progress = any(squash(cell) in _UNDER_WAY for cell in state.distinct())
     finished, time = ~totals.are(Status.BLANK), export.times(start)
     for place in marked.keys() - questions.keys() - {total}:
         export.skip(place, "a sub-total")
@@ -63,22 +72,27 @@ def read_quiz_report(table: Table, log: Log) -> Export | None:
         )
         marks = marks.set(marks.are(Status.BLANK) & handed_in[:, None], Status.UNMARKED)
         marks = marks.set(marks.are(Status.BLANK), Status.ANSWERED)
-        export.add_report(marks, keys, finished=finished, time=time)
+        export.add_report(marks, keys, finished=finished, time=time, in_progress=in_progress)
     elif totals.maximum[0] > 0:
-        export.add_total(total, totals, time, finished)
+        marks, items = Marks.beside([totals]), [table.headings[total]]
+        export.add_report(marks, [WHOLE], items=items, finished=finished, time=time, in_progress=in_progress)
     return export
 
 
 def read_gradebook(table: Table, log: Log) -> Export | None:
     shown = {p: parts for p, heading in enumerate(table.headings) if (parts := _DISPLAY.fullmatch(heading))}
-    stamped = (_holds_stamp(table[place]) for place in range(len(table.headings)) if place not in shown)
-    if not shown or not (any(squash(parts[2]) in _DISPLAYS for parts in shown.values()) or any(stamped)):
+    stamps = [
+        table[p] for p in range(len(table.headings)) if shown and p not in shown and _holds_stamp(table[p])
+    ]
+    if not shown or not (any(squash(parts[2]) in _DISPLAYS for parts in shown.values()) or stamps):
         return None
     export = Export(table, log, "Moodle gradebook", "Moodle's Grades > Export, with Real ticked")
     # "Nummer (ID)" and "Apellido(s)" have brackets too.
     shown = {place: parts for place, parts in shown.items() if parts[2].casefold() not in ("id", "s")}
     people = _people(export, [p for p in range(len(table.headings)) if p not in shown], given_first=True)
-    export.identify(people)
+    export.identify(replace(people, left=people.left | table[table.find(*_SUSPENDED)].filled))
+    if stamps:
+        export.downloaded = number(stamps[-1].distinct()[0]) / 86_400
     items: list[tuple[str, dict[str, int]]] = []
     for place, parts in shown.items():
         if not items or items[-1][0] != parts[1] or parts[2] in items[-1][1]:
@@ -95,6 +109,24 @@ def read_gradebook(table: Table, log: Log) -> Export | None:
             export.add_column(points, title, _maximum(cells[points], cells[percent]))
         elif cells:
             export.add_column(min(numeric or cells), title)
+    return export
+
+
+def read_participants(table: Table, log: Log) -> Export | None:
+    """The list has two names, ids and groups, and does not say who is staff or suspended."""
+    others = [place for place, key in enumerate(table.keys) if key not in _PROFILE]
+    if not 3 <= len(others) <= 6:
+        return None
+    export = Export(table, log, PARTICIPANTS, _GRADES)
+    people = _people(export, others, given_first=True)
+    named = people.roles.get(0) == people.roles.get(1) == "name"
+    if not named or not people.ids or not people.places.issuperset(others):
+        return None
+    # Under headings in an unknown language, only an email tells this list from a sheet of marks.
+    if not people.email.filled.any() and table.find(*NUMBER, *LOGIN) is None:
+        return None
+    export.identify(people)
+    export.lists_class = True
     return export
 
 
@@ -124,7 +156,9 @@ def _people(export: Export, lead: list[int], *, given_first: bool = False) -> Pe
         and all(re.fullmatch(r"\S*\d\S*", cell) for cell in cells[:50])
     )
     people = export.find_people(lead, first=next(ids, None))
-    return replace(people, name=name, first_name=given, last_name=family, places=people.places | {0, 1})
+    return replace(
+        people, name=name, first_name=given, last_name=family, roles={**people.roles, 0: "name", 1: "name"}
+    )
 
 
 def _keep_last_tries(export: Export, lead: range | list[int], start: int | None, total: int) -> None:

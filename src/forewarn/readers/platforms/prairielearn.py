@@ -21,7 +21,9 @@ def read_questions(table: Table, log: Log) -> Export | None:
     points = table.find("questionpoints")
     if points is None or table.has("submissiondate"):
         raise export.refusal("this PrairieLearn download does not have each question's points once.")
-    export.identify(export.find_people(first=export.table.find("uin")))
+    people = export.find_people(first=export.table.find("uin"))
+    # Somebody who is no longer enrolled has the role None.
+    export.identify(replace(people, left=export.table[table.find("role")].edit(fold).equals("none")))
     marks = export.marks(points, export.numbers(table.find("maxpoints")))
     instance, question = table.find("assessmentinstance"), export.column(table.find("question"))
     who = [column.codes for column in export.people.ids.values() or [export.people.name]]

@@ -1,8 +1,9 @@
 """Who each row of a table is about."""
 
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from forewarn.arrays import BoolArray, IntArray
 from forewarn.readers.findings import FileFindings, Log
 from forewarn.readers.tables import headings as words
 from forewarn.readers.tables.column import Column, Rows
-from forewarn.readers.tables.headings import fold, squash
+from forewarn.readers.tables.headings import fold, spellings, squash
 from forewarn.readers.tables.table import Table
 
 _SUMMARY_WORDS = """average, averages, avg, mean, median, total, totals, sum, count, min, minimum, max,
@@ -23,6 +24,7 @@ _SUMMARIES = frozenset(
     for before in ("", "class ", "overall ", "group ", "grand ", "section ")
     for after in ("", ":", ".", " score", " mark", " marks", " points", " grade", " possible")
 )
+_NAME_PARTS = ("firstname", "lastname")
 _FIRST_NAMES = frozenset(["max", "min"])
 _TEST_STUDENTS = frozenset(
     form.format(word)
@@ -33,6 +35,19 @@ _STAFF = re.compile(
     r"staff|teach|instructor|lecturer|tutor|professor|assistant|\bta\b|grader|admin|manager|observer|designer"
     r"|dozent|trainer|enseignant|profesor|教員|教師"
 )
+WITHDRAWN = spellings(
+    "w, wd, wp, wdn, withdrawn, withdrew, withdrawal, dropped, drop, abgemeldet, abandon, 放棄"
+)
+# The headings under which a file says that a student has left, and the cells that say so.
+_LEAVING = {
+    spellings("status, enrolment status, enrollment status, registration status"): (
+        *WITHDRAWN,
+        *spellings("suspended, inactive, not current, unenrolled"),
+    ),
+    ("suspended", "withdrawn"): ("yes", "y", "true", "1"),
+    ("availability",): ("no", "unavailable"),
+}
+ColumnRole = Literal["id", "name", "email", "section"]
 LOCAL = "local id "
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 _NO_ID = {"-", "anonymous", "anonym", "anonyme", "n/a", "N/A", "#", "#N/A"}
@@ -40,7 +55,8 @@ _NO_ID = {"-", "anonymous", "anonym", "anonyme", "n/a", "N/A", "#", "#N/A"}
 
 @dataclass(frozen=True, eq=False)
 class People:
-    """`ids` holds the identifying columns by heading, the best first; `places` all that were used.
+    """`ids` holds the identifying columns by heading, the best first. `roles` says, by position, what each
+    column that was used is. `left` is true where the file says that a student is suspended or withdrawn.
 
     A `local` id, such as Canvas's own number, means nothing in a file from elsewhere. Where ids were
     `typed` by the students, a collected email is trusted first.
@@ -52,7 +68,8 @@ class People:
     section: Column
     first_name: Column
     last_name: Column
-    places: frozenset[int] = frozenset()
+    left: BoolArray
+    roles: Mapping[int, ColumnRole] = field(default_factory=dict)
     local: frozenset[str] = field(default_factory=frozenset)
     typed: bool = False
 
@@ -61,11 +78,15 @@ class People:
 
     def take(self, rows: Rows) -> "People":
         ids = {heading: column.take(rows) for heading, column in self.ids.items()}
-        name, email, section = (column.take(rows) for column in (self.name, self.email, self.section))
-        first, last = self.first_name.take(rows), self.last_name.take(rows)
-        return replace(
-            self, ids=ids, name=name, email=email, section=section, first_name=first, last_name=last
+        details = (self.name, self.email, self.section, self.first_name, self.last_name)
+        name, email, section, first, last = (column.take(rows) for column in details)
+        return People(
+            ids, name, email, section, first, last, self.left[rows], self.roles, self.local, self.typed
         )
+
+    @property
+    def places(self) -> frozenset[int]:
+        return frozenset(self.roles)
 
     @property
     def identified(self) -> BoolArray:
@@ -104,16 +125,32 @@ def find_people(
     first: int | None = None,
     local: int | None = None,
 ) -> People:
-    """The identity columns among some of a table's. `first` is the best id where a platform has its own."""
+    """The identity columns among some of a table's. `first` is the best id where a platform has its own.
+
+    What the settings say about a heading outranks its usual meaning.
+    """
     places = list(range(len(table.headings)) if among is None else among)
+    stated = stated_roles(table, log)
 
-    def find(names: tuple[str, ...]) -> int | None:
-        return table.find(*names, among=places)
+    def open_to(*roles: str) -> list[int]:
+        return [place for place in places if stated.get(place, roles[0]) in roles]
 
-    name, given, family = find(words.NAME), find(words.GIVEN), find(words.FAMILY)
-    student, plain, email = find(words.STUDENT), find(words.PLAIN_ID), find(words.EMAIL)
+    def said(role: str) -> list[int]:
+        return [place for place in places if stated.get(place) == role]
+
+    def find(names: tuple[str, ...], role: str = "id") -> int | None:
+        return table.find(*names, among=open_to(role))
+
+    first, local = (
+        place if place is None or stated.get(place, "id") == "id" else None for place in (first, local)
+    )
+    name, given, family = (find(names, "name") for names in (words.NAME, words.GIVEN, words.FAMILY))
+    student, plain = find(words.STUDENT), find(words.PLAIN_ID)
+    addresses = open_to("email", "id")
+    email = next(iter(said("email")), table.find(*words.EMAIL, among=addresses))
     if email is None:
-        email = next((place for place in places if holds_emails(table[place])), None)
+        found = (p for p in addresses if holds_emails(table[p]) and not _STAFF.search(table.folded[p]))
+        email = next(found, None)
     number = find(words.NUMBER)
     if plain is not None and any(place not in (None, plain) for place in (first, number, email)):
         # Beside a better id, a plain "ID" is a row counter or some system's own number.
@@ -122,18 +159,26 @@ def find_people(
         elif number is not None:
             local = plain
     others = [number, plain if plain != local else None, email, find(words.LOGIN), local]
-    if student is not None and name is None and first != student and _holds_names(table[student]):
+    if student not in (None, first, *said("id")) and name is None and _holds_names(table[student]):
         student, name = (None, student) if any(p is not None for p in others) else (student, student)
-    ranked = [_chosen(table, log), first, student, *others]
+    usual = [first, student, *others]
+    chosen = [*_chosen(table, log), *(place for place in (*usual, *said("id")) if place in said("id"))]
+    ranked = [*chosen, *usual]
     used = [place for place in dict.fromkeys(ranked) if place is not None]
     if name is not None and family is None and given is not None and table.keys[given] == "vorname":
         name, family = None, name
     parts = [name] if name is not None else [place for place in (given, family) if place is not None]
-    apart = parts if len(parts) == 2 else [find(("firstname",)), find(("lastname",))]
+    parts = parts if set(said("name")) <= set(parts) else said("name")
+    apart = [given, family] if parts == [given, family] else [find((h,), "name") for h in _NAME_PARTS]
     first_name, last_name = (table[None if None in apart else place] for place in apart)
-    section = find(words.SECTION)
-    if used == [name] and _holds_names(table[name]):
-        used = [] if _chosen(table, log) is None else used
+    section = next(iter(said("section")), find(words.SECTION, "section"))
+    if section is None and not any(map(str.isdigit, table[tutor := find(words.TUTOR, "section")].values)):
+        section = tutor
+    if used == [name] and _holds_names(table[name]) and not chosen:
+        used = []
+    roles: dict[int | None, ColumnRole] = dict.fromkeys(used, "id")
+    roles |= {place: "name" for place in parts if place not in chosen}
+    roles |= {None if email in chosen else email: "email", section: "section"}
     ids = {table.headings[place] or f"column {place + 1}": table[place] for place in used}
     ids = {heading: column if heading == "student" else _ids(column) for heading, column in ids.items()}
     ids = {heading: _unrounded(table, column, alone=len(ids) == 1) for heading, column in ids.items()}
@@ -144,9 +189,25 @@ def find_people(
         table[section],
         first_name,
         last_name,
-        frozenset(place for place in (*used, *parts, section) if place is not None),
+        _left(table),
+        {place: role for place, role in roles.items() if place is not None},
         frozenset([table.headings[local]] if local is not None else []),
     )
+
+
+def stated_roles(table: Table, log: Log) -> dict[int, str]:
+    """What the settings say that a table's columns are, by position."""
+    roles = {squash(heading) or heading: role for heading, role in log.config.columns.items()}
+    keys = (key or heading for key, heading in zip(table.keys, table.headings, strict=True))
+    return {place: roles[key] for place, key in enumerate(keys) if key in roles}
+
+
+def _left(table: Table) -> BoolArray:
+    left = np.zeros(len(table), dtype=np.bool_)
+    for headings, cells in _LEAVING.items():
+        if (place := table.find(*headings)) is not None:
+            left |= table[place].edit(squash).where(cells.__contains__)
+    return left
 
 
 def rows_of_students(
@@ -209,11 +270,10 @@ def _holds_names(column: Column) -> bool:
     return 2 * sum(" " in cell and not re.search(r"\d", cell) for cell in cells) > len(cells)
 
 
-def _chosen(table: Table, log: Log) -> int | None:
+def _chosen(table: Table, log: Log) -> list[int]:
     heading = log.config.file_rule(table.file).id
-    if heading is None:
-        return None
-    return table.need(heading, [squash(heading)], f"Correct this file's id in {log.config.source}.")
+    remedy = f"Correct this file's id in {log.config.source}."
+    return [] if heading is None else [table.need(heading, [squash(heading)], remedy)]
 
 
 def _ids(column: Column) -> Column:

@@ -69,8 +69,14 @@ FAMILY = spellings(
     επώνυμο, nazwisko, 姓, 성"""
 )
 SECTION = spellings(
-    """section, sections, section name, section names, class section, tutorial group, tutorial, group,
-    groups, class, Gruppe, Übungsgruppe, groupe, grupo, gruppo, группа, クラス, 班级, 분반"""
+    """section, sections, section name, section names, class section, tutorial group, tutorial, seminar group,
+    lab group, lab section, workshop group, discussion section, recitation section, tutor group, group,
+    groups, class, Gruppe, Gruppen, Übungsgruppe, groupe, groupes, grupo, grupos, gruppo, gruppi, groep,
+    groepen, grupper, группа, группы, グループ, クラス, 班级, 분반"""
+)
+# Who teaches a student says their section where nothing else does.
+TUTOR = spellings(
+    "tutor, tutor name, TA, TA name, teaching assistant, GSI, seminar leader, instructor, teacher, Tutorin"
 )
 STUDENT = ("student", "students")
 ROLE = spellings("role, roles, Rolle, rôle, rol, user role, course role")

@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 from pathlib import PurePosixPath
 from typing import cast
@@ -38,6 +38,7 @@ class Sheet:
     grid: list[Column]
     part: str | None = None
     encoding: str | None = None
+    member: str | None = None
 
 
 def load_tables(name: str, data: bytes, encoding: str | None = None) -> list[Table]:
@@ -48,7 +49,11 @@ def load_tables(name: str, data: bytes, encoding: str | None = None) -> list[Tab
         sheets = load_sheets(name, data, encoding)
         several = len(sheets) > 1 or is_archive(name, data)
         tables = [
-            Table.from_grid(name, sheet.grid, part=sheet.part if several else None, encoding=sheet.encoding)
+            replace(
+                Table.from_grid(name, sheet.grid, part=sheet.part if several else None),
+                encoding=sheet.encoding,
+                member=sheet.member,
+            )
             for sheet in sheets
         ]
     if not any(len(table) for table in tables):
@@ -62,7 +67,7 @@ def load_sheets(name: str, data: bytes, encoding: str | None = None) -> list[She
     check_limit(name, len(data), limits.MAX_BYTES, "bytes")
     if is_archive(name, data):
         return [
-            Sheet(sheet.grid, "/".join(filter(None, [member, sheet.part])), sheet.encoding)
+            Sheet(sheet.grid, "/".join(filter(None, [member, sheet.part])), sheet.encoding, member)
             for member, content in members(name, data).items()
             if is_table_name(member) and not is_archive(name, content)
             for sheet in load_sheets(f"{name} [{member}]", content, encoding)

@@ -20,8 +20,8 @@ TOP_ROWS = 30
 class Table:
     """Columns go by position, since exports repeat their headings.
 
-    `part` names the sheet or archive member, `rows` numbers the rows as a spreadsheet would, and `above`
-    is whatever stood over the headings.
+    `part` names the sheet, or the archive `member` and its sheet. `rows` numbers the rows as a spreadsheet
+    would, and `above` is whatever stood over the headings. A stacked table has each row's part in `parts`.
     """
 
     file: str
@@ -31,15 +31,15 @@ class Table:
     above: Sequence[list[str]] = ()
     part: str | None = None
     encoding: str | None = None
+    member: str | None = None
+    parts: Column | None = None
 
     @classmethod
-    def from_grid(
-        cls, file: str, grid: list[Column], *, part: str | None = None, encoding: str | None = None
-    ) -> "Table":
+    def from_grid(cls, file: str, grid: list[Column], *, part: str | None = None) -> "Table":
         """Find the headings, and drop empty rows, empty columns and repeats of the heading row."""
         grid = [column for column in grid if any(column.values)]
         if not grid:
-            return cls(file, [], [], np.arange(0), (), part, encoding)
+            return cls(file, [], [], np.arange(0), (), part)
         keep = ~_in_all(grid, [""] * len(grid))
         top_rows = np.flatnonzero(keep[:10_000])[:TOP_ROWS].tolist() or [int(keep.argmax())]
         top = [[column[row] for column in grid] for row in top_rows]
@@ -51,9 +51,7 @@ class Table:
         start = top_rows[place] + 1
         rows: Rows = slice(start, None) if keep[start:].all() else keep
         numbers = np.arange(1, len(keep) + 1, dtype=np.int32)
-        return cls(
-            file, [_bounded(cell) for cell in top[place]], grid, numbers, top[:place], part, encoding
-        ).take(rows)
+        return cls(file, [_bounded(cell) for cell in top[place]], grid, numbers, top[:place], part).take(rows)
 
     @classmethod
     def stacked(cls, tables: list["Table"]) -> "Table":
@@ -62,7 +60,9 @@ class Table:
             return tables[0]
         columns = [Column.stacked(parts) for parts in zip(*(table.columns for table in tables), strict=True)]
         rows = np.concatenate([table.rows for table in tables])
-        return replace(tables[0], columns=columns, rows=rows, part=", ".join(t.part or "" for t in tables))
+        names = [table.part or "" for table in tables]
+        parts = Column([], np.repeat(np.arange(len(tables)), list(map(len, tables)))).relabelled(names)
+        return replace(tables[0], columns=columns, rows=rows, part=", ".join(names), member=None, parts=parts)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -102,11 +102,13 @@ class Table:
         return place
 
     def take(self, rows: Rows) -> "Table":
-        return replace(self, columns=[column.take(rows) for column in self.columns], rows=self.rows[rows])
+        columns, parts = [column.take(rows) for column in self.columns], self.parts and self.parts.take(rows)
+        return replace(self, columns=columns, rows=self.rows[rows], parts=parts)
 
     def error(self, problem: str, remedy: str, at: int | None = None) -> InputError:
         """An error about the table, or about the row at a position."""
-        return InputError(self.name, problem, remedy, row=None if at is None else int(self.rows[at]))
+        name = replace(self, part=self.parts[at]).name if self.parts and at is not None else self.name
+        return InputError(name, problem, remedy, row=None if at is None else int(self.rows[at]))
 
     def refuse(self, faulty: BoolArray, problem: Callable[[int], str], remedy: str) -> None:
         """Stop at the first faulty row, if there is one."""

@@ -20,7 +20,7 @@ from forewarn.readers.cells.marks import (
 )
 from forewarn.readers.findings import FileFindings, LeftOut, Log
 from forewarn.readers.students.identity import NOBODY, Source, loosened
-from forewarn.readers.students.people import People, is_summary, unusual_ids
+from forewarn.readers.students.people import People, is_summary, stated_roles, unusual_ids
 from forewarn.readers.tables import headings as words
 from forewarn.readers.tables.column import Column, Rows
 from forewarn.readers.tables.headings import fold, spellings
@@ -126,7 +126,12 @@ def is_responses(table: Table) -> bool:
 
 def read_responses(table: Table, log: Log) -> Responses:
     findings = log.add(FileFindings(table.file, "table of answers", table.part, table.encoding))
-    places: dict[str, int | None] = {name: table.need(name, _COLUMNS[name], _SHAPE) for name in _NEEDED}
+    stated = {table.keys[place]: role for place, role in stated_roles(table, log).items()}
+    ids = [key for key, role in stated.items() if role == "id"]
+    usual = _COLUMNS | {
+        "student": (*ids, *(key for key in _COLUMNS["student"] if stated.get(key) != "other"))
+    }
+    places: dict[str, int | None] = {name: table.need(name, usual[name], _SHAPE) for name in _NEEDED}
     places |= {name: table.find(*_COLUMNS[name]) for name in _COLUMNS if name not in _NEEDED}
     if places["question"] == places["item"]:
         places["question"] = None
@@ -144,7 +149,10 @@ def read_responses(table: Table, log: Log) -> Responses:
     )
     log.students |= unusual_ids(student)
     blank = table[None]
-    people = People({table.headings[places["student"] or 0]: student}, blank, blank, blank, blank, blank)
+    place = places["student"] or 0
+    people = People(
+        {table.headings[place]: student}, blank, blank, blank, blank, blank, blank.filled, {place: "id"}
+    )
     source = Source(people, findings, "answers", apart=_look_alikes(student, quiz, item))
     return Responses(
         table, source, quiz, weeks, item, table[places["question"]], table[places["version"]], marks

@@ -9,9 +9,10 @@ from forewarn.arrays import BoolArray, IntArray
 from forewarn.readers.cells.marks import Marks, Status, read_marks
 from forewarn.readers.findings import FileFindings, Log
 from forewarn.readers.students.identity import NOBODY, Register, Role, Source
+from forewarn.readers.students.people import WITHDRAWN as WITHDRAWN
 from forewarn.readers.students.people import find_people, rows_of_students, unusual_ids
 from forewarn.readers.tables.column import Column
-from forewarn.readers.tables.headings import fold, spellings, squash
+from forewarn.readers.tables.headings import fold, spellings
 from forewarn.readers.tables.table import Table
 from forewarn.readers.tidy.responses import read_weeks
 from forewarn.term import ROSTER_SCHEMA, Term
@@ -19,10 +20,6 @@ from forewarn.words import count
 
 _JOINED = spellings("joined week, week joined, start week, first week")
 _LEFT = spellings("left week, week left, withdrawal week, drop week")
-_STATUS = spellings("status, enrolment status, enrollment status, registration status")
-WITHDRAWN = spellings(
-    "w, wd, wp, wdn, withdrawn, withdrew, withdrawal, dropped, drop, abgemeldet, abandon, 放棄"
-)
 _DETAILS = ("name", "first_name", "last_name", "email", "section")
 
 
@@ -80,6 +77,7 @@ def listed_students(table: Table, kind: str, log: Log) -> tuple[Table, Source]:
     role: Role = "roster" if kind == "roster" else "results"
     if table.has("listed"):
         log.students.update(*map(unusual_ids, people.ids.values()))
+        people = replace(people, left=np.zeros_like(people.left))
     return table.take(rows), Source(people.take(rows), findings, role, each_once=True)
 
 
@@ -133,17 +131,27 @@ def class_list(
 
 
 def with_withdrawals(term: Term, listing: StudentTable, ids: list[str], log: Log) -> Term:
-    """Those whom a registrar's Status column calls withdrawn, with no week, are on no list.
+    return without_leavers(term, [listing.source], ids, log)
+
+
+def without_leavers(term: Term, sources: list[Source], ids: list[str], log: Log) -> Term:
+    """Those whom a file calls suspended or withdrawn, with no week, are on no list.
 
     In a finished term they stay, since dating their leaving by their last answer would be hindsight.
     """
-    table = listing.table
-    gone = table[table.find(*_STATUS)].where(lambda cell: squash(cell) in WITHDRAWN)
-    if term.has_outcomes or table.has("listed") or not gone.any():
+    gone = {
+        student
+        for source in sources
+        if source.role != "results" and source.findings.replaced_by is None
+        for student in source.student[source.people.left].tolist()
+    }
+    students = [ids[student] for student in gone - {NOBODY}]
+    if term.has_outcomes or not students:
         return term
-    students = [ids[student] for student in listing.source.student[gone] if student != NOBODY]
     left = pl.col("left_week").fill_null(pl.when(pl.col("student").is_in(students)).then(pl.lit(1, pl.Int32)))
-    log.notes.append(f"Left off the list: {count(len(students), 'student')} whom the roster calls withdrawn.")
+    log.notes.append(
+        f"Left off the list: {count(len(students), 'student')} marked as withdrawn or suspended."
+    )
     return replace(term, roster=term.roster.with_columns(left))
 
 
