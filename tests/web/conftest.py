@@ -85,7 +85,10 @@ def desk(world):
     """The instructor, in a new and empty term of the world's course."""
     from tests.web.desk import Desk
 
-    return Desk(world.instructor, world.course.terms.create(name="Autumn", weeks=14))
+    term = world.course.terms.create(name="Autumn", weeks=14)
+    for tutor, section in ((world.tutor, "A"), (world.other_tutor, "B")):
+        tutor.tutored.create(term=term, section=section)
+    return Desk(world.instructor, term)
 
 
 @pytest.fixture

@@ -12,13 +12,14 @@ from forewarn.web.bank.models import Question
 from forewarn.web.checks import sittings
 from forewarn.web.courses import enrolment, student_codes
 from forewarn.web.courses.models import Course, Role
+from forewarn.web.courses.staff import admit
 
 PASSWORD = "a long test password"
 
 
 def staff_member(course, email, role=Role.INSTRUCTOR, sections=()):
     user = User.objects.create_user(email, email, PASSWORD, is_staff=role == Role.INSTRUCTOR)
-    return course.staff.create(user=user, role=role, sections=list(sections))
+    return admit(course, user, role, [(course.terms.first().pk, section) for section in sections])
 
 
 def browser_of(member):

@@ -88,7 +88,7 @@ def test_the_set_up_link_works_once(db):
 
 def test_an_invited_tutor_gets_their_sections_until_removed(world):
     tutor = Client()
-    tutor.post(invitation_link(world, role="tutor", sections=[":B"]), ACCOUNT)
+    tutor.post(invitation_link(world, role="tutor", sections=[f"{world.term.pk}:B"]), ACCOUNT)
     assert re.findall(r"Student 00(\d)", tutor.get(world.url("students")).text) == ["4", "5", "6"]
     member = Membership.objects.get(user__username="new@example.edu")
     world.staff.post(reverse("member", args=[world.course.pk, member.pk]), {"remove": ""})

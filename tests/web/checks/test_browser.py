@@ -63,7 +63,7 @@ def set_up(teacher, server):
     teacher.get_by_label("New password").fill("a long test password")
     press(teacher, "Create the account")
     teacher.get_by_label("Course", exact=True).fill("Calculus")
-    teacher.get_by_label("Term").fill("Spring")
+    teacher.get_by_label("Term", exact=True).fill("Spring")
     press(teacher, "Create the course")
     follow(teacher, "Check tests", "Upload the class list")
     upload(teacher, "class.csv", CLASS_LIST, "Upload")

@@ -106,17 +106,6 @@ def test_a_test_draws_its_questions_and_is_settled_once_open(world):
     assert (test.question_ids, test.length, test.adaptive, test.minutes) == (questions[:2], 2, False, 12)
 
 
-def test_a_new_term_reuses_the_tests_but_not_their_results(world):
-    world.open("A")
-    world.sit(0, right=5)
-    world.term.tests.update(released=True)
-    world.staff.post(reverse("course", args=[world.course.pk]), {"name": "Autumn", "copy": "on"})
-    copy = world.course.terms.get(name="Autumn").tests.get()
-    assert (copy.question_ids, copy.released) == (world.test.question_ids, False)
-    assert not copy.attempts.exists()
-    assert not copy.sittings.exists()
-
-
 def test_answers_can_be_watched_without_showing_the_key(world):
     world.open("A")
     world.sit(0, right=5)

@@ -95,8 +95,9 @@ def test_a_term_from_last_year_to_next(server, new_page):  # noqa: F811
     expect(teacher.locator(".scores tbody tr")).to_have_text(
         [re.compile(rf"Week\s{n}.*\d+ of \d+", re.S) for n in (3, 2, 1)]
     )
-    teacher.get_by_label("The next term's name").fill("Next spring")
     press(teacher, "Start the next term")
+    teacher.get_by_label("Term", exact=True).fill("Next spring")
+    press(teacher, "Start the term")
     expect(teacher.get_by_role("heading", level=1)).to_have_text("Get your first list")
     follow(teacher, "Uploads")
     expect(teacher.locator("#past li")).to_have_text([re.compile("^Last year"), re.compile("^Spring")])

@@ -107,8 +107,7 @@ def test_results_score_the_lists_and_the_term_becomes_history(desk):
     assert (score.precision, score.recall, score.rate_elsewhere) == (3 / 4, 3 / 5, 2 / 15)
     assert "cannot show whether contact helped" in words(desk.get("lists"))
 
-    for _ in range(2):
-        desk.post("roll-over", name="Next")
+    desk.browser.post(desk.post("roll-over").request["PATH_INFO"], {"name": "Next", "start": "2099-09-01"})
     desk.term = desk.term.course.terms.get(name="Next")
     desk.keep({"marks.csv": sheet(steady(2)).replace(b"s-0", b"t-0")})
     assert len(desk.cases()) == 4

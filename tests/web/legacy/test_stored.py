@@ -1,8 +1,10 @@
 """What a released version stored must open, whole, in this one. See make_stored.py."""
 
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -68,3 +70,27 @@ def test_it_opens_whole(upgraded):
         assert [text for text in texts if text not in page] == [], path
     assert "A new tutor" in teacher.open("/courses/1/staff/")
     assert "Student 001" in Visitor(server.url).open(f"/join/{STUDENT_CODE}/")
+
+
+def test_tutors_of_0_1_0_keep_only_the_running_terms(server):
+    """Nobody marked last year as finished, and next year has no students yet."""
+    server.environment.pop("FOREWARN_DATABASE_URL", None)
+    server.folder.mkdir(mode=0o700)
+    with closing(sqlite3.connect(shutil.copy(STORED[0], server.folder / "forewarn.sqlite3"))) as database:
+        database.executescript("""
+            UPDATE weekly_plan SET finished = 0;
+            INSERT INTO web_courseterm (name, simulated, created, revision, course_id)
+            VALUES ('Next year', 0, '2099-09-01 12:00:00', 0, 1);
+            UPDATE web_invitation SET role = 'tutor', sections = '["B"]';
+        """)
+    report = """
+from forewarn.web.courses.models import *
+print(*CourseTerm.objects.filter(course=1), CourseTerm.objects.first().start)
+print(sorted(TutorSection.objects.values_list("term__name", "section")))
+print([(CourseTerm.objects.get(pk=pk).name, section) for pk, section in Invitation.objects.get().sections])
+"""
+    assert server.run_python(report).splitlines() == [
+        "Next year Spring Last year 2099-09-01",
+        "[('Next year', 'A'), ('Next year', 'B'), ('Spring', 'A'), ('Spring', 'B')]",
+        "[('Next year', 'B'), ('Spring', 'B')]",
+    ]

@@ -1,19 +1,19 @@
 """Who may see what. Every view of a course's data is wrapped in one of the decorators here.
 
-A stranger is sent to sign in. Staff of another course get 404, as if there were no such page,
+A stranger is sent to sign in. Staff of another course or term get 404, as if there were no such page,
 and a tutor gets 403 on an instructor's page.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from forewarn.web.accounts.access import REMEMBER_SECONDS
@@ -21,6 +21,7 @@ from forewarn.web.courses.models import Course, CourseTerm, Membership, Role, St
 from forewarn.web.site.background import StillWorking
 from forewarn.web.site.database import fetch
 
+Scope = TypeVar("Scope", bound="CourseScope")
 View = Callable[..., HttpResponseBase]
 STUDENT_COOKIE = "student"
 
@@ -40,12 +41,10 @@ class CourseScope:
         return self.member.role == Role.INSTRUCTOR
 
     @property
-    def sections(self) -> tuple[str, ...] | None:
-        """The sections that they are limited to, or None for all. "" stands for no section."""
-        return None if self.is_instructor else tuple(self.member.sections)
-
-    def sees(self, section: str | None) -> bool:
-        return self.sections is None or (section or "") in self.sections
+    def terms(self) -> QuerySet[CourseTerm]:
+        """The terms that they may open, latest first."""
+        terms = self.course.terms.all()
+        return terms if self.is_instructor else terms.filter(pk__in=self.member.tutored.values("term"))
 
     def render(self, request: HttpRequest, template: str, status: int = 200, **context: Any) -> HttpResponse:
         """A page that extends courses/course_base.html or courses/term_base.html."""
@@ -57,6 +56,14 @@ class TermScope(CourseScope):
     """A member of staff in one term."""
 
     term: CourseTerm
+
+    @property
+    def sections(self) -> tuple[str, ...] | None:
+        """The sections that they are limited to, or None for all. "" stands for no section."""
+        return None if self.is_instructor else self.member.sections
+
+    def sees(self, section: str | None) -> bool:
+        return self.sections is None or (section or "") in self.sections
 
     @property
     def students(self) -> QuerySet[Student]:
@@ -71,7 +78,7 @@ def course_view(*, tutors: bool = False) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @wraps(view)
         def guarded(request: HttpRequest, course_id: int, **kwargs: Any) -> HttpResponseBase:
-            return view(request, CourseScope(_member(request, course_id, tutors)), **kwargs)
+            return view(request, _admitted(CourseScope(_member(request, course_id)), tutors), **kwargs)
 
         return login_required(guarded)
 
@@ -85,7 +92,10 @@ def term_view(*, tutors: bool = False) -> Callable[[View], View]:
         @wraps(view)
         def guarded(request: HttpRequest, term_id: int, **kwargs: Any) -> HttpResponseBase:
             term = get_object_or_404(CourseTerm, pk=term_id)
-            scope = TermScope(_member(request, term.course_id, tutors), term)
+            member = _member(request, term.course_id)
+            if not _teaches(member, term):
+                raise Http404
+            scope = _admitted(TermScope(member, term), tutors)
             try:
                 return view(request, scope, **kwargs)
             except StillWorking:
@@ -131,12 +141,27 @@ def _proof(student: Student) -> str:
     return student.code_hash[:12]
 
 
-def _member(request: HttpRequest, course_id: int, tutors: bool) -> Membership:
-    members = Membership.objects.select_related("course")
-    member = get_object_or_404(members, user=request.user, course_id=course_id)
-    if member.role != Role.INSTRUCTOR and not tutors:
+def staff_of(term: CourseTerm) -> list[Membership]:
+    """The course's instructors and the term's tutors, each with their `sections` in this term."""
+    members = term.course.staff.select_related("user").prefetch_related("tutored")
+    return [member for member in members.order_by("user__first_name", "pk") if _teaches(member, term)]
+
+
+def _teaches(member: Membership, term: CourseTerm) -> bool:
+    """Fill in a tutor's `sections` for the term, and say whether the member has any part in it."""
+    if member.role == Role.TUTOR:
+        member.sections = tuple(each.section for each in member.tutored.all() if each.term_id == term.pk)
+    return member.role == Role.INSTRUCTOR or bool(member.sections)
+
+
+def _member(request: HttpRequest, course_id: int) -> Membership:
+    return get_object_or_404(Membership.objects.select_related("course"), user=request.user, course=course_id)
+
+
+def _admitted(scope: Scope, tutors: bool) -> Scope:
+    if not (scope.is_instructor or tutors):
         raise PermissionDenied
-    return member
+    return scope
 
 
 def searched(request: HttpRequest, scope: TermScope) -> QuerySet[Student]:

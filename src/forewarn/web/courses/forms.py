@@ -1,56 +1,102 @@
 """What staff type in about a course, a term, a colleague or a student."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
 
-from forewarn.web.courses.enrolment import DETAILS
-from forewarn.web.courses.models import Role
+from forewarn.web.courses.enrolment import DETAILS, MAX_STUDENTS
+from forewarn.web.courses.models import CourseTerm, Membership, Role
+from forewarn.words import natural_key
 
 MAX_WEEKS = 60
 
 
-def section_choices(sections: list[str]) -> list[tuple[str, str]]:
+def section_choices(sections: list[str], prefix: object = "") -> list[tuple[str, str]]:
     """A form takes an empty value for no choice, so every section's value gets a prefix."""
-    return [(f":{name}", name or "No section") for name in sections]
+    return [(f"{prefix}:{name}", name or "No section") for name in sections]
 
 
-class TermForm(forms.Form):
-    name = forms.CharField(label="Term", max_length=200, help_text="For example, Spring 2027.")
+class TermForm(forms.ModelForm):  # type: ignore[type-arg]
     weeks = forms.IntegerField(
         label="Teaching weeks", min_value=1, max_value=MAX_WEEKS, required=False, help_text="If you know."
     )
 
+    class Meta:
+        model = CourseTerm
+        fields = ["name", "start", "weeks"]
+        labels = {"name": "Term", "start": "First day"}
+        help_texts = {"name": "For example, Spring 2027.", "start": "A term learns from those before it."}
+        widgets = {"start": forms.DateInput({"type": "date"}, "%Y-%m-%d")}
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        others = CourseTerm.objects.filter(course=self.instance.course_id).exclude(pk=self.instance.pk)
+        if "name" in self.changed_data and others.filter(name__iexact=name).exists():
+            raise forms.ValidationError("This course has a term with that name.")
+        return name
+
 
 class NextTermForm(TermForm):
-    copy = forms.BooleanField(label="Start with the latest term's check tests", required=False, initial=True)
+    finish_previous = forms.BooleanField(
+        label="The term before it is over",
+        required=False,
+        initial=True,
+        help_text="The new term learns from its exam results. Untick this while it is still running.",
+    )
+    copy_tests = forms.BooleanField(label="Start with that term's check tests", required=False, initial=True)
 
 
-class CourseForm(TermForm):
-    course = forms.CharField(max_length=200, help_text="For example, Calculus I.")
-    field_order = ["course"]
+class ListSizeForm(forms.Form):
+    capacity = forms.IntegerField(
+        label="Students whom your staff can contact in a week",
+        min_value=1,
+        max_value=MAX_STUDENTS,
+        required=False,
+        help_text="The list is this long. Left empty, it holds as many as are expected to fail.",
+    )
+    expected_failures = forms.IntegerField(
+        label="Per cent of the class who usually fail",
+        min_value=1,
+        max_value=99,
+        required=False,
+        help_text="It matters most when there is no past term. Left empty, 20 is assumed.",
+    )
+
+
+class CourseForm(TermForm, ListSizeForm):
+    course_name = forms.CharField(label="Course", max_length=200, help_text="For example, Calculus I.")
+    field_order = ["course_name"]
 
 
 class RoleForm(forms.Form):
+    """Once valid, `sections` holds pairs of a term's id and a section."""
+
     role = forms.ChoiceField(
         choices=[(Role.TUTOR, "Tutor: sees only some sections"), (Role.INSTRUCTOR, "Instructor: everything")],
         initial=Role.TUTOR,
         widget=forms.RadioSelect,
     )
     sections = forms.MultipleChoiceField(
-        label="A tutor's sections", required=False, widget=forms.CheckboxSelectMultiple({"class": "inline"})
+        label="A tutor's sections", required=False, widget=forms.CheckboxSelectMultiple({"class": "by-term"})
     )
 
-    def __init__(self, sections: list[str], *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["sections"].choices = section_choices(sections)  # type: ignore[attr-defined]
+    def __init__(self, terms: Iterable[CourseTerm], data: Any, member: Membership | None = None) -> None:
+        held = list(member.tutored.values_list("term", "section")) if member else []
+        initial = {"role": member.role, "sections": [f"{t}:{name}" for t, name in held]} if member else {}
+        super().__init__(data, initial=initial)
+        groups = []
+        for term in terms:
+            if names := {*term.sections(), *(name for t, name in held if t == term.pk)}:
+                groups.append((term.name, section_choices(sorted(names, key=natural_key), term.pk)))
+        self.fields["sections"].choices = groups  # type: ignore[attr-defined]
 
-    def clean_sections(self) -> list[str]:
+    def clean_sections(self) -> list[tuple[int, str]]:
         if self.cleaned_data.get("role") != Role.TUTOR:
             return []
         if not self.cleaned_data["sections"]:
-            raise forms.ValidationError("Tick the tutor's sections. They come from the class list.")
-        return [value[1:] for value in self.cleaned_data["sections"]]
+            raise forms.ValidationError("Tick the tutor's sections. They come from the term's class list.")
+        return [(int(term), name) for term, name in (v.split(":", 1) for v in self.cleaned_data["sections"])]
 
 
 class InvitationForm(RoleForm):

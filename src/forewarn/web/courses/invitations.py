@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from forewarn.errors import ForewarnError
 from forewarn.web.accounts.codes import digest
-from forewarn.web.courses.models import Invitation, Membership, Role
+from forewarn.web.courses.models import Invitation, Role
+from forewarn.web.courses.staff import admit
 from forewarn.web.site.database import writing
 
 LIFETIME = timedelta(days=7)
@@ -53,9 +54,4 @@ def accept(invitation: Invitation, user: User) -> None:
             user.is_staff = True
         user.save()
         if invitation.course:
-            granted = {"role": invitation.role, "sections": invitation.sections}
-            member, _ = Membership.objects.get_or_create(
-                course=invitation.course, user=user, defaults=granted
-            )
-            if member.role != Role.INSTRUCTOR:
-                Membership.objects.filter(pk=member.pk).update(**granted)
+            admit(invitation.course, user, invitation.role, invitation.sections)

@@ -22,13 +22,14 @@ class Course(models.Model):
 class CourseTerm(models.Model):
     course = models.ForeignKey(Course, models.CASCADE, related_name="terms")
     name = models.CharField(max_length=200)
+    start = models.DateField(default=timezone.localdate)
     weeks = models.PositiveSmallIntegerField(null=True, blank=True)
     simulated = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)
     revision = models.PositiveIntegerField(default=0)
 
     class Meta:
-        ordering = ["-created", "-id"]
+        ordering = ["-start", "-id"]
 
     def __str__(self) -> str:
         return self.name
@@ -36,6 +37,11 @@ class CourseTerm(models.Model):
     def touch(self) -> None:
         """Record that staff changed what the analysis reads. See `results.data_version`."""
         CourseTerm.objects.filter(pk=self.pk).update(revision=F("revision") + 1)
+
+    def earlier(self) -> "models.QuerySet[CourseTerm]":
+        """The course's terms before this one, latest first."""
+        before = models.Q(start__lt=self.start) | models.Q(start=self.start, pk__lt=self.pk)
+        return CourseTerm.objects.filter(before, course=self.course_id)
 
     def sections(self) -> list[str]:
         """The sections on the roster; "" stands for students who have none."""
@@ -94,18 +100,35 @@ class Role(models.TextChoices):
 
 
 class Membership(models.Model):
-    """An instructor sees the whole course; a tutor sees the students of `sections`, in any term."""
+    """An instructor sees the whole course. A tutor sees only their `tutored` sections, each in its term.
+
+    `sections` is not stored: `access` fills it in for the term at hand.
+    """
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="staff")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=20, choices=Role)
-    sections = models.JSONField(default=list)
+    sections: tuple[str, ...] = ()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["course", "user"], name="one_role_per_course")]
 
     def __str__(self) -> str:
         return self.user.first_name or self.user.username
+
+
+class TutorSection(models.Model):
+    """A tutor may see one section of one term."""
+
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="tutored", db_index=False)
+    term = models.ForeignKey(CourseTerm, models.CASCADE, related_name="tutored")
+    section = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["member", "term", "section"], name="one_tutor_section")
+        ]
 
 
 class Invitation(models.Model):
@@ -116,6 +139,7 @@ class Invitation(models.Model):
     note = models.CharField(max_length=200, blank=True)
     course = models.ForeignKey(Course, models.CASCADE, null=True, related_name="invitations")
     role = models.CharField(max_length=20, choices=Role, default=Role.INSTRUCTOR)
+    # A tutor's sections, as pairs of a term's id and a section.
     sections = models.JSONField(default=list)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")

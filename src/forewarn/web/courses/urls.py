@@ -24,7 +24,7 @@ urlpatterns = [
     path("staff/colleague/", welcome.invite_colleague, name="colleague"),
     path("welcome/<str:token>/", welcome.welcome, name="welcome"),
     path("courses/", courses.index, name="courses"),
-    path("courses/latest/", welcome.landing, name="landing"),
+    path("courses/latest/", courses.landing, name="landing"),
     path("courses/<int:course_id>/", include(course)),
     path("terms/<int:term_id>/", include(term)),
 ]

@@ -21,6 +21,8 @@ from forewarn.web.checks import calibration, sittings
 from forewarn.web.checks.models import Answer, Attempt, CheckTest, Sitting
 from forewarn.web.courses import enrolment, student_codes
 from forewarn.web.courses.models import Course, CourseTerm, Role
+from forewarn.web.courses.staff import admit
+from forewarn.web.courses.terms import start_term
 from forewarn.web.demo.weeks import add_follow_up
 from forewarn.web.site.database import writing
 
@@ -43,7 +45,7 @@ def build_demo() -> WaysIn:
     with writing():
         course = Course.objects.create(name="Calculus I")
         teacher = User.objects.create_user(EMAIL, EMAIL, password, first_name="Demo teacher", is_staff=True)
-        course.staff.create(user=teacher, role=Role.INSTRUCTOR)
+        admit(course, teacher, Role.INSTRUCTOR)
         editing.import_questions(
             course.pk, "calculus.gift", (files("forewarn.web.demo") / "calculus.gift").read_bytes()
         )
@@ -67,7 +69,7 @@ def simulated_term(
     """A term with a test on each of the course's units, of which those before today have been sat."""
     units, began = list(course.units.all()), timezone.now() - timedelta(weeks=weeks_ago)
     truth, rng = simulation(size, seed, weeks=len(units)), np.random.default_rng(seed)
-    term = course.terms.create(name=name, weeks=len(units), simulated=True, created=began)
+    term = start_term(course, name, began.date(), len(units), simulated=True)
     students = enrolment.enrol(term, [*map(enrolment.Entry.of_row, truth.term.roster.to_dicts())]).students
     term.students.update(added=began)
     present: BoolArray = Matrix.of(truth.term).presence == Presence.TAKEN

@@ -1,13 +1,15 @@
 """The demo's weekly routine: uploads, tutors, earlier lists, and follow-up that is under way."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, time, timedelta
 
 from django.contrib.auth.models import User
 
 from forewarn.readers import term_files
 from forewarn.term import Term
 from forewarn.web.courses import plans
+from forewarn.web.courses.access import staff_of
 from forewarn.web.courses.models import CourseTerm, Role
+from forewarn.web.courses.staff import admit
 from forewarn.web.follow_up import notes
 from forewarn.web.follow_up.groups import Case
 from forewarn.web.follow_up.models import State
@@ -28,7 +30,7 @@ def add_follow_up(last: tuple[CourseTerm, Term], this: tuple[CourseTerm, Term]) 
         _upload(term, truth, "placement.csv")
     for number, section in enumerate(this[0].sections(), start=1):
         user = User.objects.create_user(f"tutor-{number}@example.edu", first_name=f"Tutor {number}")
-        this[0].course.staff.create(user=user, role=Role.TUTOR, sections=[section])
+        admit(this[0].course, user, Role.TUTOR, [(this[0].pk, section)])
     _replay(last[0], contacts=0)
     _upload(*last, "outcomes.csv")
     plans.change(last[0], finished=True)
@@ -45,8 +47,8 @@ def _upload(term: CourseTerm, truth: Term, name: str) -> None:
 
 def _replay(term: CourseTerm, contacts: int) -> None:
     """Issue the lists of the weeks gone by, and have some students on each contacted."""
-    students, tutors = {s.label: s for s in term.students.all()}, term.course.staff.filter(role=Role.TUTOR)
-    tutor_of = {tutor.sections[0]: tutor for tutor in tutors}
+    students = {student.label: student for student in term.students.all()}
+    tutor_of = {section: member for member in staff_of(term) for section in member.sections}
     weeks = list(term.tests.filter(released=True).values_list("week", flat=True))
     for week in weeks[:-1] if contacts else weeks:
         found = analysis.forecast_of(term, week)
@@ -54,7 +56,7 @@ def _replay(term: CourseTerm, contacts: int) -> None:
         for row in rows:
             row["id"] = students[row["student"]].pk
         issued.record(term, week, str(found.rule), rows)
-        day = term.created + timedelta(weeks=week - 1, days=1)
+        day = datetime.combine(term.start, time(9), UTC) + timedelta(weeks=week - 1, days=1)
         term.lists.filter(week=week).update(made=day, issued=True)
         followed = set(term.students.exclude(follow_up=None).values_list("pk", flat=True))
         waiting = [row for row in rows if row["flagged"] and row["id"] not in followed]

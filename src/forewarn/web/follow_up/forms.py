@@ -8,7 +8,7 @@ from django import forms
 from forewarn.errors import ForewarnError
 from forewarn.report import Template
 from forewarn.report.wording import PLACEHOLDERS
-from forewarn.web.courses.enrolment import MAX_STUDENTS
+from forewarn.web.courses.forms import ListSizeForm
 from forewarn.web.courses.models import Membership
 from forewarn.web.follow_up.models import State
 
@@ -30,21 +30,7 @@ class FollowUpForm(forms.Form):
         self.fields["owner"].choices = owners  # type: ignore[attr-defined]
 
 
-class PlanForm(forms.Form):
-    capacity = forms.IntegerField(
-        label="Students whom your staff can contact in a week",
-        min_value=1,
-        max_value=MAX_STUDENTS,
-        required=False,
-        help_text="The list is this long. Left empty, it holds as many as are expected to fail.",
-    )
-    expected_failures = forms.IntegerField(
-        label="Per cent of the class who usually fail",
-        min_value=1,
-        max_value=99,
-        required=False,
-        help_text="It matters most when there is no past term. Left empty, 20 is assumed.",
-    )
+class PlanForm(ListSizeForm):
     message = forms.CharField(
         label="The message draft",
         max_length=10_000,

@@ -147,5 +147,5 @@ def _past_term(upload: Upload) -> CourseTerm:
     return CourseTerm(
         course=course,
         name=upload.past_name,
-        created=course.terms.earliest("created").created - timedelta(days=1),
+        start=course.terms.earliest("start").start - timedelta(weeks=52),
     )

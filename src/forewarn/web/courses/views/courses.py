@@ -1,5 +1,8 @@
 """Courses and their terms."""
 
+from copy import copy
+from datetime import timedelta
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
@@ -12,7 +15,8 @@ from forewarn.web.accounts.access import signed_in_user
 from forewarn.web.courses.access import CourseScope, TermScope, course_view, term_view
 from forewarn.web.courses.forms import CourseForm, NextTermForm, TermForm
 from forewarn.web.courses.models import Course, CourseTerm, Role
-from forewarn.web.site import hooks
+from forewarn.web.courses.staff import admit
+from forewarn.web.courses.terms import start_term
 from forewarn.web.site.database import writing
 from forewarn.web.site.forms import NameForm
 from forewarn.web.site.pages import posted
@@ -25,30 +29,35 @@ def index(request: HttpRequest) -> HttpResponse:
         raise PermissionDenied
     if form.is_valid():
         with writing():
-            course = Course.objects.create(name=form.cleaned_data.pop("course"))
-            course.staff.create(user=user, role=Role.INSTRUCTOR)
-            term = course.terms.create(**form.cleaned_data)
-        return redirect("front", term.pk)
-    memberships = user.memberships.select_related("course").prefetch_related("course__terms")
-    return render(
-        request, "courses/courses.html", {"memberships": memberships.order_by("course__name"), "form": form}
-    )
+            course = Course.objects.create(name=form.cleaned_data.pop("course_name"))
+            admit(course, user, Role.INSTRUCTOR)
+            return redirect("front", start_term(course, **form.cleaned_data).pk)
+    members = user.memberships.select_related("course").order_by("course__name")
+    return render(request, "courses/courses.html", {"scopes": [*map(CourseScope, members)], "form": form})
+
+
+@login_required
+def landing(request: HttpRequest) -> HttpResponse:
+    """Staff of one course go straight to their latest term."""
+    members = signed_in_user(request).memberships.all()
+    latest = CourseScope(members[0]).terms.first() if len(members) == 1 else None
+    return redirect("front", latest.pk) if latest else redirect("courses")
 
 
 @course_view(tutors=True)
 def course(request: HttpRequest, scope: CourseScope) -> HttpResponse:
     if request.method == "POST" and not scope.is_instructor:
         raise PermissionDenied
-    latest = scope.course.terms.first()
-    form = NextTermForm(posted(request), initial={"weeks": latest and latest.weeks})
+    term = CourseTerm(course=scope.course)
+    if latest := scope.terms.first():
+        term.weeks, term.start = (
+            latest.weeks,
+            max(term.start, latest.start + timedelta(weeks=latest.weeks or 1)),
+        )
+    form = NextTermForm(posted(request), instance=term)
     if form.is_valid():
-        copy = form.cleaned_data.pop("copy")
-        with writing():
-            term = scope.course.terms.create(**form.cleaned_data)
-            if copy and latest:
-                hooks.call("copy_term", latest, term)
-        return redirect("front", term.pk)
-    terms = scope.course.terms.annotate(size=Count("students")).order_by("-created", "-id")
+        return redirect("front", start_term(scope.course, **form.cleaned_data).pk)
+    terms = scope.terms.select_related("plan").annotate(size=Count("students")).order_by("-start", "-id")
     return scope.render(request, "courses/course.html", terms=terms, form=form)
 
 
@@ -63,7 +72,7 @@ def rename(request: HttpRequest, scope: CourseScope) -> HttpResponse:
 
 @term_view()
 def term_settings(request: HttpRequest, scope: TermScope) -> HttpResponse:
-    form = TermForm(posted(request), initial={"name": scope.term.name, "weeks": scope.term.weeks})
+    form = TermForm(posted(request), instance=copy(scope.term))
     if not form.is_valid():
         return scope.render(request, "courses/term_settings.html", form=form)
     with writing():

@@ -1,6 +1,10 @@
 """A course's instructors and tutors."""
 
+from collections.abc import Iterable, Sequence
+from typing import Any
+
 from django.contrib import messages
+from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
@@ -9,7 +13,8 @@ from django.views.decorators.http import require_POST
 from forewarn.web.courses import invitations
 from forewarn.web.courses.access import CourseScope, course_view
 from forewarn.web.courses.forms import InvitationForm, RoleForm
-from forewarn.web.courses.models import Role, Student
+from forewarn.web.courses.models import CourseTerm, Role
+from forewarn.web.courses.staff import admit
 from forewarn.web.site.database import writing
 from forewarn.web.site.pages import link, posted
 from forewarn.words import natural_key
@@ -17,17 +22,23 @@ from forewarn.words import natural_key
 
 @course_view()
 def index(request: HttpRequest, scope: CourseScope) -> HttpResponse:
-    form = InvitationForm(_sections(scope), posted(request))
+    form = InvitationForm(scope.terms.exclude(plan__finished=True), posted(request))
     if form.is_valid():
         path = invitations.invite(course=scope.course, author=scope.member.user, **form.cleaned_data)
         return scope.render(
             request, "courses/invited.html", link=link(request, path), note=form.cleaned_data["note"]
         )
+    prefetch_related_objects([scope.course], "terms")
+    members = scope.course.staff.select_related("user").prefetch_related("tutored")
+    waiting = scope.course.invitations.filter(expires__gt=timezone.now())
     return scope.render(
         request,
         "courses/staff.html",
-        members=scope.course.staff.select_related("user").order_by("role", "user__first_name"),
-        waiting=scope.course.invitations.filter(expires__gt=timezone.now()),
+        members=[
+            (who, _by_term(scope, [(each.term_id, each.section) for each in who.tutored.all()]))
+            for who in members.order_by("role", "user__first_name")
+        ],
+        waiting=[(who, _by_term(scope, who.sections)) for who in waiting],
         form=form,
     )
 
@@ -36,8 +47,7 @@ def index(request: HttpRequest, scope: CourseScope) -> HttpResponse:
 def member(request: HttpRequest, scope: CourseScope, member_id: int) -> HttpResponse:
     """Nobody changes their own role, so a course always keeps an instructor."""
     colleague = get_object_or_404(scope.course.staff.exclude(pk=scope.member.pk), pk=member_id)
-    initial = {"role": colleague.role, "sections": [f":{section}" for section in colleague.sections]}
-    form = RoleForm(_sections(scope, *colleague.sections), posted(request), initial=initial)
+    form = RoleForm(scope.terms, posted(request), colleague)
     removing = "remove" in request.POST
     if not removing and not form.is_valid():
         return scope.render(request, "courses/member.html", colleague=colleague, form=form)
@@ -47,7 +57,9 @@ def member(request: HttpRequest, scope: CourseScope, member_id: int) -> HttpResp
         if removing:
             colleague.delete()
         else:
-            scope.course.staff.filter(pk=member_id).update(**form.cleaned_data)
+            scope.course.staff.filter(pk=member_id).update(role=form.cleaned_data["role"])
+            colleague.tutored.all().delete()
+            admit(scope.course, colleague.user, **form.cleaned_data)
     messages.success(request, f"{colleague} no longer has access." if removing else "Saved.")
     return redirect("staff", scope.course.pk)
 
@@ -59,6 +71,7 @@ def withdraw(request: HttpRequest, scope: CourseScope, invitation_id: int) -> Ht
     return redirect("staff", scope.course.pk)
 
 
-def _sections(scope: CourseScope, *others: str) -> list[str]:
-    sections = Student.objects.filter(term__course=scope.course).values_list("section", flat=True).distinct()
-    return sorted({*sections, *others}, key=natural_key)
+def _by_term(scope: CourseScope, sections: Iterable[Sequence[Any]]) -> list[tuple[CourseTerm, list[str]]]:
+    pairs = sorted(sections, key=lambda pair: natural_key(pair[1]))
+    grouped = [(term, [name for t, name in pairs if t == term.pk]) for term in scope.course.terms.all()]
+    return [(term, names) for term, names in grouped if names]

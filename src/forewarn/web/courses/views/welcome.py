@@ -1,17 +1,16 @@
-"""One-time links, and the first page after signing in."""
+"""One-time links that make or join an account."""
 
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from forewarn.web.accounts.access import signed_in_user
 from forewarn.web.accounts.forms import AccountForm, PasswordForm
 from forewarn.web.accounts.views import enter
 from forewarn.web.courses import invitations
-from forewarn.web.courses.models import CourseTerm
 from forewarn.web.site.errors import notice
 from forewarn.web.site.pages import link, posted
 
@@ -47,11 +46,3 @@ def invite_colleague(request: HttpRequest) -> HttpResponse:
     if not user.is_staff:
         raise PermissionDenied
     return render(request, "courses/invited.html", {"link": link(request, invitations.invite(author=user))})
-
-
-@login_required
-def landing(request: HttpRequest) -> HttpResponse:
-    """Staff of one course go straight to its latest term."""
-    user = signed_in_user(request)
-    latest = CourseTerm.objects.filter(course__staff__user=user).first()
-    return redirect("front", latest.pk) if latest and user.memberships.count() == 1 else redirect("courses")

@@ -11,13 +11,13 @@ from django.views.decorators.http import require_POST
 
 from forewarn.errors import ForewarnError
 from forewarn.report import Draft, draft_for, student_view
-from forewarn.web.courses.access import TermScope, term_view
+from forewarn.web.courses.access import TermScope, staff_of, term_view
 from forewarn.web.courses.models import Plan, Student
 from forewarn.web.follow_up import drafts, groups, notes
 from forewarn.web.follow_up.forms import FollowUpForm
 from forewarn.web.follow_up.groups import Case
 from forewarn.web.follow_up.models import FollowUp, State
-from forewarn.web.follow_up.views.shared import cases_of, staff_of
+from forewarn.web.follow_up.views.shared import cases_of
 from forewarn.web.lists import analysis, cache
 from forewarn.web.lists.views.shared import Desk, NoList, week_view
 from forewarn.web.site.pages import download
@@ -88,4 +88,4 @@ def _draft(desk: Desk, person: Student) -> Draft:
 
 
 def _form(scope: TermScope, person: Student, **given: object) -> FollowUpForm:
-    return FollowUpForm([m for m in staff_of(scope) if groups.may_own(m, person.section)], **given)
+    return FollowUpForm([m for m in staff_of(scope.term) if groups.may_own(m, person.section)], **given)

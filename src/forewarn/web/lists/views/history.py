@@ -11,7 +11,6 @@ from forewarn.web.courses.access import TermScope, term_view
 from forewarn.web.courses.models import Plan
 from forewarn.web.lists import analysis, cache, issued
 from forewarn.web.lists.views.shared import Desk, week_view
-from forewarn.web.site.forms import NameForm
 from forewarn.web.site.pages import page_of
 
 
@@ -47,9 +46,11 @@ def one_list(request: HttpRequest, scope: TermScope, number: int) -> HttpRespons
 @term_view()
 @require_POST
 def roll_over(request: HttpRequest, scope: TermScope) -> HttpResponse:
-    week, form = cache.latest(scope.term, analysis.this_week), NameForm(request.POST)
+    week = cache.latest(scope.term, analysis.this_week)
     if not (week and week.passed):
         raise ForewarnError("This term has no exam results yet.\nUpload them first.")
-    following = plans.roll_over(scope.term, form.cleaned_data["name"] if form.is_valid() else "Next term")
+    plans.change(scope.term, finished=True)
+    if not (following := plans.next_term(scope.term)):
+        return redirect("course", scope.course.pk)
     messages.success(request, f"{scope.term} is now history, and {following} learns from it.")
     return redirect("front", following.pk)

@@ -1,0 +1,86 @@
+"""Starting courses and terms, and which terms a tutor sees."""
+
+import re
+from datetime import date
+
+from django.urls import reverse
+
+from forewarn.web.courses import invitations, plans
+from forewarn.web.courses.access import staff_of
+from forewarn.web.courses.enrolment import Entry, enrol
+from forewarn.web.courses.models import Course
+from forewarn.web.courses.terms import start_term
+from tests.web.world import browser_of
+
+
+def next_term(world, **fields):
+    world.staff.post(
+        reverse("course", args=[world.course.pk]), {"name": "Next", "start": "2099-09-01"} | fields
+    )
+    return world.course.terms.get(name="Next")
+
+
+def test_a_new_course_takes_its_capacity_and_fail_rate(world):
+    fields = {"course_name": "Algebra", "name": "Spring", "start": "2027-02-01"}
+    world.staff.post(reverse("courses"), fields | {"capacity": 60, "expected_failures": 35})
+    term = Course.objects.get(name="Algebra").terms.get()
+    assert (term.start, term.plan.capacity, term.plan.expected_failures) == (date(2027, 2, 1), 60, 35)
+
+
+def test_terms_follow_their_start_dates_and_not_the_order_of_adding(world):
+    added = {y: start_term(world.course, str(y), date(y, 9, 1), finished=True) for y in (2024, 2025, 2023)}
+    assert [term.name for term in plans.past_terms(world.term)] == ["2023", "2024", "2025"]
+    assert plans.next_term(added[2024]) == added[2025]
+    world.staff.post(reverse("term-settings", args=[added[2025].pk]), {"name": "2025", "start": "2022-09-01"})
+    assert [term.name for term in plans.past_terms(world.term)] == ["2025", "2023", "2024"]
+
+
+def test_the_next_term_learns_from_the_last_and_reuses_its_set_up(world):
+    plans.change(world.term, capacity=7, message="Subject: Hello\n\nHello")
+    world.open("A")
+    world.sit(0, right=5)
+    world.term.tests.update(released=True)
+    page = world.staff.get(reverse("course", args=[world.course.pk]))
+    term = next_term(world, **dict.fromkeys(re.findall(r'name="(\w+)"[^>]* checked', page.text), "on"))
+    assert list(plans.past_terms(term)) == [world.term]
+    assert (term.plan.capacity, term.plan.message) == (7, "Subject: Hello\n\nHello")
+    copy = term.tests.get()
+    assert (copy.question_ids, copy.released) == (world.test.question_ids, False)
+    assert not (copy.attempts.exists() or copy.sittings.exists())
+
+
+def test_a_term_prepared_early_leaves_the_present_one_running(world):
+    term = next_term(world)
+    assert not (plans.past_terms(term) or term.tests.exists())
+    assert next_term(world) == term
+
+
+def test_a_tutor_sees_nothing_of_the_same_section_in_another_term(world):
+    last, following = start_term(world.course, "Last year", date(2020, 9, 1)), next_term(world)
+    tutor = browser_of(world.tutor)
+    for term in (last, following):
+        (student,) = enrol(term, [Entry("other-year", details={"section": "A"})]).students
+        pages = [("front",), ("students",), ("export",), ("lists",), ("uploads",), ("case", student.pk)]
+        assert {tutor.get(reverse(name, args=[term.pk, *more])).status_code for name, *more in pages} == {404}
+        assert staff_of(term) == [world.instructor]
+    for page in (reverse("courses"), reverse("course", args=[world.course.pk])):
+        assert set(re.findall(r"/terms/(\d+)/", tutor.get(page).text)) == {str(world.term.pk)}
+    assert tutor.get(reverse("landing")).url == world.url("front")
+
+
+def test_a_second_invitation_adds_and_takes_nothing_away(world):
+    tutor, sections = browser_of(world.tutor), [(world.term.pk, "B"), (world.other_term.pk, "B")]
+    for browser in (tutor, world.staff):
+        browser.post(invitations.invite(course=world.course, role="tutor", sections=sections))
+        assert len(re.findall(r"Student 00\d", browser.get(world.url("students")).text)) == 6
+    assert world.tutor.tutored.count() == 2
+    assert world.staff.get(world.url("term-settings")).status_code == 200
+
+
+def test_an_instructor_moves_a_tutor_to_the_next_term(world):
+    term, page = next_term(world), reverse("member", args=[world.course.pk, world.tutor.pk])
+    enrol(term, [Entry("new", details={"section": "Lab: 1"})])
+    assert re.findall(r'value="(\d+:.*?)"[^>]* checked', world.staff.get(page).text) == [f"{world.term.pk}:A"]
+    staff = world.staff.post(page, {"role": "tutor", "sections": [f"{term.pk}:Lab: 1"]}, follow=True)
+    assert 'Lab: 1 <span class="muted">in Next' in staff.text
+    assert browser_of(world.tutor).get(world.url("students")).status_code == 404
