@@ -71,7 +71,7 @@ def test_a_wrong_key_comes_first_and_is_not_offered_for_reteaching(this_year):
     report = build_report(forewarn.forecast(replace(this_year, answers=answers)))
     (suspect,) = report.reteach.suspect
     assert (suspect.quiz, suspect.item) == ("Week 1", "Q2")
-    assert suspect.curve[0] > suspect.curve[-1]
+    assert suspect.halves[0].mark > suspect.halves[1].mark
     view = reteach_view(report)
     assert view.count("<bdi>Week 1</bdi>, <bdi>Q2</bdi>") == 1
     assert view.index("answer key is probably wrong") < view.index("Topics, hardest first")

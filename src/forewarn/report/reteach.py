@@ -8,15 +8,12 @@ import polars as pl
 from forewarn import irt
 from forewarn.arrays import FloatArray
 from forewarn.measures import item_table
+from forewarn.measures.faults import ADVICE, KEY_FAULTS, URGENCY, Fault, small_class_note
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.evidence import evidence
 
-HARDEST, MOST_SUSPECT = 6, 12
+HARDEST, MOST_CARDS = 6, 12
 FEWEST_ANSWERS = 5
-# The abilities, in SD, at which a question's curve is drawn, and those of a weaker and a stronger student.
-CURVE = np.linspace(-2.5, 2.5, 21)
-_WEAKER_AND_STRONGER = (-1.0, 1.0)
-_SUSPECT = (irt.Problem.WRONG_KEY, irt.Problem.EVERYONE_WRONG)
 
 
 @dataclass(frozen=True)
@@ -30,8 +27,17 @@ class Topic:
 
 
 @dataclass(frozen=True)
+class Half:
+    """The weaker or the stronger students who answered a question earned `mark` of its marks."""
+
+    name: str
+    answered: int
+    mark: float
+
+
+@dataclass(frozen=True)
 class Question:
-    """`item` is None for a quiz's total. `curve` is the expected mark at each ability of `CURVE`."""
+    """`item` is None for a quiz's total. `halves` is empty where too few answered to compare them."""
 
     quiz: str
     topic: str | None
@@ -40,54 +46,69 @@ class Question:
     mark: float
     estimated: bool
     problem: str | None
-    weaker: float
-    stronger: float
-    curve: tuple[float, ...]
+    halves: tuple[Half, ...]
+
+    @property
+    def advice(self) -> str:
+        if self.item is None and self.problem in KEY_FAULTS:
+            return "These marks do not fit the students' other work. Check how they were entered."
+        return ADVICE.get(self.problem or "", "")
 
 
 @dataclass(frozen=True)
 class Reteach:
-    """Hardest first. `suspect` holds the first of the `suspects` questions whose marking needs a look."""
+    """Topics and questions come hardest first, and `faulty` holds all that `forewarn items` names.
+
+    caution: says so where the class is too small to judge its questions.
+    """
 
     topics: tuple[Topic, ...]
     hardest: tuple[Question, ...]
-    suspect: tuple[Question, ...]
-    suspects: int
+    faulty: tuple[Question, ...]
     totals_only: bool
+    caution: str | None
+
+    @property
+    def suspect(self) -> list[Question]:
+        """These are the questions whose marking needs a look."""
+        return [question for question in self.faulty if question.problem in KEY_FAULTS]
+
+    @property
+    def cards(self) -> list[Question]:
+        """The most urgent faults are drawn, and the rest only named."""
+        return [question for question in self.faulty[:MOST_CARDS] if question.problem != Fault.EVERYONE_RIGHT]
 
 
 def reteach(cohort: Cohort) -> Reteach:
-    """Judge the quizzes by those who handed them in, so that absence makes no topic look hard."""
-    matrix = cohort.matrix
+    """Questions are judged on every answer, as by `items`, and topics by those who handed the quiz in."""
+    matrix = cohort.replay.matrix.until(cohort.week)
     fit = irt.fit(matrix.scores)
-
-    table = (
-        item_table(matrix, fit)
-        .with_row_index("column")
-        .with_columns(
-            mark=pl.Series(_marks(cohort, fit), nan_to_null=True),
-            estimated=matrix.drawn[matrix.item_quiz],
-            worth=matrix.items["max_score"],
-            total=pl.len().over("quiz") == 1,
-        )
-        .drop_nulls("mark")
-        .sort("mark", "column")
+    items = item_table(matrix, fit)
+    table = items.with_row_index("column").with_columns(
+        mark=pl.Series(_marks(cohort, fit), nan_to_null=True),
+        estimated=cohort.matrix.drawn[matrix.item_quiz],
+        worth=matrix.items["max_score"],
+        total=pl.len().over("quiz") == 1,
     )
-    doubted = pl.col("problem").is_in([problem.value for problem in _SUSPECT]).fill_null(False)
-    suspect = table.filter(doubted).sort(pl.col("problem") != _SUSPECT[0].value, maintain_order=True)
-    hardest = table.filter(
-        ~doubted, ~pl.col("total"), pl.col("answered") >= FEWEST_ANSWERS, pl.col("mark") < 1
+    faulty = table.drop_nulls("problem").sort(URGENCY, "column")
+    marked = table.drop_nulls("mark")
+    hardest = marked.sort(pl.when("estimated").then("mark").otherwise("mean_score"), "column").filter(
+        pl.col("problem").is_null(),
+        ~pl.col("total"),
+        pl.col("answered") >= FEWEST_ANSWERS,
+        pl.col("mark") < 1,
     )
-    sound = table.filter(pl.col("total") | pl.col("problem").ne_missing(_SUSPECT[0].value))
+    reversed_key = pl.col("problem").is_in([Fault.WRONG_KEY.value, Fault.FALLING.value]).fill_null(False)
+    sound = marked.filter(pl.col("total") | ~reversed_key)
     # A midterm spans many topics and is set harder, so it is nothing that could be retaught.
     midterms = [quiz.name for quiz in matrix.quizzes if quiz.kind == "midterm" and quiz.topic is None]
     taught = sound.filter(~pl.col("quiz").cast(pl.String).is_in(midterms))
     return Reteach(
         topics=_topics(sound if taught.is_empty() else taught),
-        hardest=_questions(hardest.head(HARDEST), fit.items),
-        suspect=_questions(suspect.head(MOST_SUSPECT), fit.items),
-        suspects=suspect.height,
+        hardest=_questions(hardest.head(HARDEST)),
+        faulty=_questions(faulty.with_columns(estimated=False)),
         totals_only=bool(table["total"].all()),
+        caution=small_class_note(items),
     )
 
 
@@ -127,18 +148,17 @@ def _topics(table: pl.DataFrame) -> tuple[Topic, ...]:
     )
 
 
-def _questions(table: pl.DataFrame, items: irt.Items) -> tuple[Question, ...]:
-    questions = []
-    for row in table.iter_rows(named=True):
-        item = items[row["column"]]
-        weaker, stronger = item.expected(_WEAKER_AND_STRONGER).ravel().tolist()
-        questions.append(
-            Question(
-                **{name: row[name] for name in ("quiz", "topic", "answered", "mark", "estimated", "problem")},
-                item=None if row["total"] else row["item"],
-                weaker=weaker,
-                stronger=stronger,
-                curve=tuple(item.expected(CURVE).ravel().round(3).tolist()),
-            )
+def _questions(table: pl.DataFrame) -> tuple[Question, ...]:
+    return tuple(
+        Question(
+            **{name: row[name] for name in ("quiz", "topic", "answered", "estimated", "problem")},
+            item=None if row["total"] else row["item"],
+            mark=row["mark" if row["estimated"] else "mean_score"],
+            halves=tuple(
+                Half(half, row[f"{half}_answered"], row[f"{half}_score"])
+                for half in ("weaker", "stronger")
+                if row[f"{half}_answered"]
+            ),
         )
-    return tuple(questions)
+        for row in table.iter_rows(named=True)
+    )

@@ -5,13 +5,6 @@ import click
 from forewarn.cli import options, show
 from forewarn.words import count
 
-ADVICE = {
-    "likely wrong key": "stronger students score lower on it. Check the answer key.",
-    "everyone wrong": "check the answer key, and whether the topic was taught.",
-    "no discrimination": "strong and weak students do equally well. Check the wording.",
-    "everyone right": "harmless, but it tells nothing about who needs help.",
-}
-
 
 @click.command()
 @options.term
@@ -25,6 +18,7 @@ def command(term: Path, week: int | None, output: Path | None) -> None:
     import polars as pl
 
     from forewarn.measures import items
+    from forewarn.measures.faults import ADVICE, URGENCY, small_class_note
     from forewarn.readers import read_term
 
     with show.progress() as step:
@@ -39,21 +33,27 @@ def command(term: Path, week: int | None, output: Path | None) -> None:
     if table.is_empty():
         show.say(f"{read.name} has no marked answers yet.")
         return
-    urgency = pl.col("problem").cast(pl.Enum(list(ADVICE)))
-    shown = table.sort(urgency, -pl.col("difficulty"), nulls_last=True, maintain_order=True).select(
+    shown = table.sort(URGENCY, -pl.col("difficulty"), nulls_last=True, maintain_order=True).select(
         "quiz",
         pl.when(pl.col("item") != pl.col("quiz")).then("item"),
         "answered",
-        (100 * pl.col("mean_score")).round().cast(pl.Int32).alias("percent_correct"),
-        # Where the curve is flat or falls, the ability at which it crosses one half means nothing.
-        pl.when(pl.col("problem").is_null()).then("difficulty"),
-        "discrimination",
+        *(
+            (100 * pl.col(f"{who}_score") + 0.5).floor().cast(pl.Int32).alias(heading)
+            for who, heading in (("mean", "percent_correct"), ("weaker", "weaker"), ("stronger", "stronger"))
+        ),
+        # A faulty question's estimates come more from the priors than from its answers.
+        pl.when(pl.col("problem").is_null()).then(pl.col("difficulty", "discrimination")),
         "problem",
     )
     problems = table["problem"].drop_nulls()
     found = f"{len(problems):,} with a problem" if len(problems) else "no problem found"
     show.say(f"{read.name} up to week {table['week'][-1]}: {count(table.height, 'question')}, {found}.", "")
     show.table(show.filled(shown))
-    show.say("", *(f"{name.capitalize()}: {advice}" for name, advice in ADVICE.items() if name in problems))
+    show.say(
+        "", *(f"{name.capitalize()}: {advice}" for name, advice in ADVICE.items() if str(name) in problems)
+    )
+    if caution := small_class_note(table):
+        show.say(caution)
+    show.say("Weaker and stronger are the percent correct of each half, going by their other answers.")
     show.say("Difficulty is the ability that earns half the marks; the class average is 0.")
     show.say("Discrimination is how sharply a question tells stronger students from weaker ones.")
