@@ -1,5 +1,6 @@
 """Counts and lists as a person would write them."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -21,3 +22,14 @@ def natural_key(name: str) -> tuple[list[str | int], str]:
     """A sort key that puts 'Quiz 2' before 'Quiz 10'."""
     parts = re.split(r"(\d{1,18})", name.casefold())
     return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
+
+
+def points(share: float) -> int:
+    """A share is rounded to whole percentage points here and nowhere before, with halves upwards."""
+    return math.floor(share * 100 + 0.5)
+
+
+def percent(share: float) -> str:
+    """A share reads '33%', and never as none or all unless it is."""
+    whole = points(share)
+    return "<1%" if whole == 0 < share else ">99%" if whole == 100 and share < 1 else f"{whole}%"

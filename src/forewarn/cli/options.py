@@ -86,27 +86,28 @@ output = click.option(
     help="Save the whole table as .csv, .xlsx, .json or .parquet.",
 )
 
-_FORECASTING = (
-    past,
-    week,
-    click.option(
-        "--expect-fail-rate",
-        type=share,
-        metavar="R",
-        help="The share of the class that you expect to fail, such as 0.2 or 20%. Past terms outweigh it.",
-    ),
-    click.option(
-        "--top", type=int, metavar="N", help="Flag the N highest risks: as many as your tutors can see."
-    ),
-    click.option(
-        "--catch", type=share, metavar="S", help="Flag enough to reach this share of failures, such as 0.8."
-    ),
-    click.option("--threshold", type=share, metavar="P", help="Flag every risk of P or more, such as 0.4."),
+_expect_fail_rate = click.option(
+    "--expect-fail-rate",
+    type=share,
+    metavar="R",
+    help="The share of the class that you expect to fail, such as 0.2 or 20%. Past terms outweigh it.",
 )
+_top = click.option(
+    "--top", type=int, metavar="N", help="Flag the N highest risks: as many as your tutors can see."
+)
+_catch = click.option(
+    "--catch", type=share, metavar="S", help="Flag enough to reach this share of failures, such as 0.8."
+)
+_threshold = click.option(
+    "--threshold", type=share, metavar="P", help="Flag every risk of P or more, such as 0.4."
+)
+
+
+def list_length(command: F) -> F:
+    """The command gains the three options that each set the length of the list."""
+    return _top(_catch(_threshold(command)))
 
 
 def forecasting(command: F) -> F:
     """The options of a command that makes a forecast, named as `forewarn.forecast` takes them."""
-    for option in reversed(_FORECASTING):
-        command = option(command)
-    return command
+    return past(week(_expect_fail_rate(list_length(command))))

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from forewarn.errors import ForewarnError
 from forewarn.evaluation import scoring
 from forewarn.evaluation.trials import COMPARED, DEFAULT, FOLDS, Trial, run_trial
-from forewarn.evaluation.verdict import trusted_from, verdict
+from forewarn.evaluation.verdict import judged_weeks, trusted_from, verdict
 from forewarn.readers import TermLike
 from forewarn.risk import history
 from forewarn.risk.cohort import Replay
+from forewarn.risk.flags import Rule
 from forewarn.term import Outcome, Term
 from forewarn.words import count, listing
 
@@ -26,13 +28,14 @@ Key = tuple[int, int]
 class Backtest:
     """How each method would have done. Print it for the verdict.
 
-    table: a row per `term`, `week` and `method`: `students, failed, flagged, caught, mean_risk`, and
-        `auc, average_precision, brier_skill, calibration_slope, precision, recall, fail_rate`, each with
-        its 95% interval in `_low` and `_high`. Two or more forecast terms add the term `pooled`.
+    table: a row per `term`, `week` and `method`: `students, failed, flagged, caught, no_work,
+        no_work_failed, mean_risk`, and `auc, average_precision, brier_skill, calibration_slope, precision,
+        recall, fail_rate`, each with its 95% interval in `_low` and `_high`.
+        Two or more forecast terms add the term `pooled`.
     overall: the pooled rows, or the only term's. The frames below are of these too.
     calibration: `week, method, students, mean_risk, fail_rate` (with its interval), in groups by risk.
     list_sizes: `week, method, share, flagged, caught, false_alarms, missed, precision, recall,
-        false_alarm_rate`, from an empty list to the whole class. These are also the ROC curves.
+        false_alarm_rate`, from an empty list to everyone with work. These are also the ROC curves.
     audit: `week, group, students, failed, flagged, miss_rate, false_alarm_rate` (with intervals) and
         `note`, for the default list. A rate is null where there are too few to tell. None if not asked for.
     marks_compare: False where students got different questions, so that percent correct is no fair rival.
@@ -46,6 +49,16 @@ class Backtest:
     outcome: Outcome
     marks_compare: bool
     notes: tuple[str, ...]
+    _trials: dict[int, list[Trial]]
+
+    @property
+    def judged_weeks(self) -> list[int]:
+        """These weeks have enough students who failed, and enough who passed, to judge the list by."""
+        return judged_weeks(self.overall)["week"].to_list()
+
+    def lists_of(self, shares: Sequence[float], week: int, method: str) -> pl.DataFrame:
+        """The rows are those of `list_sizes`, for lists that hold exactly these shares of the class."""
+        return scoring.list_sizes(self._trials[week], method, np.array(shares))
 
     @property
     def trusted_from(self) -> int | None:
@@ -59,7 +72,7 @@ class Backtest:
         return verdict(rivals, self.outcome)
 
     def __repr__(self) -> str:
-        return "\n".join([*self.notes, self.verdict])
+        return "\n".join([*self.notes, self.verdict] if self.judged_weeks else [self.verdict, *self.notes])
 
 
 def backtest(
@@ -69,18 +82,23 @@ def backtest(
     *,
     methods: Iterable[str] | None = None,
     weeks: int | Iterable[int] | None = None,
+    top: int | None = None,
+    catch: float | None = None,
+    threshold: float | None = None,
 ) -> Backtest:
     """Forecast each finished term, oldest first, from those before it; cross-validate a single one.
 
     `audit` names a roster column by which to count the list's errors. `methods` picks among
     "neighbours", "percent" and "ability cut" to set beside "default". `weeks` are those of the last
-    term, and other terms are matched to them by the share of the term gone.
+    term, and other terms are matched to them by the share of the term gone. One of `top`, `catch` or
+    `threshold` sets the length of the list, as in `forecast`.
 
     >>> import forewarn
     >>> forewarn.backtest(forewarn.simulate_term(300), weeks=[7]).table["method"].to_list()
     ['default', 'neighbours', 'percent', 'ability cut']
     """
     step, compared = progress or (lambda _: None), _methods(methods)
+    rule = Rule(top, catch, threshold)
     step("Reading the terms")
     replays = history.finished(history.read_finished(terms))
     if not replays:
@@ -100,7 +118,7 @@ def backtest(
     wanted = {key for keys in matched.values() for key in keys}
     if weeks is None:
         wanted |= {(place, week) for place in tested for week in replays[place].weeks}
-    trials = _run(replays, wanted, compared, step)
+    trials = _run(replays, wanted, compared, rule, step)
     pools = {week: pool for week, keys in matched.items() if (pool := [key for key in keys if key in trials])}
     if not pools:
         raise ForewarnError(
@@ -112,7 +130,11 @@ def backtest(
 
 
 def _run(
-    replays: Sequence[Replay], wanted: set[Key], methods: Sequence[str], step: Callable[[str], None]
+    replays: Sequence[Replay],
+    wanted: set[Key],
+    methods: Sequence[str],
+    rule: Rule,
+    step: Callable[[str], None],
 ) -> dict[Key, Trial]:
     """The wanted weeks that have students to judge and students to learn from."""
     trials = {}
@@ -122,7 +144,7 @@ def _run(
         now = replays[place].at(week)
         past = [cohort for replay in replays[:place] if (cohort := replay.matching(now)).known.any()]
         if now.known.sum() >= 2 and (past or len(replays) == 1):
-            trials[place, week] = run_trial(now, past, methods)
+            trials[place, week] = run_trial(now, past, methods, rule)
     return trials
 
 
@@ -149,7 +171,7 @@ def _summarise(
                 pooled.append({"term": POOLED, **where, **scoring.metrics_row(pool, method)})
             calibration += [where | row for row in scoring.calibration_rows(pool, method)]
             sizes.append(
-                scoring.list_sizes(pool, method).select(
+                scoring.list_sizes(pool, method, np.linspace(0, 1, 101)).select(
                     pl.lit(week, pl.Int64).alias("week"), pl.lit(method).alias("method"), pl.all()
                 )
             )
@@ -166,6 +188,7 @@ def _summarise(
         outcome=terms[0].settings.outcome,
         marks_compare=not drawn,
         notes=(*_notes(terms, names), *([_DRAWN] if drawn else [])),
+        _trials={week: [trials[key] for key in keys] for week, keys in pools.items()},
     )
 
 

@@ -28,12 +28,7 @@ Row = dict[str, object]
 def metrics_row(trials: Sequence[Trial], method: str) -> Row:
     """Students are ranked and listed within their own term, as a teacher would see them."""
     rankings = [Ranking.of(trial.order[method], trial.failed) for trial in trials]
-    listed = Confusion.total(
-        [
-            Confusion.of(places(trial.order[method], int(trial.flagged.sum())), trial.failed)
-            for trial in trials
-        ]
-    )
+    listed = Confusion.total([Confusion.of(_places(trial, method), trial.failed) for trial in trials])
     risk, failed = _risks(trials, method)
     base_rate = np.concatenate([np.full(len(trial.failed), trial.base_rate) for trial in trials])
     return {
@@ -41,6 +36,8 @@ def metrics_row(trials: Sequence[Trial], method: str) -> Row:
         "failed": listed.failed,
         "flagged": listed.flagged,
         "caught": listed.caught,
+        "no_work": sum(int(trial.no_work.sum()) for trial in trials),
+        "no_work_failed": sum(int(trial.failed[trial.no_work].sum()) for trial in trials),
         **_with_intervals(
             auc=Share.mean([ranking.auc for ranking in rankings]),
             average_precision=Share.mean([ranking.average_precision for ranking in rankings]),
@@ -64,12 +61,11 @@ def calibration_rows(trials: Sequence[Trial], method: str) -> list[Row]:
     ]
 
 
-def list_sizes(trials: Sequence[Trial], method: str) -> pl.DataFrame:
-    """What a list of each whole percentage of the class catches and costs."""
-    shares = np.linspace(0, 1, 101)
-    sizes = [np.round(shares * len(trial.failed)) for trial in trials]
+def list_sizes(trials: Sequence[Trial], method: str, shares: FloatArray) -> pl.DataFrame:
+    """The rows say what lists of these shares of the class catch and cost, up to everyone with work."""
+    sizes = [np.minimum(np.round(shares * len(trial.failed)), (~trial.no_work).sum()) for trial in trials]
     caught = [
-        Ranking.of(trial.order[method], trial.failed).caught(size)
+        Ranking.of(trial.order[method][~trial.no_work], trial.failed[~trial.no_work]).caught(size)
         for trial, size in zip(trials, sizes, strict=True)
     ]
     _, failed = _risks(trials, method)
@@ -120,6 +116,13 @@ def _audit_row(group: str, listed: Confusion) -> Row:
         ),
         "note": TOO_FEW if min(listed.failed, listed.passed) < FEWEST else "",
     }
+
+
+def _places(trial: Trial, method: str) -> FloatArray:
+    """Each student has this share of a place on the method's list, which is as long as the default's."""
+    listed = np.zeros(len(trial.failed))
+    listed[~trial.no_work] = places(trial.order[method][~trial.no_work], int(trial.flagged.sum()))
+    return listed
 
 
 def _risks(trials: Sequence[Trial], method: str) -> tuple[FloatArray, BoolArray]:

@@ -12,6 +12,7 @@ from forewarn.risk.cohort import Cohort
 from forewarn.risk.estimate import Estimate, Options
 from forewarn.risk.flags import Rule
 from forewarn.risk.methods import METHODS, Method
+from forewarn.risk.reasons import no_work
 
 DEFAULT, PERCENT, ABILITY_CUT = "default", "percent", "ability cut"
 FOLDS = 5
@@ -22,6 +23,7 @@ class Trial:
     """The enrolled students whose outcome is known, and what each method said of them.
 
     base_rate: the fail rate of the students learned from.
+    no_work: who had handed in nothing, and so is on no method's list.
     flagged: the default method's own list. Every method is judged on a list of that size.
     order: what each method ranks students by, which for all but the ability cut is their risk.
     """
@@ -29,6 +31,7 @@ class Trial:
     students: pl.DataFrame
     failed: BoolArray
     base_rate: float
+    no_work: BoolArray
     flagged: BoolArray
     risk: dict[str, FloatArray]
     order: dict[str, FloatArray]
@@ -47,7 +50,7 @@ def ability_cut(now: Cohort, past: Sequence[Cohort], _options: Options) -> Estim
 COMPARED: dict[str, Method] = {**METHODS, ABILITY_CUT: ability_cut}
 
 
-def run_trial(now: Cohort, past: Sequence[Cohort], methods: Sequence[str]) -> Trial:
+def run_trial(now: Cohort, past: Sequence[Cohort], methods: Sequence[str], rule: Rule) -> Trial:
     """Forecast from the past cohorts, or with none, each fifth of the class from the other four."""
     if past:
         risk = {name: COMPARED[name](now, past, Options()).risk for name in methods}
@@ -55,11 +58,12 @@ def run_trial(now: Cohort, past: Sequence[Cohort], methods: Sequence[str]) -> Tr
         folds = [(fold, now.hiding(fold)) for fold in _folds(now)]
         risk = {name: _cross_validated(COMPARED[name], now, folds) for name in methods}
     known = now.known
-    flagged = Rule().flag(risk[DEFAULT], now)
+    flagged = rule.flag(risk[DEFAULT], now)
     return Trial(
         students=now.matrix.students.filter(known),
         failed=_failed([now]),
         base_rate=float(_failed(past or [now]).mean()),
+        no_work=now.derived(no_work)[known],
         flagged=flagged[known],
         risk={name: risk[name][known] for name in methods},
         order={name: (_weakness(now) if name == ABILITY_CUT else risk[name])[known] for name in methods},

@@ -19,13 +19,15 @@ def trusted_from(overall: pl.DataFrame) -> int | None:
     """The first week that reaches the bar, clearly beats chance, and is not undone by the weeks after it."""
     auc = pl.col("auc")
     from_here_on = auc.cum_sum(reverse=True) / auc.cum_count(reverse=True)
-    good = _judged(overall).filter(auc >= USEFUL_AUC, pl.col("auc_low") > 0.5, from_here_on >= USEFUL_AUC)
+    good = judged_weeks(overall).filter(
+        auc >= USEFUL_AUC, pl.col("auc_low") > 0.5, from_here_on >= USEFUL_AUC
+    )
     return int(good["week"][0]) if good.height else None
 
 
 def verdict(overall: pl.DataFrame, outcome: Outcome) -> str:
     """A paragraph on whether, and from which week, the default list is worth acting on."""
-    failing, judged = f"who will fail {OUTCOME_NAMES[outcome]}", _judged(overall)
+    failing, judged = f"who will fail {OUTCOME_NAMES[outcome]}", judged_weeks(overall)
     if judged.is_empty():
         most = overall.sort("students").row(-1, named=True)
         return (
@@ -58,18 +60,24 @@ def verdict(overall: pl.DataFrame, outcome: Outcome) -> str:
     )
 
 
-def _judged(overall: pl.DataFrame) -> pl.DataFrame:
+def judged_weeks(overall: pl.DataFrame) -> pl.DataFrame:
     """The default method's weeks that have enough of both outcomes."""
     return overall.filter(ENOUGH, pl.col("auc").is_not_null(), method=DEFAULT).sort("week")
 
 
 def _record(row: dict[str, Any]) -> str:
+    apart = (
+        f" Apart from the list, {row['no_work']:,} had no work at all, and {row['no_work_failed']:,} of them failed."
+        if row["no_work"]
+        else ""
+    )
     if not row["flagged"]:
-        return "it named nobody."
+        return f"it named nobody.{apart}"
+    missed = row["failed"] - row["no_work_failed"] - round(row["caught"])
     return (
         f"it named {row['flagged']:,} of {count(row['students'], 'student')}, and {row['caught']:,.0f} "
         f"of them failed: {row['precision']:.0%}, against {row['fail_rate']:.0%} of the class. "
-        f"It missed {row['failed'] - row['caught']:,.0f} who failed."
+        f"It missed {missed:,} who {'had work and ' if apart else ''}failed.{apart}"
     )
 
 

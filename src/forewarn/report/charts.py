@@ -8,6 +8,7 @@ import polars as pl
 
 from forewarn.report.figures.plots import plot_roc
 from forewarn.report.figures.style import MUTED, SERIES, Chart, chart, share_axes, svg
+from forewarn.words import percent
 
 
 def catch_chart(lists: pl.DataFrame, current: dict[str, Any] | None) -> str:
@@ -21,7 +22,8 @@ def catch_chart(lists: pl.DataFrame, current: dict[str, Any] | None) -> str:
     if current:
         alarms, caught = current["false_alarm_rate"], current["recall"]
         alt += (
-            f" A list of this length flags {caught:.0%} of those who fail and {alarms:.0%} of those who pass."
+            f" A list of this length flags {percent(caught)} of those who fail "
+            f"and {percent(alarms)} of those who pass."
         )
         ringed = ("A list of this length", np.array([[alarms, caught]]))
     figure = plot_roc(curves, alt, ringed)
@@ -35,7 +37,7 @@ def calibration_chart(groups: pl.DataFrame) -> str:
         groups.select("mean_risk", "fail_rate", "fail_rate_low", "fail_rate_high").to_numpy().T
     )
     pairs = "; ".join(
-        f"given {given:.0%}, {failed:.0%} failed" for given, failed in zip(risk, rate, strict=True)
+        f"given {percent(given)}, {percent(failed)} failed" for given, failed in zip(risk, rate, strict=True)
     )
     with chart(f"Past students in groups by risk: {pairs}.", 4.6, 4.0) as (figure, axes):
         axes.plot([0, 1], [0, 1], color=MUTED, linestyle=":", linewidth=1, label="Exactly right")

@@ -13,8 +13,6 @@ from forewarn.risk import Forecast
 from forewarn.term import OUTCOME_NAMES
 from forewarn.words import count, listing, natural_key
 
-TO_TALK_TO = pl.col("flagged") & ~pl.col("check_enrolment")
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
@@ -25,7 +23,8 @@ class Report:
     students: the forecast's table, with the columns of `student_rows` and `with_trends`.
     weeks: those of the trends. past: what each student's `similar` points into.
     reading_notes: what the readers said of this term's files. These can name students.
-    sections: those that a tutor's copy is limited to, or None for the whole class.
+    sections: those that a tutor's copy is limited to, or None for the whole class. Anonymised, it
+        only says how many.
     """
 
     term: str
@@ -72,7 +71,8 @@ class Report:
             *(pl.lit(None, pl.String).alias(name) for name in ("name", "email", "section")),
             student=pl.format("Anonymous {}", pl.int_range(1, pl.len() + 1)),
         )
-        return replace(self, students=students, reading_notes=(), anonymous=True)
+        sections = None if self.sections is None else (count(len(self.sections), "section"),)
+        return replace(self, students=students, sections=sections, reading_notes=(), anonymous=True)
 
     def for_student(self, student: str) -> "Report":
         """A copy with one student's row."""

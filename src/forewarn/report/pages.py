@@ -18,11 +18,11 @@ from markupsafe import Markup
 from forewarn.errors import ForewarnError
 from forewarn.output import write_file
 from forewarn.readers import TermLike
-from forewarn.report.contents import TO_TALK_TO, Report, build_report, find_sections
+from forewarn.report.contents import Report, build_report, find_sections
 from forewarn.report.folder import replace_own_files
 from forewarn.report.students import State
 from forewarn.risk import Forecast, as_forecast
-from forewarn.words import count, listing, natural_key
+from forewarn.words import count, listing, natural_key, percent
 
 STATIC = Path(__file__).parent / "static"
 # The most rows on paper, and for a reader whose viewer runs no scripts.
@@ -59,19 +59,23 @@ def write_report(
 ) -> Path:
     """Save `report_html` as an .html file, and return its path.
 
-    The folder `tutor_copies` gets a copy for each section, in place of those of the last run.
+    The folder `tutor_copies` gets a copy for each section, in place of those of the last run. With
+    `section`, only those sections' copies are replaced.
     """
     path = page_path(Path(path))
-    report = _report(as_forecast(forecast), section, progress)
+    forecast = as_forecast(forecast)
+    report = _report(forecast, section, progress)
     if tutor_copies is not None:
         progress("Writing the tutors' copies")
-        pages = {
-            file: _page(report.for_sections([name]), anonymise).encode()
-            for name, file in _section_files(report).items()
-        }
-        if any(path.resolve() == Path(tutor_copies, file).resolve() for file in pages):
+        files = _section_files(forecast)
+        if any(path.resolve() == Path(tutor_copies, file).resolve() for file in files.values()):
             raise ForewarnError(f"{path} is the name of a tutor's copy.\nGive the whole report another.")
-        replace_own_files(Path(tutor_copies), pages, ".forewarn-copies.json")
+        pages = {
+            files[name]: _page(report.for_sections([name]), anonymise).encode()
+            for name in (files if report.sections is None else report.sections)
+        }
+        others = () if section is None else (".html",)
+        replace_own_files(Path(tutor_copies), pages, ".forewarn-copies.json", keep=others)
     write_file(path, _page(report, anonymise).encode())
     return path
 
@@ -88,11 +92,11 @@ def _page(report: Report, anonymise: bool) -> str:
     return render_page(report.anonymised() if anonymise else report)
 
 
-def _section_files(report: Report) -> dict[str, str]:
+def _section_files(forecast: Forecast) -> dict[str, str]:
     """A file name for each section that is safe, and its own, on every system."""
-    sections = report.students["section"].drop_nulls().unique()
+    sections = forecast.table["section"].drop_nulls().unique()
     if sections.is_empty():
-        raise ForewarnError(f"{report.term} has no sections.\nAdd a `section` column to its roster.")
+        raise ForewarnError(f"{forecast.term.name} has no sections.\nAdd a `section` column to its roster.")
     stems = {name: re.sub(r"\W+", "-", name)[:50].strip("-") for name in sections}
     uses = Counter(stem.casefold() for stem in stems.values())
     for name, stem in stems.items():
@@ -117,7 +121,7 @@ def render_page(report: Report) -> str:
         "\n".join((STATIC / "report" / f"{name}.{kind}").read_text("utf-8") for name in ("views", "page"))
         for kind in ("css", "js")
     )
-    listed = report.students.filter(TO_TALK_TO)
+    listed = report.students.filter("flagged")
     return _render(
         "report",
         report=report,
@@ -155,7 +159,6 @@ def sparkline(trend: Sequence[float | None]) -> Markup:
 
 def _data(report: Report) -> Markup:
     """What the script reads, as JSON that no text in it can break out of. Students come as columns."""
-    students = report.students.with_columns(pl.col("risk", "change").round(4))
     about = {
         "outcome": report.outcome,
         "week_before": report.week_before,
@@ -164,7 +167,7 @@ def _data(report: Report) -> Markup:
         "weeks": report.weeks,
         "past": [(int(trend.failed), *trend.ability) for trend in report.past],
     }
-    columns = students.select(pl.all().implode()).write_ndjson().strip()
+    columns = report.students.select(pl.all().implode()).write_ndjson().strip()
     text = f'{{"about":{json.dumps(about, separators=(",", ":"))},"students":{columns}}}'
     return Markup(text.replace("<", "\\u003c"))
 
@@ -186,5 +189,5 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(count=count, listing=listing, percent="{:.0%}".format, number="{:,}".format)
+    templates.filters.update(count=count, listing=listing, percent=percent, number="{:,}".format)
     return templates

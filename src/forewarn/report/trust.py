@@ -1,5 +1,6 @@
 """How this week's forecast did on the past terms, and whether this class is like theirs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -16,7 +17,9 @@ from forewarn.risk import Forecast
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.evidence import quiz_marks
 from forewarn.term import OUTCOME_NAMES
+from forewarn.words import percent
 
+Figures = dict[str, Any]
 Level = Literal["good", "unclear", "weak", "untested"]
 HEADINGS: dict[Level, str] = {
     "good": "Worth acting on",
@@ -30,13 +33,17 @@ _SAME_SHARE = 0.025
 _TERM_SHARES = (0.15, 0.35, 0.6, 0.85)
 # Figures on groups of past students that differ by fewer than this would tell how individuals ended.
 SMALLEST_GROUP = 5
+_SHORT = (
+    f" So short a list is taken to fail as often as the {SMALLEST_GROUP} highest past risks did, "
+    "which is only a rough guide."
+)
 # A class that is this many SD from the past ones is said to differ.
 _NOTICEABLE_SHIFT = 0.1
 
 
 @dataclass(frozen=True)
 class ListSize:
-    """A list that holds `share` of the class, which is `students` now. `current` is nearest this week's.
+    """A list that holds `share` of the class, which is `students` now. `current` is this week's.
 
     caught: the share of past failures who were on such a list; `by_percent`, when made by percent correct.
     failed: the share of such a list who failed.
@@ -146,10 +153,10 @@ def _tested(forecast: Forecast) -> Trust:
 
     from forewarn.report import charts
 
-    lists = _lists(replayed, forecast.method, week)
-    listed = (forecast.table["flagged"] | forecast.table["check_enrolment"]).to_numpy().mean()
-    current = _nearest(lists, listed) if forecast.table["flagged"].any() else None
-    sizes = _sizes(lists, current, forecast)
+    size, listed = forecast.table.height, int(forecast.table["flagged"].sum())
+    ours = {week: _this_list(replayed, forecast.method, week, listed / size) for week in judged["week"]}
+    current = ours[week]
+    lists = _other_lists(replayed, forecast.method, week, current)
     groups = replayed.calibration.filter(
         pl.col("students") >= SMALLEST_GROUP, method=forecast.method, week=week
     )
@@ -157,67 +164,87 @@ def _tested(forecast: Forecast) -> Trust:
     useful = trusted_from(overall.with_columns(method=pl.lit(DEFAULT))) is not None
     return Trust(
         "good" if useful else "weak" if row["auc_high"] < USEFUL_AUC else "unclear",
-        _record(current, row["fail_rate"], OUTCOME_NAMES[forecast.outcome]),
-        method_note=f"{replayed.notes[0]} The forecast used only the work up to week {row['week']}.",
-        sizes=sizes,
-        weeks=_weeks(replayed, forecast.method, judged["week"], week, listed) if current else (),
+        _record(current, listed, row, OUTCOME_NAMES[forecast.outcome]),
+        method_note=f"{replayed.notes[0]} The forecast used only the work up to week {row['week']}."
+        + (_SHORT if current and current["too_short"] else ""),
+        sizes=_sizes(lists, current, size),
+        weeks=tuple(
+            WeekRecord(then, found["recall"], found["by_percent"], found["precision"], then == week)
+            for then, found in ours.items()
+            if found
+        ),
         calibration=tuple(RiskGroup(*group) for group in groups.iter_rows()),
         catch_chart=charts.catch_chart(lists, current),
         calibration_chart=charts.calibration_chart(groups),
     )
 
 
-def _lists(replayed: Backtest, method: str, week: int) -> pl.DataFrame:
-    """The lists of each size beside percent correct's, in steps of at least `SMALLEST_GROUP` students."""
-    ours, theirs = (replayed.list_sizes.filter(method=name, week=week) for name in (method, PERCENT))
-    lists = ours.with_columns(by_percent=theirs["recall"], alarms_by_percent=theirs["false_alarm_rate"])
+def _lists(replayed: Backtest, method: str, week: int, shares: Sequence[float]) -> pl.DataFrame:
+    """The method's lists of these shares of the class stand beside percent correct's."""
+    ours, theirs = (replayed.lists_of(shares, week, name) for name in (method, PERCENT))
+    return ours.with_columns(by_percent=theirs["recall"], alarms_by_percent=theirs["false_alarm_rate"])
+
+
+def _this_list(replayed: Backtest, method: str, week: int, share: float) -> Figures | None:
+    """The figures are those of a past list that holds the same share of its class as this week's does.
+
+    A list that would single out a few past students is measured on `SMALLEST_GROUP`, and scaled down.
+    """
+    past = replayed.overall.filter(week=week, method=method)["students"].item()
+    lists = _lists(replayed, method, week, [share, *np.arange(1, 10 * SMALLEST_GROUP) / past])
+    long_enough = lists.filter(pl.col("flagged") >= SMALLEST_GROUP)
+    if not share or long_enough.is_empty():
+        return None
+    found, too_short = long_enough.row(0, named=True), lists["flagged"][0] < SMALLEST_GROUP
+    if too_short:
+        rates = ("recall", "by_percent", "false_alarm_rate")
+        found |= {name: found[name] * share / found["share"] for name in rates}
+    return found | {"share": share, "too_short": too_short}
+
+
+def _other_lists(replayed: Backtest, method: str, week: int, current: Figures | None) -> pl.DataFrame:
+    """The lists run from nobody to everyone, `SMALLEST_GROUP` or more apart and as far from this week's."""
+    lists = _lists(replayed, method, week, np.linspace(0, 1, 101).tolist())
     kept, everyone = [0], lists["flagged"][-1]
     for size in lists["flagged"]:
-        if size == everyone or kept[-1] + SMALLEST_GROUP <= size <= everyone - SMALLEST_GROUP:
+        beside_ours = current and 0 < abs(size - current["flagged"]) < SMALLEST_GROUP
+        if not beside_ours and kept[-1] + SMALLEST_GROUP <= size <= everyone - SMALLEST_GROUP:
             kept.append(size)
-    return lists.filter(pl.col("flagged").is_in(kept))
+    return lists.filter(pl.col("flagged").is_in([*kept, everyone]))
 
 
-def _nearest(lists: pl.DataFrame, share: float) -> dict[str, Any]:
-    return lists.filter(pl.col("flagged") > 0).sort((pl.col("share") - share).abs()).row(0, named=True)
-
-
-def _sizes(lists: pl.DataFrame, current: dict[str, Any] | None, forecast: Forecast) -> tuple[ListSize, ...]:
-    rows = {row["share"]: row for row in (_nearest(lists, share) for share in LIST_SHARES)}
+def _sizes(lists: pl.DataFrame, current: Figures | None, students: int) -> tuple[ListSize, ...]:
+    lists = lists.filter(pl.col("flagged") > 0)
+    nearest = (lists.sort((pl.col("share") - share).abs()).head(1) for share in LIST_SHARES)
+    rows = {row["share"]: row for row in pl.concat(nearest).iter_rows(named=True)}
     if current:
         rows = {share: row for share, row in rows.items() if abs(share - current["share"]) > _SAME_SHARE}
         rows[current["share"]] = current
     return tuple(
         ListSize(
-            share,
-            round(share * forecast.table.height),
-            row["recall"],
-            row["by_percent"],
-            row["precision"],
-            row is current,
+            share, round(share * students), row["recall"], row["by_percent"], row["precision"], row is current
         )
         for share, row in sorted(rows.items())
     )
 
 
-def _weeks(
-    replayed: Backtest, method: str, weeks: pl.Series, now: int, share: float
-) -> tuple[WeekRecord, ...]:
-    rows = {week: _nearest(_lists(replayed, method, week), share) for week in weeks}
-    return tuple(
-        WeekRecord(week, row["recall"], row["by_percent"], row["precision"], week == now)
-        for week, row in rows.items()
-    )
-
-
-def _record(current: dict[str, Any] | None, fail_rate: float, outcome: str) -> str:
+def _record(current: Figures | None, listed: int, past: Figures, outcome: str) -> str:
     if current is None:
-        return f"Nobody is flagged. Of the past students, {fail_rate:.0%} failed {outcome}."
-    return (
-        f"Tried on past students, a list of about this length held {current['recall']:.0%} of those who "
-        f"failed {outcome}. Of the students on it {current['precision']:.0%} failed, against "
-        f"{fail_rate:.0%} of the class. Ranking by percent correct caught {current['by_percent']:.0%}."
+        return (
+            f"There is no list to test. Of the past students, {percent(past['fail_rate'])} failed {outcome}."
+        )
+    text = (
+        f"Tried on past students, a list like this one of {listed:,} held {percent(current['recall'])} of "
+        f"those who failed {outcome}. Of the students on it {percent(current['precision'])} failed, against "
+        f"{percent(past['fail_rate'])} of the class. Ranking by percent correct caught "
+        f"{percent(current['by_percent'])}."
     )
+    if past["no_work"] >= SMALLEST_GROUP:
+        text += (
+            f" Another {percent(past['no_work_failed'] / past['failed'])} of those who failed had no work at "
+            "all, and were named apart from the list."
+        )
+    return text
 
 
 def _likeness(shift: float | None) -> str:

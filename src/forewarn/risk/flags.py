@@ -1,4 +1,4 @@
-"""From risks to a list: who is flagged."""
+"""The list is defined here, for every command and page."""
 
 from dataclasses import dataclass
 from numbers import Integral
@@ -14,7 +14,11 @@ from forewarn.risk.reasons import no_work
 
 @dataclass(frozen=True)
 class Rule:
-    """How long the list is. With nothing set, it holds as many students as are expected to fail."""
+    """A rule sets the length of the list: by default, as many students as are expected to fail.
+
+    Students with no work at all are a group of their own. Under no rule are they on the list, and their
+    risks add nothing to its length.
+    """
 
     top: int | None = None
     catch: float | None = None
@@ -37,13 +41,18 @@ class Rule:
 
     def flag(self, risk: FloatArray, cohort: Cohort) -> BoolArray:
         """Students with the same risk are flagged together, unless `top` has too few places for them."""
+        working = ~cohort.derived(no_work)
+        flagged = np.zeros(len(risk), dtype=np.bool_)
+        if self.top is None:
+            flagged[working] = self._by_risk(risk[working])
+        else:
+            order = np.lexsort([cohort.trends.ability[:, -1].round(4), -risk])
+            flagged[order[working[order]][: self.top]] = True
+        return flagged
+
+    def _by_risk(self, risk: FloatArray) -> BoolArray:
         if self.threshold is not None:
             return at_least(risk, self.threshold)
-        if self.top is not None:
-            order = np.lexsort([cohort.trends.ability[:, -1].round(4), -risk])
-            flagged = np.zeros(len(risk), dtype=np.bool_)
-            flagged[order[~cohort.derived(no_work)[order]][: self.top]] = True
-            return flagged
         levels, students = np.unique(-risk, return_counts=True)
         if self.catch is not None:
             reached = np.concatenate([[0], np.cumsum(-levels * students)])

@@ -34,6 +34,7 @@ A calibration slope of 1 means that risks can be read as they stand. Brackets ho
     multiple=True,
     help="Compare the default with this method only. Repeat for more.  [default: all]",
 )
+@options.list_length
 @options.output
 @click.option(
     "--audit-output",
@@ -48,6 +49,7 @@ def command(
     methods: tuple[str, ...],
     output: Path | None,
     audit_output: Path | None,
+    **length: Any,
 ) -> None:
     """Replay finished terms to see how far to trust the list.
 
@@ -59,26 +61,31 @@ def command(
     from forewarn.evaluation import backtest
 
     with show.progress() as progress:
-        result = backtest(terms, audit, progress, methods=methods or None, weeks=weeks or None)
+        result = backtest(terms, audit, progress, methods=methods or None, weeks=weeks or None, **length)
+    judged = result.judged_weeks
+    if not judged:
+        show.say(result.verdict)
     show.notes(result.notes)
-    held = result.overall["week"].unique(maintain_order=True)
-    week = held[(len(held) - 1) // 2]
-    if output is None:
-        _print_weeks(result)
-        _print_methods(result, week)
-    else:
+    if output is not None:
         show.save(result.table, output)
-    if result.audit is not None:
-        if audit_output is not None:
-            show.save(result.audit, audit_output)
-        _print_audit(result, week, str(audit))
-    show.say(result.verdict)
+    if result.audit is not None and audit_output is not None:
+        show.save(result.audit, audit_output)
+    if judged:
+        week = judged[(len(judged) - 1) // 2]
+        if output is None:
+            _print_weeks(result)
+            _print_methods(result, week)
+        if audit:
+            _print_audit(result, week, audit)
+        show.say(result.verdict)
     if weeks:
         show.notes(["Other weeks were not replayed, so the verdict says nothing of them."])
 
 
 def _print_weeks(result: "Backtest") -> None:
-    lists = result.overall.filter(method="default").select("week", "students", "failed", "flagged")
+    lists = result.overall.filter(method="default").select("week", "students", "failed", "no_work", "flagged")
+    if not lists["no_work"].any():
+        lists = lists.drop("no_work")
     methods = result.overall.partition_by("method")
     caught = [rows["caught"].round().cast(int).alias(rows["method"][0]) for rows in methods]
     show.say("Failures caught by each method, with lists of the same size:", "")

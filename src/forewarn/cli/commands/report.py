@@ -63,7 +63,9 @@ def command(
     only = f", with only the students of {listing(section)}" if section else ""
     show.notes([*result.warnings, *result.notes, result.summary])
     show.notes([f"Wrote {output}{only}. Open it in a browser."])
-    if tutor_copies:
+    if tutor_copies and section:
+        show.notes([f"Wrote a copy for {listing(section)} to {tutor_copies}. Any others are as they were."])
+    elif tutor_copies:
         show.notes([f"Wrote a copy for each section to {tutor_copies}, replacing any earlier ones."])
         if unplaced := result.table.filter(result.table["section"].is_null())["student"].to_list():
             show.notes([f"In no section, and so in no tutor's copy: {listing(unplaced)}."])

@@ -8,7 +8,7 @@
   const everyone = [...students.student.keys()];
   const compared = about.week_before !== null;
   const working = (row) => !students.check_enrolment[row];
-  const listed = (row) => students.flagged[row] && working(row);
+  const listed = (row) => students.flagged[row];
   const isNew = (row) => compared && listed(row) && !students.was_flagged[row];
   const isOff = (row) => students.was_flagged[row] && !students.flagged[row] && working(row);
   const KEY = `Risk is the chance of failing ${about.outcome}${compared ? `; change is in points since week ${about.week_before}` : ""}. The trend is standing in the class, with the average dotted.`;
@@ -26,13 +26,26 @@
   /* Finding and sorting */
 
   const nameOf = (row) => students.name[row] ?? students.student[row];
-  const fold = (words) => words.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-  let searchable;
+  // Unicode has no way to take the stroke off these letters, or to part those that are joined.
+  const PLAIN = { ł: "l", ø: "o", đ: "d", ð: "d", ħ: "h", ŧ: "t", ı: "i", ə: "e", ŋ: "n", ß: "ss", æ: "ae", œ: "oe", þ: "th", ς: "σ" };
+  /** The words of a name or a search come without case, accents, apostrophes or other punctuation. */
+  const wordsOf = (typed) =>
+    typed.split(/[\s,、，・]+/)
+      .map((word) => word.normalize("NFKD").toLowerCase().replace(/[^\p{L}\p{N}]|[ʹ-ʿ]/gu, "").replace(/[^ -~]/gu, (letter) => PLAIN[letter] ?? letter))
+      .filter(Boolean);
+  /** A name may be typed with no spaces, and with the family name first or last. */
+  function spellings(row) {
+    const words = wordsOf(students.name[row] ?? "");
+    return [words.join(""), words.reverse().join(""), wordsOf(students.student[row]).join("")].join(" ");
+  }
+  let searchable, filtered;
   function filter() {
-    const words = fold($("search").value).split(/[\s,]+/).filter(Boolean), section = $("section").value;
-    if (words.length) searchable ??= everyone.map((row) => fold(`${students.name[row] ?? ""} ${students.student[row]}`));
+    const words = wordsOf($("search").value), section = $("section").value;
+    if (words.length) searchable ??= everyone.map(spellings);
     matching = everyone.filter((row) =>
       (!section || students.section[row] === section) && words.every((word) => searchable[row].includes(word)));
+    filtered = section;
+    update();
   }
 
   const collator = new Intl.Collator(undefined, { numeric: true });
@@ -146,7 +159,7 @@
     update();
   });
   for (const control of [$("search"), $("section")]) {
-    control.addEventListener("input", () => { filter(); update(); });
+    control.addEventListener("input", filter);
   }
   $("students").addEventListener("click", ({ target }) => {
     const sort = target.closest("[data-sort]")?.dataset.sort, row = target.closest("[data-place]");
@@ -168,7 +181,9 @@
   });
   addEventListener("afterprint", () => $("paper").replaceChildren());
 
+  // After Back, a browser puts the chosen section back in its box with no input event.
+  addEventListener("pageshow", () => setTimeout(() => $("section").value !== filtered && filter()));
+
   document.body.classList.add("scripted");
   filter();
-  update();
 })();

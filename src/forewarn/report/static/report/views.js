@@ -16,7 +16,7 @@ const Forewarn = (() => {
   const text = (words) => html("bdi", {}, words);
   const muted = (...words) => html("p", { class: "fw-muted" }, ...words);
 
-  const percent = (share) => (share < 0.005 ? "<1%" : share >= 0.995 ? ">99%" : `${Math.round(share * 100)}%`);
+  const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : share < 1 && share >= 0.995 ? ">99%" : `${Math.round(share * 100)}%`);
   const sentence = (words) => words.charAt(0).toUpperCase() + words.slice(1);
   const count = (number, one, many = `${one}s`) => `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
   const points = (change) => Math.round(change * 100);
