@@ -71,7 +71,7 @@ def test_calibration_and_list_sizes_account_for_everyone(result):
     lists = result.list_sizes.filter(**where)
     assert lists.select("flagged", "caught").gather([0, -1]).rows() == [
         (0, 0),
-        (row["students"], row["failed"]),
+        (row["students"] - row["no_work"], row["failed"] - row["no_work_failed"]),
     ]
     assert np.trapezoid(lists["recall"], lists["false_alarm_rate"]) == pytest.approx(row["auc"], abs=0.01)
 
@@ -189,3 +189,13 @@ def test_percent_correct_is_no_rival_where_students_got_different_questions(resu
     assert adaptive.trusted_from == 3
     assert "by percent correct" not in adaptive.verdict
     assert "percent correct does not compare" in adaptive.notes[-1]
+
+
+def test_with_too_few_students_that_comes_first_and_alone(cli, tmp_path):
+    term = simulate_term(25, weeks=3)
+    write_term(term, tmp_path / "term")
+    shown = cli("backtest", tmp_path / "term", "--audit", "section")
+    assert shown.output.startswith("There are too few students to tell")
+    assert shown.stdout.strip() == backtest(term).verdict == repr(backtest(term)).splitlines()[0]
+    cli("backtest", tmp_path / "term", "-o", tmp_path / "table.csv")
+    assert pl.read_csv(tmp_path / "table.csv").height == 3 * 4

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -37,7 +38,7 @@ def names(table):
 
 
 def listed(forecast):
-    return forecast.table.filter("flagged", ~pl.col("check_enrolment"))
+    return forecast.table.filter("flagged")
 
 
 def test_groups_search_sort_and_section(visit, report, forecast):
@@ -80,7 +81,11 @@ def test_the_student_view_by_keyboard(visit, report, forecast):
     expect(dialog).to_contain_text(f"{first['risk']:.0%}risk of failing the final exam")
     expect(dialog).to_contain_text(first["evidence"], ignore_case=True)
     expect(dialog.locator(".fw-trend :is(.fw-passed, .fw-failed)")).to_have_count(10)
-    expect(dialog.locator("tbody tr")).to_have_count(6)
+    expect(dialog.locator("tbody tr")).to_have_count(6 + 2)
+    score = forecast.term.placement.filter(student=first["student"])["advanced"].item()
+    expect(dialog.get_by_role("row", name="advanced").get_by_role("cell").first).to_have_text(f"{score:g}")
+    away, sits = (int(part.rstrip("%")) for part in dialog.locator(".fw-ways b").all_text_contents())
+    assert (away, away + sits) == (round(100 * first["not_sitting"]), round(100 * first["risk"]))
     expect(page.locator("svg:not([aria-label], [aria-hidden])")).to_have_count(0)
     page.keyboard.press("Shift+Tab")
     page.keyboard.press("Enter")
@@ -155,3 +160,37 @@ def test_the_views_work_where_nothing_may_be_inline(visit, report, tmp_path):
     expect(page.locator(".fw-risk")).to_have_text(f"{row['risk']:.0%}")
     expect(page.locator(".fw-spark")).to_be_visible()
     expect(page.locator(".fw-pair svg")).to_have_count(2)
+
+
+def test_a_risk_is_rounded_once(visit, report):
+    students = report.students.with_columns(risk=0.334965, change=0.034965)
+    page = visit(render_page(replace(report, students=students)))
+    expect(page.locator("#students td.risk").first).to_have_text("33%")
+    expect(page.locator("#students td.change").first).to_have_text("▲ 3")
+
+
+def test_search_finds_a_name_however_it_is_typed(visit, gradebook):
+    searches = {
+        "Łukasz Żółć": ["lukasz", "ZOLC łuk"],
+        "Seán O’Brien": ["O'Brien", "obrien", "o brien", "O´Brien, Sean"],
+        "山田 太郎": ["山田太郎", "山田　太郎"],
+        "花子 佐藤": ["佐藤花子"],
+        "Søren Groß-Đukić": ["soren gross", "dukic"],
+        "Işık Kaʻai": ["isik kaai", "Ka'ai"],
+    }
+    roster = {f"id-{number}": {"name": name} for number, name in enumerate(searches)}
+    page = visit(forewarn.report_html(gradebook({student: [2] * 4 for student in roster}, roster)))
+    for name, typed in searches.items():
+        for words in typed:
+            page.get_by_role("searchbox").fill(words)
+            expect(page.locator(NAMES)).to_have_text([name])
+
+
+def test_after_back_the_section_box_and_the_list_agree(visit, report, forecast, tmp_path):
+    (tmp_path / "other.html").write_text('<link rel="icon" href="data:,">')
+    page = visit(render_page(report), ["other.html"])
+    page.get_by_label("Section").select_option("Section 2")
+    page.goto((tmp_path / "other.html").as_uri())
+    page.go_back()
+    expect(page.get_by_label("Section")).to_have_value("Section 2")
+    expect(page.locator(NAMES)).to_have_text(names(listed(forecast).filter(section="Section 2")))

@@ -19,9 +19,8 @@ def row_of(report, student):
 
 def test_the_report_has_the_forecasts_rows(forecast, report, embedded):
     students = embedded(render_page(report))["students"]
-    for column in ("student", "flagged", "reason", "was_flagged", "check_enrolment"):
+    for column in ("student", "risk", "change", "flagged", "reason", "was_flagged", "check_enrolment"):
         assert students[column] == forecast.table[column].to_list()
-    assert students["risk"] == pytest.approx(forecast.table["risk"].to_list(), abs=1e-4)
 
 
 def test_a_pickled_report_gives_the_same_page(report):
@@ -88,23 +87,22 @@ def test_drawn_quizzes_show_no_percent_correct():
 
 def test_trust_has_the_backtests_numbers(forecast, report, last_year):
     lists = forewarn.backtest(last_year, methods=["percent"], weeks=[6]).list_sizes
-    (current,) = (size for size in report.trust.sizes if size.current)
-    assert current.share == pytest.approx(forecast.table["flagged"].mean(), abs=0.02)
-    for size in report.trust.sizes:
+    others = [size for size in report.trust.sizes if not size.current]
+    assert len(others) > 3
+    for size in others:
         assert size.caught == lists.filter(method="default", share=size.share)["recall"].item()
         assert size.by_percent == lists.filter(method="percent", share=size.share)["recall"].item()
     assert sum(group.students for group in report.trust.calibration) == 300
-    assert f"held {current.caught:.0%} of those who failed the final exam" in trust_view(report)
 
 
-def test_trust_follows_a_list_of_this_length_through_the_past_term(report, last_year):
-    (size,) = (size for size in report.trust.sizes if size.current)
-    lists = forewarn.backtest(last_year, methods=["percent"]).list_sizes.filter(share=size.share)
+def test_trust_follows_a_list_of_this_length_through_the_past_term(forecast, report, last_year):
+    as_long = round(forecast.table["flagged"].mean() * 300)
+    past = forewarn.backtest(last_year, methods=[], top=as_long).table
     assert [(record.week, record.current) for record in report.trust.weeks] == [
         (week, week == 6) for week in (2, 5, 6, 8, 12)
     ]
     for record in report.trust.weeks:
-        assert record.caught == lists.filter(method="default", week=record.week)["recall"].item()
+        assert record.caught == pytest.approx(past.filter(week=record.week)["recall"].item(), abs=1e-6)
         assert f"Week {record.week}</th>" in trust_view(report)
 
 
@@ -183,7 +181,7 @@ def test_the_command(cli, tmp_path, this_year):
     text = page.read_text("utf-8")
     assert "week 3" in text
     assert "the 7 highest risks" in text
-    assert "Only <bdi>Section 2</bdi>" in text
+    assert "Section 2" not in text
     assert "S2-0" not in text
     assert (
         "Section 1, Section 2 and Section 3"

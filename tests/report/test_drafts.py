@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import forewarn
 from forewarn import ForewarnError
 from forewarn.report import TEMPLATES, Draft, Template, draft_for
+from forewarn.report.greetings import greeting
 
 
 def read_mail(content):
@@ -22,7 +23,7 @@ def draft_of(result, student, template="supportive"):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*.*")}
 
 
 def test_each_flagged_student_gets_a_mail_about_nobody_else(forecast, tmp_path):
@@ -72,9 +73,9 @@ def test_the_papers_forms_name_the_outcome(gradebook):
             "“Limits”",
         ),
         (
-            [None] * 4,
-            "I have no result for you for 4 quizzes, the latest being Week 4 (Matrices).",
-            "“Series”, “Vectors” and “Matrices”",
+            [None, None, None, 8],
+            "I have no result for you for Week 1 (Limits), Week 2 (Series) and Week 3 (Vectors).",
+            "“Limits”, “Series” and “Vectors”",
         ),
     ],
 )
@@ -94,16 +95,71 @@ def test_an_id_that_is_an_address_is_written_to(gradebook):
 
 
 @pytest.mark.parametrize(
-    ("name", "greeting"),
+    ("name", "whole", "first"),
     [
-        ("Family, Given", "Given Family"),
-        ("Given Family, Jr.", "Given Family, Jr."),
-        ("学生 {risk}", "学生 {risk}"),
+        ("Doe, Jane M.", "Jane M. Doe", "Jane"),
+        ("García López,María José", "María José García López", "María José"),
+        ("O’BRIEN, SEÁN", "SEÁN O’BRIEN", "SEÁN"),
+        ("van der Berg, Jan-Willem", "Jan-Willem van der Berg", "Jan-Willem"),
+        ("Иванова, Анна", "Анна Иванова", "Анна"),
+        ("Davis, Jr., Sammy", "Sammy Davis, Jr.", "Sammy"),
+        ("Davis, Sammy, III", "Sammy Davis, III", "Sammy"),
+        ("王, 小明", "王 小明", "王 小明"),
+        ("Doe, Jane, Nursing", "student", "student"),
+        (" , ", "student", "student"),
+        *[
+            (name, name, name)
+            for name in (
+                *(
+                    f"Jane Doe, {after}"
+                    for after in ("Jr.", "PhD", "Ph.D.", "MSc", "BEng", "RN", "Esq", "2B")
+                ),
+                *("JANE DOE, CPA", "Jane Doe", "Doe, J.", "علي, محمد", "学生 {risk}"),
+            )
+        ],
     ],
 )
-def test_greetings(gradebook, name, greeting):
-    result = gradebook({"a": [2] * 4}, roster={"a": {"name": name}})
-    assert draft_of(result, "a")["body"].startswith(f"Dear {greeting},")
+def test_only_a_plain_name_is_turned_round(name, whole, first):
+    assert greeting(name)[:2] == (whole, first)
+
+
+@pytest.mark.parametrize(
+    ("parts", "body"),
+    [
+        (("Mary Ann", "de la Cruz"), "Mary Ann de la Cruz / Mary Ann / de la Cruz"),
+        (("太郎", "山田"), "山田 太郎 / 太郎 / 山田"),
+    ],
+)
+def test_names_that_the_file_keeps_apart_stay_apart(gradebook, parts, body):
+    person = {"name": " ".join(parts), "first_name": parts[0], "last_name": parts[1]}
+    result = gradebook({"a": [2] * 4}, roster={"a": person})
+    draft = draft_of(result, "a", Template.parse("Subject: Hi\n\n{name} / {First_Name} / {last_name}"))
+    assert (draft["body"], draft["first_name"]) == (body, parts[0])
+    assert parts[1] not in forewarn.report_html(result, anonymise=True)
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_students_with_no_work_get_a_neutral_message_apart(forecast, report, tmp_path, template):
+    assert "S2-0004" not in forewarn.write_drafts(forecast, tmp_path, template)["student"]
+    (path,) = (tmp_path / "check-enrolment").glob("*.eml")
+    assert read_mail(path.read_bytes())["To"] == "s2-0004@example.edu"
+    body = pl.read_csv(tmp_path / "check-enrolment/drafts.csv")["body"].item()
+    assert "still taking the course" in body
+    assert not re.search(r"fail|risk|%", body)
+    assert draft_for(report, "S2-0004", template).body == body
+
+
+def test_a_rerun_clears_old_neutral_messages_and_stops_at_an_edited_one(gradebook, tmp_path):
+    gone, back = gradebook({"a": [None] * 4}), gradebook({"a": [None, None, None, 5]})
+    forewarn.write_drafts(gone, tmp_path)
+    forewarn.write_drafts(back, tmp_path)
+    assert not list(tmp_path.glob("*/*.eml"))
+    forewarn.write_drafts(gone, tmp_path)
+    next(tmp_path.glob("*/*.eml")).write_text("My own words")
+    before = contents(tmp_path)
+    with pytest.raises(ForewarnError, match="check-enrolment"):
+        forewarn.write_drafts(back, tmp_path)
+    assert contents(tmp_path) == before
 
 
 @pytest.mark.parametrize(
@@ -198,3 +254,9 @@ def test_the_command(cli, tmp_path, this_year):
     assert "kept, but not used" in cli("drafts", term, "-o", folder).stderr
     assert "not used" not in cli("drafts", term, "--template", folder / "template.txt", "-o", folder).stderr
     assert set(pl.read_csv(folder / "drafts.csv")["subject"]) == {"Week 6"}
+    said = cli(
+        "drafts", term, "--top", 3, "--enrolment-template", folder / "template.txt", "-o", folder
+    ).stderr
+    assert "Wrote 3 drafts" in said
+    assert "wrote 1 neutral message" in said
+    assert pl.read_csv(folder / "check-enrolment/drafts.csv")["subject"].item() == "Week 6"

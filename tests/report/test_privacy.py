@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -86,6 +87,28 @@ def test_a_small_past_class_is_not_drawn_at_all(this_year):
 
 def test_no_two_list_sizes_differ_by_a_few_past_students(this_year):
     report = build_report(forewarn.forecast(this_year, past=[forewarn.simulate_term(70, seed=1)], top=1))
-    sizes = [0, *(round(size.share * 70) for size in report.trust.sizes)]
+    sizes = [0, *(round(size.share * 70) for size in report.trust.sizes if not size.current)]
     assert len(sizes) > 3
     assert np.diff(sizes).min() >= 5
+    (current,) = (size for size in report.trust.sizes if size.current)
+    assert current.students == 1
+    assert current.failed * 5 == pytest.approx(round(current.failed * 5))
+    assert "the 5 highest past risks" in trust_view(report)
+
+
+def test_an_anonymised_tutors_copy_does_not_name_its_section(report):
+    page = render_page(report.for_sections(["Section 1"]).anonymised())
+    assert "Section 1" not in page
+    assert "Only <bdi>1 section</bdi>" in page
+
+
+def test_one_sections_copy_leaves_the_others_until_the_next_whole_run(this_year, tmp_path):
+    def write(term, **options):
+        forewarn.write_report(term, tmp_path / "all.html", tutor_copies=tmp_path / "tutors", **options)
+        return {path.name: path.read_bytes() for path in (tmp_path / "tutors").glob("*.html")}
+
+    before, after = write(this_year.until(2)), write(this_year, section="Section 2")
+    assert len(before) == 3
+    assert [name for name in before if after[name] != before[name]] == ["report-Section-2.html"]
+    merged = replace(this_year, roster=this_year.roster.with_columns(section=pl.lit("All")))
+    assert list(write(merged)) == ["report-All.html"]

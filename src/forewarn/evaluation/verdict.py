@@ -67,7 +67,8 @@ def judged_weeks(overall: pl.DataFrame) -> pl.DataFrame:
 
 def _record(row: dict[str, Any]) -> str:
     apart = (
-        f" Apart from the list, {row['no_work']:,} had no work at all, and {row['no_work_failed']:,} of them failed."
+        f" Apart from the list, {row['no_work']:,} had no work at all, "
+        f"and {row['no_work_failed']:,} of them failed."
         if row["no_work"]
         else ""
     )

@@ -8,6 +8,7 @@ import polars as pl
 from forewarn import irt
 from forewarn.arrays import BoolArray, FloatArray
 from forewarn.irt.problems import ENOUGH, FEWEST, MOST_OF_CLASS
+from forewarn.words import count
 
 # With fewer answers to a question than this, many wrong keys look like hard questions.
 SMALL_CLASS = 60
@@ -32,10 +33,10 @@ class Fault(StrEnum):
 
 KEY_FAULTS = (Fault.WRONG_KEY, Fault.EVERYONE_WRONG, Fault.FALLING, Fault.VERY_LOW)
 ADVICE: dict[str, str] = {
-    Fault.WRONG_KEY: "Stronger students do worse on it than weaker ones, so its answer key is probably wrong.",
+    Fault.WRONG_KEY: "Stronger students do worse on it, so its answer key is probably wrong.",
     Fault.EVERYONE_WRONG: "Nobody earned a mark. Check the answer key before you reteach it.",
     Fault.FALLING: "Stronger students did worse on it. That may be chance, but check the answer key.",
-    Fault.VERY_LOW: "Even the stronger students earned very little. Check the answer key before you reteach it.",
+    Fault.VERY_LOW: "Even the stronger students earned little. Check the answer key before you reteach it.",
     Fault.NO_DISCRIMINATION: "Stronger students do no better on it than weaker ones. Check its wording.",
     Fault.EVERYONE_RIGHT: "Everyone got it right. That is harmless, but tells nothing about who needs help.",
 }
@@ -76,7 +77,7 @@ def small_class_note(items: pl.DataFrame) -> str | None:
     if not len(questions) or (usual := round(float(np.median(questions)))) >= SMALL_CLASS:
         return None
     return (
-        f"With about {usual} {'answer' if usual == 1 else 'answers'} to each question, the class is too small "
+        f"With about {count(usual, 'answer')} to each question, the class is too small "
         "to tell a wrong key from a hard question. One that is named may be sound, and one that is not may "
         "still be wrongly keyed."
     )

@@ -3,13 +3,23 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
 import polars as pl
 
 from forewarn.errors import ForewarnError
 from forewarn.report.reteach import Reteach, reteach
-from forewarn.report.students import PastTrend, QuizFacts, quiz_facts, student_rows, with_trends
+from forewarn.report.students import (
+    PastTrend,
+    PlacementFacts,
+    QuizFacts,
+    placement_facts,
+    quiz_facts,
+    student_rows,
+    with_trends,
+)
 from forewarn.report.trust import Trust, trust
 from forewarn.risk import Forecast
+from forewarn.risk.outlook import outlook
 from forewarn.term import OUTCOME_NAMES
 from forewarn.words import count, listing, natural_key
 
@@ -20,6 +30,7 @@ class Report:
 
     week_before: the week that `change` and `was_flagged` look back to, if there is one.
     outcome: what the risk is of failing, such as "the final exam".
+    drift: the forecast's, for the ranges. split_learned: whether past terms show who did not sit the exam.
     students: the forecast's table, with the columns of `student_rows` and `with_trends`.
     weeks: those of the trends. past: what each student's `similar` points into.
     reading_notes: what the readers said of this term's files. These can name students.
@@ -32,12 +43,15 @@ class Report:
     week_before: int | None
     outcome: str
     rule: str
+    drift: float
+    split_learned: bool
     simulated: bool
     warnings: tuple[str, ...]
     notes: tuple[str, ...]
     reading_notes: tuple[str, ...]
     students: pl.DataFrame
     quizzes: tuple[QuizFacts, ...]
+    placement: tuple[PlacementFacts, ...]
     weeks: tuple[int, ...]
     past: tuple[PastTrend, ...]
     shows_past: bool
@@ -49,14 +63,11 @@ class Report:
     @property
     def summary(self) -> str:
         """What the list should hold and miss, among these students."""
-        working = self.students.filter(~pl.col("check_enrolment"))
-        listed, rest = (working.filter(flagged=side)["risk"] for side in (True, False))
-        caught, missed = (_expected(float(risks.sum())) for risks in (listed, rest))
-        fail = f"would fail {self.outcome}"
-        if listed.is_empty():
-            return f"Nobody is on the list. Of {count(len(rest), 'student')}, {missed} {fail}."
-        others = f", and {missed} of the {count(len(rest), 'other')}" if len(rest) else ""
-        return f"As things stand, {caught} of the {len(listed):,} on the list {fail}{others}."
+        listed = int(self.students["flagged"].sum())
+        return (
+            f"{f'{listed:,}' if listed else 'None'} of {count(self.students.height, 'student')} "
+            f"{'are' if listed > 1 else 'is'} on the list. {outlook(self.students, self.drift, self.outcome)}"
+        )
 
     def for_sections(self, sections: Iterable[str]) -> "Report":
         """A tutor's copy. What to reteach and how far to trust the list stay those of the whole class."""
@@ -66,9 +77,24 @@ class Report:
 
     def anonymised(self) -> "Report":
         """A copy with no id, name, email or section, in an order that owes nothing to the ids."""
-        order = ["risk", "flagged", "marks", "states", "reason", "change", "was_flagged", "trend", "similar"]
+        order = [
+            "risk",
+            "flagged",
+            "marks",
+            "states",
+            "reason",
+            "change",
+            "was_flagged",
+            "trend",
+            "similar",
+            "placement",
+            "not_sitting",
+        ]
         students = self.students.sort(order, descending=True).with_columns(
-            *(pl.lit(None, pl.String).alias(name) for name in ("name", "email", "section")),
+            *(
+                pl.lit(None, pl.String).alias(name)
+                for name in ("name", "first_name", "last_name", "email", "section")
+            ),
             student=pl.format("Anonymous {}", pl.int_range(1, pl.len() + 1)),
         )
         sections = None if self.sections is None else (count(len(self.sections), "section"),)
@@ -117,12 +143,15 @@ def build_report(
         week_before=max(earlier) if students["change"].is_not_null().any() else None,
         outcome=OUTCOME_NAMES[forecast.outcome],
         rule=str(forecast.rule),
+        drift=forecast.drift,
+        split_learned=any(np.isfinite(cohort.marks).any() for cohort in forecast.past_cohorts),
         simulated=forecast.term.settings.simulated,
         warnings=forecast.warnings,
         notes=tuple(note for note in forecast.notes if not any(text in note for text in about_files)),
         reading_notes=forecast.term.notes,
         students=students,
         quizzes=quiz_facts(forecast.cohort),
+        placement=placement_facts(forecast.cohort),
         weeks=weeks,
         past=past,
         shows_past=bool(past),
@@ -147,7 +176,3 @@ def find_sections(forecast: Forecast, asked: str | Iterable[str]) -> list[str]:
             raise ForewarnError(f"{forecast.term.name} has no section called {name!r}.\n{remedy}")
         found.append(name if name in known else alike[0])
     return found
-
-
-def _expected(students: float) -> str:
-    return f"about {round(students):,}" if round(students) else "probably none"

@@ -1,4 +1,4 @@
-"""`drafts`: a message for each flagged student, as a table and as mail files. Nothing is sent."""
+"""`drafts`: a message for each student on the list, as a table and as mail files. Nothing is sent."""
 
 import os
 from collections.abc import Iterable
@@ -12,44 +12,49 @@ from forewarn.report.contents import Report, find_sections
 from forewarn.report.folder import replace_own_files
 from forewarn.report.messages import Draft, compose, placeholders
 from forewarn.report.students import quiz_facts, student_rows
-from forewarn.report.wording import TEMPLATES, TemplateLike, as_template
+from forewarn.report.wording import ENROLMENT, TEMPLATES, Template, TemplateLike, as_template
 from forewarn.risk import Forecast, as_forecast
 from forewarn.term import OUTCOME_NAMES
 
 TABLE, TEMPLATE, RECORD = "drafts.csv", "template.txt", ".forewarn-drafts.json"
+ENROLMENT_FOLDER = "check-enrolment"
 _COLUMNS = ("student", "name", "email", "section", "subject", "body", "seen", "topics", "risk", "outcome")
+_NAME_PARTS = ("first_name", "last_name")
 
 
 def drafts(
     forecast: Forecast | TermLike,
-    template: TemplateLike = TEMPLATES[0],
+    template: TemplateLike | None = None,
     *,
     section: str | Iterable[str] | None = None,
     sender: str | None = None,
+    check_enrolment: bool = False,
 ) -> pl.DataFrame:
-    """The mail-merge table: a row per flagged student, highest risk first.
+    """The mail-merge table: a row per student on the list, highest risk first.
 
-    `template` is "supportive", "probability", "warning" or the path of a text file. The columns are
-    `student, name, email, section, subject, body, seen, topics, risk, outcome, check_enrolment`.
-    `email` is null where the roster has no usable address.
+    `template` is "supportive" (the default), "probability", "warning" or the path of a text file. The
+    columns are `student, name, email, section, subject, body, seen, topics, risk, outcome,
+    check_enrolment, first_name, last_name`. `email` is null where the roster has no usable address.
+    `check_enrolment=True` gives the students with no work at all instead, by default with a neutral message.
 
     >>> import forewarn
     >>> forewarn.drafts(forewarn.forecast(forewarn.simulate_term(60), week=4, top=5)).height
     5
     """
     forecast = as_forecast(forecast)
-    wording, quizzes = as_template(template), quiz_facts(forecast.cohort)
-    flagged = student_rows(forecast).filter("flagged")
+    wording = as_template(template or (ENROLMENT if check_enrolment else TEMPLATES[0]))
+    quizzes = quiz_facts(forecast.cohort)
+    chosen = student_rows(forecast).filter("check_enrolment" if check_enrolment else "flagged")
     if section is not None:
-        flagged = flagged.filter(pl.col("section").is_in(find_sections(forecast, section)))
+        chosen = chosen.filter(pl.col("section").is_in(find_sections(forecast, section)))
     rows = []
-    for row in flagged.iter_rows(named=True):
+    for row in chosen.iter_rows(named=True):
         values = placeholders(row, quizzes, forecast.week, OUTCOME_NAMES[forecast.outcome], sender)
         draft = compose(row, wording, values)
         own = {"name": row["name"], "section": row["section"], "student": draft.student, "email": draft.to}
         rows.append(values | own | {"subject": draft.subject, "body": draft.body})
-    table = pl.DataFrame(rows, schema=dict.fromkeys(_COLUMNS, pl.String))
-    return table.with_columns(flagged["check_enrolment"])
+    table = pl.DataFrame(rows, schema=dict.fromkeys(_COLUMNS + _NAME_PARTS, pl.String))
+    return table.insert_column(len(_COLUMNS), chosen["check_enrolment"])
 
 
 def write_drafts(
@@ -59,25 +64,38 @@ def write_drafts(
     *,
     section: str | Iterable[str] | None = None,
     sender: str | None = None,
+    enrolment_template: TemplateLike = ENROLMENT,
 ) -> pl.DataFrame:
-    """Write an .eml file per flagged student, drafts.csv and a template to edit; return the table.
+    """Write an .eml file per student on the list, drafts.csv and a template to edit; return the table.
 
-    The drafts of an earlier run are replaced. If the folder holds any other .eml file, or one that has
+    Students with no work at all get the same in the subfolder check-enrolment, from `enrolment_template`.
+    The drafts of an earlier run are replaced. If either folder holds any other .eml file, or one that has
     been edited, nothing is written. An edited template.txt is always kept.
     """
-    wording = as_template(template)
-    table = drafts(forecast, wording, section=section, sender=sender)
-    messages = (Draft(*row) for row in table.select("student", "email", "subject", "body").iter_rows())
-    files = {draft.file_name: draft.eml() for draft in messages}
-    files |= {TABLE: table_bytes(table, "csv"), TEMPLATE: wording.text.encode()}
-    replace_own_files(Path(folder), files, RECORD, exclusive=".eml", editable=TEMPLATE)
-    return table
+    forecast, folder = as_forecast(forecast), Path(folder)
+    sections = None if section is None else find_sections(forecast, section)
+    wording, neutral = as_template(template), as_template(enrolment_template)
+    listed = drafts(forecast, wording, section=sections, sender=sender)
+    no_work = drafts(forecast, neutral, section=sections, sender=sender, check_enrolment=True)
+    folders = {folder: _files(listed, wording)}
+    if no_work.height or (folder / ENROLMENT_FOLDER / RECORD).exists():
+        folders[folder / ENROLMENT_FOLDER] = _files(no_work, neutral)
+    for check_only in (True, False):
+        for path, files in folders.items():
+            replace_own_files(path, files, RECORD, exclusive=".eml", editable=TEMPLATE, check_only=check_only)
+    return listed
 
 
 def draft_for(
     report: Report, student: str, template: TemplateLike = TEMPLATES[0], *, sender: str | None = None
 ) -> Draft:
-    """The draft for one student of a report, whether flagged or not."""
+    """Any student of a report can get a draft. One with no work gets the neutral message."""
     row = report.for_student(student).students.row(0, named=True)
     values = placeholders(row, report.quizzes, report.week, report.outcome, sender)
-    return compose(row, as_template(template), values)
+    return compose(row, as_template(ENROLMENT if row["check_enrolment"] else template), values)
+
+
+def _files(table: pl.DataFrame, wording: Template) -> dict[str, bytes]:
+    messages = (Draft(*row) for row in table.select("student", "email", "subject", "body").iter_rows())
+    files = {draft.file_name: draft.eml() for draft in messages}
+    return files | {TABLE: table_bytes(table, "csv"), TEMPLATE: wording.text.encode()}

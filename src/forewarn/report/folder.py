@@ -19,12 +19,13 @@ def replace_own_files(
     exclusive: str | None = None,
     editable: str | None = None,
     keep: tuple[str, ...] = (),
+    check_only: bool = False,
 ) -> None:
     """Put `files` in place of those of the last run, whose digests are in the file called `record`.
 
     Any other file that is in the way, or has the `exclusive` suffix, stops the run before anything
-    changes. Only the `editable` one is simply left as the user has it. Files of the last run that have
-    a suffix in `keep` stay until a run writes them again.
+    changes, and `check_only` goes no further than that. Only the `editable` one is simply left as the
+    user has it. Files of the last run that have a suffix in `keep` stay until a run writes them again.
     """
     recorded = _read_record(folder / record)
     present = {path.name: path for path in folder.glob("*")}
@@ -38,6 +39,8 @@ def replace_own_files(
             f"{folder} already holds {listing(sorted(in_the_way), 3)}, which Forewarn did not write or "
             "you have changed.\nNothing was written. Choose another folder, or move what is in the way."
         )
+    if check_only:
+        return
     kept = {name: recorded[name] for name in own if name.endswith(keep) and name not in files}
     for name in own - kept.keys():
         present[name].unlink()

@@ -8,15 +8,15 @@ from email.message import EmailMessage
 from email.policy import SMTP
 from typing import Any
 
+from forewarn.report.greetings import greeting
 from forewarn.report.students import QuizFacts, State
 from forewarn.report.wording import Template
-from forewarn.words import count, listing
+from forewarn.words import count, listing, percent
 
 SENDER = "Your teaching team"
 _TOPICS = 3
 _ATOM = r"[\w!#$%&'*+/=?^`{|}~-]+"
 _ADDRESS = re.compile(rf"(?!.*=\?){_ATOM}(\.{_ATOM})*@[\w-]+(\.[\w-]+)+", re.ASCII)
-_FAMILY_NAME_FIRST = re.compile(r"([^,]+), *(?!(?:Jr|Sr|II|III|IV)\b)([^, ][^,]*)")
 Row = Mapping[str, Any]
 
 
@@ -52,13 +52,13 @@ def placeholders(
 ) -> dict[str, str]:
     """The value of each placeholder, from one student's row and nothing about their classmates."""
     values = {
-        "name": _greeting(row["name"]),
+        **greeting(row["name"], row["first_name"], row["last_name"])._asdict(),
         "student": row["student"],
         "section": row["section"] or "",
         "week": str(week),
         "seen": _seen(row, quizzes),
         "topics": _topics(row, quizzes),
-        "risk": f"{min(max(row['risk'], 0.01), 0.99):.0%}",
+        "risk": percent(min(max(row["risk"], 0.001), 0.999)),
         "outcome": outcome,
     }
     return {name: _one_line(value) for name, value in values.items()} | {"sender": sender or SENDER}
@@ -70,11 +70,6 @@ def compose(row: Row, template: Template, values: Mapping[str, str]) -> Draft:
     address = (row["email"] or row["student"]).strip()
     plain = len(address) <= 254 and _ADDRESS.fullmatch(address)
     return Draft(row["student"], address if plain else None, _one_line(subject), body)
-
-
-def _greeting(name: str | None) -> str:
-    turned = _FAMILY_NAME_FIRST.fullmatch(name or "")
-    return f"{turned[2]} {turned[1]}" if turned else name or "student"
 
 
 def _seen(row: Row, quizzes: Sequence[QuizFacts]) -> str:

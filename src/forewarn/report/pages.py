@@ -164,10 +164,16 @@ def _data(report: Report) -> Markup:
         "week_before": report.week_before,
         "states": [state.name for state in State],
         "quizzes": [asdict(quiz) for quiz in report.quizzes],
+        "placement": [asdict(test) for test in report.placement],
+        "split_learned": report.split_learned,
         "weeks": report.weeks,
         "past": [(int(trend.failed), *trend.ability) for trend in report.past],
     }
-    columns = report.students.select(pl.all().implode()).write_ndjson().strip()
+    columns = (
+        report.students.select(pl.exclude("first_name", "last_name", "sitting_and_failing").implode())
+        .write_ndjson()
+        .strip()
+    )
     text = f'{{"about":{json.dumps(about, separators=(",", ":"))},"students":{columns}}}'
     return Markup(text.replace("<", "\\u003c"))
 

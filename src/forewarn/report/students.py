@@ -11,7 +11,8 @@ from forewarn.matrix import Presence
 from forewarn.risk import Forecast
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.evidence import evidence, quiz_marks
-from forewarn.risk.reasons import class_marks, doubtful_zeros
+from forewarn.risk.reasons import class_marks, doubtful_zeros, placement_marks
+from forewarn.words import points
 
 WEAKEST = 3
 # A result is weak from this many percentage points below the class's.
@@ -45,6 +46,14 @@ class QuizFacts:
 
 
 @dataclass(frozen=True)
+class PlacementFacts:
+    """A test from before the term has no known maximum, so its marks stay as they were given."""
+
+    name: str
+    class_mark: float
+
+
+@dataclass(frozen=True)
 class PastTrend:
     """A coarse trend, shared by all the past students who had it and ended the same way."""
 
@@ -56,26 +65,30 @@ def quiz_facts(cohort: Cohort) -> tuple[QuizFacts, ...]:
     """The quizzes so far. The class's mark is that of the students who handed the quiz in."""
     matrix = cohort.matrix
     return tuple(
-        QuizFacts(
-            quiz.name, quiz.week, quiz.topic, drawn, None if drawn or np.isnan(mark) else round(100 * mark)
-        )
+        QuizFacts(quiz.name, quiz.week, quiz.topic, drawn, None if drawn or np.isnan(mark) else points(mark))
         for quiz, drawn, mark in zip(
             matrix.quizzes, matrix.drawn.tolist(), class_marks(cohort).tolist(), strict=True
         )
     )
 
 
+def placement_facts(cohort: Cohort) -> tuple[PlacementFacts, ...]:
+    """These are the earlier tests that anyone in the class took."""
+    return tuple(PlacementFacts(test.name, mean) for test, mean in placement_marks(cohort))
+
+
 def student_rows(forecast: Forecast) -> pl.DataFrame:
-    """The forecast's table with `email` and three lists about the quizzes.
+    """The forecast's table with `email`, `first_name`, `last_name` and four lists.
 
     states: a `State` per quiz.
     marks: per quiz the percentage, or where it was drawn, the percentage of takers who did worse.
     weakest: the positions of the results furthest below the class, worst first.
+    placement: the mark in each test of `placement_facts`.
     """
     cohort = forecast.cohort
     marks, standing = cohort.derived(quiz_marks), cohort.derived(evidence).standing
     states = _states(cohort, marks)
-    shown = (100 * marks).round()
+    shown = np.floor(100 * marks + 0.5)
     for quiz in np.flatnonzero(cohort.matrix.drawn):
         took = ~np.isnan(marks[:, quiz])
         below = np.searchsorted(np.sort(standing[took, quiz]), standing[took, quiz])
@@ -84,7 +97,9 @@ def student_rows(forecast: Forecast) -> pl.DataFrame:
     gaps[(gaps > -WEAK_GAP) | (marks == 1)] = np.nan
     weakest = np.argsort(gaps, axis=1, kind="stable")[:, :WEAKEST]
     weakest = np.where(np.isnan(np.take_along_axis(gaps, weakest, axis=1)), np.nan, weakest)
-    details = cohort.matrix.students.select("student", "email").with_columns(
+    tests = [test for test, _ in placement_marks(cohort)]
+    details = cohort.matrix.students.select("student", "email", "first_name", "last_name").with_columns(
+        placement=pl.concat_list(tests) if tests else pl.lit([], pl.List(pl.Float64)),
         states=_lists(states, pl.Int8),
         marks=_lists(shown, pl.Int8),
         weakest=_lists(weakest, pl.Int32).list.drop_nulls(),

@@ -16,6 +16,7 @@ from forewarn.matrix import Presence
 from forewarn.risk import Forecast
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.evidence import quiz_marks
+from forewarn.risk.ranges import failure_range
 from forewarn.term import OUTCOME_NAMES
 from forewarn.words import percent
 
@@ -81,13 +82,16 @@ class RiskGroup:
 
 @dataclass(frozen=True)
 class ClassFacts:
-    """`blank` is the share of the work due that was missed or got 0. This class's `fail_rate` is expected."""
+    """`blank` is the share of the work due that was missed or got 0. This class's `fail_rate` is expected,
+    and has an 80% `fail_range`.
+    """
 
     name: str
     students: int
     quizzes: int
     blank: float
     fail_rate: float
+    fail_range: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -119,8 +123,12 @@ def trust(forecast: Forecast) -> Trust:
             "There is no past term, so nothing shows yet how well this list does in your course. "
             "Use it to choose whom to ask how things are going.",
         )
+    risks = forecast.table["risk"].to_numpy()
+    low, high = failure_range(risks, forecast.drift)
     classes = (
-        _class_facts(forecast.cohort, forecast.table["risk"].to_numpy().mean()),
+        replace(
+            _class_facts(forecast.cohort, risks.mean()), fail_range=(low / len(risks), high / len(risks))
+        ),
         *(_class_facts(cohort, float(np.nanmean(cohort.failed))) for cohort in past),
     )
     return replace(_tested(forecast), likeness=_likeness(forecast.class_shift), classes=classes)

@@ -10,7 +10,21 @@ from forewarn.errors import ForewarnError, InputError
 from forewarn.words import listing
 
 TEMPLATES = ("supportive", "probability", "warning")
-PLACEHOLDERS = ("name", "student", "section", "week", "seen", "topics", "risk", "outcome", "sender")
+# The message for students with no work at all, who may have left. It predicts nothing.
+ENROLMENT = "enrolment"
+PLACEHOLDERS = (
+    "name",
+    "first_name",
+    "last_name",
+    "student",
+    "section",
+    "week",
+    "seen",
+    "topics",
+    "risk",
+    "outcome",
+    "sender",
+)
 MAX_BYTES = 50_000
 _FOLDER = Path(__file__).parent / "templates" / "messages"
 # Braces around one character or a number, as in x^{2}, are text. Doubled braces count as single.
@@ -62,7 +76,7 @@ def as_template(template: TemplateLike) -> Template:
     """A template from its name in `TEMPLATES`, or from a text file."""
     if isinstance(template, Template):
         return template
-    if isinstance(template, str) and template.lower() in TEMPLATES:
+    if isinstance(template, str) and template.lower() in (*TEMPLATES, ENROLMENT):
         return Template.parse((_FOLDER / f"{template.lower()}.txt").read_text("utf-8"))
     path = Path(template)
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)

@@ -74,13 +74,15 @@ def forecast(
         reason=reasons.with_standing(now, _reason(method, now, found, evidence)),
         check_enrolment=now.derived(reasons.no_work),
         evidence=evidence,
+        not_sitting=pl.lit(None if found.no_show is None else pl.Series(found.no_show), pl.Float64),
     )
     progress("Comparing with last week")
     table = table.join(_week_before(now, replays, method, options, rule), on="student", how="left")
     table = table.sort("risk", "flagged", "student", descending=[True, True, False]).select(
         *("student", "name", "section", "risk", "flagged", "reason"),
         (pl.col("risk") - pl.col("risk_before")).round(6).alias("change"),
-        *("was_flagged", "check_enrolment", "evidence"),
+        *("was_flagged", "check_enrolment", "evidence", "not_sitting"),
+        (pl.col("risk") - pl.col("not_sitting")).round(6).alias("sitting_and_failing"),
     )
     notes = (
         history.describe(now, past=False),
@@ -91,7 +93,16 @@ def forecast(
     )
     outcome = (earlier or [current])[0].settings.outcome
     return Forecast(
-        table, method, rule, outcome, found.warnings, notes, found.class_shift, now, tuple(lessons)
+        table,
+        method,
+        rule,
+        outcome,
+        found.warnings,
+        notes,
+        found.class_shift,
+        now,
+        tuple(lessons),
+        found.drift,
     )
 
 
@@ -128,7 +139,7 @@ def _votes(now: Cohort, past: Sequence[Cohort], options: Options) -> FloatArray:
 def _reason(method: str, now: Cohort, found: Estimate, evidence: pl.Series) -> pl.Series:
     if method == "neighbours":
         return evidence
-    return reasons.percent_reasons(now) if method == "percent" else reasons.reasons(now, found.causes)
+    return reasons.percent_reasons(now) if method == "percent" else reasons.reasons(now, found)
 
 
 def _week_before(

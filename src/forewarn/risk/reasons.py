@@ -7,6 +7,7 @@ from forewarn.arrays import BoolArray, FloatArray
 from forewarn.matrix import Presence
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.default import CLASS
+from forewarn.risk.estimate import Estimate
 from forewarn.risk.evidence import evidence, quiz_marks
 from forewarn.risk.features import GAPS, MIDTERM, MISSED, PLACEMENT, SCORES
 from forewarn.risk.percent import percent_correct
@@ -39,31 +40,38 @@ def class_marks(cohort: Cohort) -> FloatArray:
     return np.asarray(totals / np.where(taken.any(axis=0), taken.sum(axis=0), np.nan))
 
 
-def reasons(cohort: Cohort, causes: dict[str, FloatArray]) -> pl.Series:
+def placement_marks(cohort: Cohort) -> list[tuple[pl.Series, float]]:
+    """Each earlier test that anyone took comes with the class's mean, to three figures."""
+    tests = [test.fill_nan(None) for test in cohort.placement]
+    return [(test, float(f"{test.drop_nulls().to_numpy().mean():.3g}")) for test in tests if test.count()]
+
+
+def reasons(cohort: Cohort, found: Estimate) -> pl.Series:
     """What raised each risk noticeably, with the facts behind it. What a student can change comes first."""
-    facts = _facts(cohort)
-    phrases = {
-        MISSED: pl.when(pl.col("blank") > 0).then(_missed()),
-        SCORES: _scores(),
-        GAPS: pl.lit("has no mark for parts of the quizzes taken"),
-        MIDTERM: _low("midterm", "midterm mark"),
-        PLACEMENT: _low("placement", "placement score"),
-        CLASS: pl.lit("the whole class is weaker than before"),
-    }
+    facts, causes = _facts(cohort), found.causes
     enough = np.maximum(_NOTICEABLE, _BESIDE_MAIN * np.max(list(causes.values()), axis=0))
-    raised = {cause: causes[cause] >= enough for cause in phrases}
-    # Much missed work is named even where it added little, and so is a 0 that the average leaves out.
-    blank, absent, due = (facts[name].to_numpy() for name in ("blank", "absent", "due"))
-    raised[MISSED] |= (blank > absent) | ((causes[MISSED] > 0) & (blank >= np.maximum(2, due / 3)))
-    raised[SCORES] &= (blank == absent) | (facts["standing"].to_numpy() < 0)
-    named = [pl.when(pl.lit(pl.Series(raised[cause]))).then(text) for cause, text in phrases.items()]
-    spoken = pl.concat_str(named, separator="; ", ignore_nulls=True)
-    calm = (
-        pl.when(pl.col("taken") > 0)
-        .then("nothing stands out: " + _average())
-        .otherwise(pl.lit("no marks yet"))
+    raised = {cause: pl.lit(pl.Series(moved >= enough)) for cause, moved in causes.items()}
+    blank, absent = pl.col("blank"), pl.col("absent")
+    # Missed work that is recent or frequent is named even where it added little, and so is any 0 that
+    # the average leaves out.
+    telling = pl.col("just_blank") | (blank >= pl.max_horizontal(2, pl.col("due") / 3))
+    missed = raised[MISSED] | (blank > absent) | (pl.lit(pl.Series(causes[MISSED] > 0)) & telling)
+    lead = _joined(
+        pl.when(missed, blank > 0).then(_missed()),
+        pl.when(pl.col("just_zero") | (pl.col("zeros_lately") > 1)).then(_zeros()),
+        pl.when(raised[SCORES], (blank == absent) | (pl.col("standing") < 0)).then(_scores()),
+        pl.when(raised[GAPS]).then(_gaps()),
     )
-    return facts.select(pl.when(spoken != "").then(spoken).otherwise(calm)).to_series()
+    shift = f" ({abs(found.class_shift or 0):.1f} standard deviations on repeated questions)"
+    settled = _joined(
+        pl.when(raised[MIDTERM]).then(_midterm()),
+        pl.when(raised[PLACEMENT]).then(pl.lit(_placement(cohort))),
+        pl.when(raised[CLASS]).then(pl.lit(f"the whole class is weaker than before{shift}")),
+    )
+    marks = pl.when(pl.col("taken") > 0).then(_average()).otherwise(pl.lit("no marks yet"))
+    calm = pl.when(pl.col("settled").is_null(), pl.col("taken") > 0).then("nothing stands out: " + marks)
+    spoken = facts.with_columns(lead=lead, settled=settled)
+    return spoken.select(_joined(pl.coalesce("lead", calm, marks), pl.col("settled"))).to_series()
 
 
 def percent_reasons(cohort: Cohort) -> pl.Series:
@@ -102,40 +110,60 @@ def _facts(cohort: Cohort) -> pl.DataFrame:
     absent, due, doubtful = presence == Presence.ABSENT, seen.due > 0, doubtful_zeros(cohort)
     marks, taken = np.nan_to_num(cohort.derived(quiz_marks)), (seen.taken > 0) & ~doubtful
     blank = absent | doubtful
-    lately = due & (due[:, ::-1].cumsum(axis=1)[:, ::-1] <= _LATELY)
+    due_since = due[:, ::-1].cumsum(axis=1)[:, ::-1]
+    lately, just_now = due & (due_since <= _LATELY), due & (due_since <= 2)
     last_two = taken & (taken[:, ::-1].cumsum(axis=1)[:, ::-1] <= 2)
+    zeros, usual = taken & (marks == 0), np.nan_to_num(class_marks(cohort))
+    midterm = (seen.taken > 0) & [quiz.kind == "midterm" for quiz in cohort.matrix.quizzes]
+    worst = np.where(taken, seen.standing, np.inf).argmin(axis=1)
 
     def mean(values: FloatArray, chosen: BoolArray) -> FloatArray:
         return np.asarray((values * chosen).sum(axis=1) / np.maximum(chosen.sum(axis=1), 1))
 
     counts = {"due": due, "taken": taken, "absent": absent, "blank": blank, "blank_lately": blank & lately}
-    standing = mean(seen.standing, taken)
+    counts |= {"zeros_lately": zeros & lately, "gaps": seen.gaps > 0}
+    spans = {"average": taken, "last_two": last_two, "midterm": midterm}
     return pl.DataFrame(
         {name: chosen.sum(axis=1) for name, chosen in counts.items()}
+        | {name: mean(marks, chosen) for name, chosen in spans.items()}
+        | {f"class_{name}": mean(usual[None], chosen) for name, chosen in spans.items()}
         | {
-            "average": mean(marks, taken),
-            "class_average": mean(np.nan_to_num(class_marks(cohort))[None], taken),
+            "just_blank": (blank & just_now).any(axis=1),
+            "just_zero": (zeros & just_now).any(axis=1),
             "took_all": taken.all(axis=1),
-            "standing": standing,
-            "midterm": seen.standing @ [quiz.kind == "midterm" for quiz in cohort.matrix.quizzes],
-            "placement": sum(seen.placement.values(), np.zeros(cohort.size)),
+            "standing": mean(seen.standing, taken),
+            "midterm_standing": mean(seen.standing, midterm),
+            "worst_quiz": pl.Series([quiz.name for quiz in cohort.matrix.quizzes]).gather(worst),
+            "worst": marks[np.arange(cohort.size), worst],
+            "class_worst": usual[worst],
             "fall": mean(seen.standing, taken & ~last_two) - mean(seen.standing, last_two),
             "drawn": np.full(cohort.size, cohort.matrix.drawn.any()),
         }
     ).with_columns(rank=pl.col("standing").round(6).rank("max") / pl.len())
 
 
+def _joined(*phrases: pl.Expr) -> pl.Expr:
+    return pl.concat_str(phrases, separator="; ", ignore_nulls=True).replace("", None)
+
+
 def _missed() -> pl.Expr:
-    due, blank, lately = pl.col("due"), pl.col("blank"), pl.col("blank_lately")
-    which = (
+    which = _some_quizzes("blank", "blank_lately")
+    all_absent = pl.col("blank") == pl.col("absent")
+    return pl.when(all_absent).then("missed " + which).otherwise("missed or scored 0 on " + which)
+
+
+def _zeros() -> pl.Expr:
+    return "scored 0 on " + _some_quizzes("zeros_lately", "zeros_lately")
+
+
+def _some_quizzes(ever: str, lately: str) -> pl.Expr:
+    due = pl.col("due")
+    return (
         pl.when(due == 1)
         .then(pl.lit("the only quiz so far"))
-        .when((due > _LATELY) & (lately == blank))
+        .when(due > _LATELY, pl.col(lately) == pl.col(ever))
         .then(pl.format(f"{{}} of the last {_LATELY} quizzes", lately))
-        .otherwise(pl.format("{} of {} quizzes", blank, due))
-    )
-    return (
-        pl.when(blank == pl.col("absent")).then("missed " + which).otherwise("missed or scored 0 on " + which)
+        .otherwise(pl.format("{} of {} quizzes", ever, due))
     )
 
 
@@ -147,15 +175,50 @@ def _scores() -> pl.Expr:
         .then(_average() + ", and falling")
         .when(below)
         .then(_average())
-        .when(pl.col("fall") > 0, pl.col("taken") > 2)
-        .then(pl.lit("has fallen behind the class in the latest quizzes"))
-        .otherwise(pl.lit("results on the quizzes that told most in past terms"))
+        .when(pl.col("fall") > 0, pl.col("taken") > 2, pl.col("last_two") < pl.col("class_last_two"))
+        .then("has fallen behind in the last two quizzes" + _beside_class("last_two"))
+        .when(pl.col("taken") > 0)
+        .then("weakest in " + pl.col("worst_quiz") + _beside_class("worst"))
     )
 
 
-def _low(fact: str, name: str) -> pl.Expr:
-    """A past term can teach that the high side of a test is the risky one, as with a rank."""
-    return pl.when(pl.col(fact) < 0).then(pl.lit(f"low {name}")).otherwise(pl.lit(name))
+def _gaps() -> pl.Expr:
+    text = pl.format("has no mark for parts of {} of the quizzes taken", "gaps")
+    return pl.when(pl.col("gaps") > 0).then(text)
+
+
+def _midterm() -> pl.Expr:
+    low = pl.when(pl.col("midterm_standing") < 0).then(pl.lit("low ")).otherwise(pl.lit(""))
+    return low + "midterm mark" + _beside_class("midterm")
+
+
+def _placement(cohort: Cohort) -> pl.Series:
+    """The phrase quotes the test in which the student is furthest below the class."""
+    standings = cohort.derived(evidence).placement
+    tests = [(test, mean) for test, mean in placement_marks(cohort) if test.name.casefold() in standings]
+    if not tests:
+        return pl.Series([None] * cohort.size, dtype=pl.String)
+    standing = [np.where(test.is_null(), np.inf, standings[test.name.casefold()]) for test, _ in tests]
+    lowest = pl.lit(pl.Series(np.argmin(standing, axis=0)))
+    phrases = (
+        pl.when(lowest == place).then(
+            pl.format(
+                "{}placement score ({}{}, class {})",
+                pl.when(pl.lit(test) < mean).then(pl.lit("low ")).otherwise(pl.lit("")),
+                pl.lit(f"{test.name}: " if len(tests) > 1 else ""),
+                pl.lit(test).round(2).cast(pl.String).str.strip_suffix(".0"),
+                pl.lit(f"{mean:g}"),
+            )
+        )
+        for place, (test, mean) in enumerate(tests)
+    )
+    return pl.select(pl.coalesce(phrases)).to_series()
+
+
+def _beside_class(fact: str) -> pl.Expr:
+    """The marks are quoted only where all got the same questions."""
+    quoted = pl.format(" ({}, class {})", _percent(fact), _percent(f"class_{fact}"))
+    return pl.when("drawn").then(pl.lit("")).otherwise(quoted)
 
 
 def _average() -> pl.Expr:
@@ -172,7 +235,7 @@ def _average() -> pl.Expr:
 
 
 def _whole(number: pl.Expr) -> pl.Expr:
-    return number.round().cast(pl.Int32)
+    return (number + 0.5).floor().cast(pl.Int32)
 
 
 def _percent(column: str) -> pl.Expr:

@@ -11,6 +11,7 @@ from forewarn.errors import ForewarnError
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.flags import Rule
 from forewarn.risk.neighbours import NEIGHBOURS, nearest
+from forewarn.risk.outlook import outlook
 from forewarn.risk.vote import past_trends
 from forewarn.term import OUTCOME_NAMES, Outcome, Term
 from forewarn.words import count
@@ -37,10 +38,13 @@ class Forecast:
     """Who is at risk, and on what grounds.
 
     table: a row per enrolled student, highest risk first: `student, name, section, risk, flagged,
-        reason, change, was_flagged, check_enrolment, evidence`. `change` and `was_flagged` look back
-        to the previous week with a quiz. `evidence` is the paper's vote, for flagged students.
+        reason, change, was_flagged, check_enrolment, evidence, not_sitting, sitting_and_failing`.
+        `flagged` is the list, and holds nobody with `check_enrolment`. `change` and `was_flagged` look
+        back to the previous week with a quiz. `evidence` is the paper's vote, for flagged students.
+        The last two add up to `risk`, and are null for a method that cannot tell them apart.
     warnings: what to know before reading the risks. notes: what was used, assumed and decided.
     class_shift: how much abler this class is than the past ones, in SD, where that can be measured.
+    drift: how far the whole class may be off, which sets the range of any expected count.
     """
 
     table: pl.DataFrame
@@ -52,6 +56,7 @@ class Forecast:
     class_shift: float | None
     cohort: Cohort
     past_cohorts: tuple[Cohort, ...]
+    drift: float
 
     @property
     def term(self) -> Term:
@@ -64,19 +69,12 @@ class Forecast:
     @property
     def summary(self) -> str:
         """What the list should hold and miss."""
-        listed, rest = (self.table.filter(flagged=side)["risk"] for side in (True, False))
-        caught, missed = round(listed.sum()), round(rest.sum())
-        text = f"Week {self.week}: {len(listed):,} of {count(self.table.height, 'student')} flagged"
-        fail = f"would fail {OUTCOME_NAMES[self.outcome]}"
-        if listed.is_empty():
-            text += f". In the whole class, {_about(missed)} {fail}."
-        else:
-            these = f"these {len(listed):,}" if len(listed) > 1 else "those flagged"
-            more = f"about {missed:,} more {'is' if missed == 1 else 'are'} not on the list"
-            text += f" ({self.rule}). Of {these}, {_about(caught)} {fail}" + (f"; {more}." if missed else ".")
-        if absent := int(self.table["check_enrolment"].sum()):
-            text += f" Check the enrolment of {count(absent, 'student')} with no work at all."
-        return text
+        listed = int(self.table["flagged"].sum())
+        rule = f" ({self.rule})" if listed else ""
+        expected = outlook(self.table, self.drift, OUTCOME_NAMES[self.outcome])
+        return (
+            f"Week {self.week}: {listed:,} of {count(self.table.height, 'student')} flagged{rule}. {expected}"
+        )
 
     def similar(self, students: str | int | Iterable[str | int], neighbours: int = NEIGHBOURS) -> Similar:
         """Look up these students' most similar past students. With no past term there are none."""
@@ -102,7 +100,3 @@ class Forecast:
 
     def __repr__(self) -> str:
         return "\n".join([*self.warnings, *self.notes, self.summary, "The list is in .table."])
-
-
-def _about(students: int) -> str:
-    return f"about {students:,}" if students else "perhaps none"

@@ -84,7 +84,7 @@ def command(
 
 def _print_weeks(result: "Backtest") -> None:
     lists = result.overall.filter(method="default").select("week", "students", "failed", "no_work", "flagged")
-    if not lists["no_work"].any():
+    if not lists["no_work"].sum():
         lists = lists.drop("no_work")
     methods = result.overall.partition_by("method")
     caught = [rows["caught"].round().cast(int).alias(rows["method"][0]) for rows in methods]

@@ -46,23 +46,25 @@ def print_list(result: "Forecast", most: int = show.SHORT) -> None:
     """The top of the list, for a person. Those with no work at all are named after it."""
     import polars as pl
 
-    from forewarn.words import listing
+    from forewarn.words import listing, percent, points
 
     show.notes([*result.warnings, *result.notes, ""])
-    working = result.table.filter(~pl.col("check_enrolment"))
-    flagged = working.filter("flagged")
-    points = (pl.col("change") * 100).round().cast(pl.Int32)
-    shown = (working.head(5) if flagged.is_empty() else flagged).select(
+    flagged = result.table.filter("flagged")
+    rows = result.table.filter(check_enrolment=False).head(5) if flagged.is_empty() else flagged
+    moved = pl.col("change").map_elements(points, pl.Int32)
+    shown = rows.select(
         "student",
         "name",
-        risk=pl.format("{}%", (pl.col("risk") * 100).round().cast(pl.Int32)),
-        change=pl.when(points > 0).then(pl.format("+{}", points)).otherwise(points.cast(pl.String)),
+        risk=pl.col("risk").map_elements(percent, pl.String),
+        change=pl.when(moved > 0).then(pl.format("+{}", moved)).otherwise(moved.cast(pl.String)),
         reason="reason",
         similar_who_failed=pl.when(pl.col("evidence") != pl.col("reason")).then(
             pl.col("evidence").str.replace(r"the (\d+) most.*", "$1")
         ),
     )
     shown = show.filled(shown)
+    if flagged.is_empty() and rows.height:
+        show.say("Nobody is on the list. These are the highest risks:")
     if show.is_narrow() and "name" in shown.columns:
         who = pl.concat_str("name", "student", separator="\n", ignore_nulls=True)
         shown = shown.with_columns(student=who).drop("name")

@@ -141,10 +141,11 @@ const Forewarn = (() => {
     return ["Lowest quarter", "Below the middle", "Above the middle", "Top quarter"][Math.min(3, Math.floor(mark / 25))];
   }
 
+  const column = (name) => html("th", { scope: "col", class: "fw-number" }, name);
+
   function quizPart(about, student) {
     const states = student.states.map((code) => about.states[code]);
     const compared = about.quizzes.some((quiz) => quiz.class_mark !== null);
-    const column = (name) => html("th", { scope: "col", class: "fw-number" }, name);
     const rows = about.quizzes.map((quiz, at) =>
       html("tr", {},
         html("th", { scope: "row" }, text(quiz.name), " ", quiz.topic && html("bdi", { class: "fw-muted" }, quiz.topic), " ",
@@ -164,7 +165,26 @@ const Forewarn = (() => {
         about.quizzes.some((quiz) => quiz.drawn) && "Where students got different questions, the result is a place in the class."));
   }
 
+  function placementPart(about, student) {
+    const number = (mark) => html("td", { class: "fw-number" }, mark === null ? "No mark" : `${Number(mark.toFixed(2))}`);
+    return html("div", {},
+      html("h3", {}, "Placement"),
+      html("table", { class: "fw-tight" },
+        html("thead", {}, html("tr", {}, html("th", { scope: "col" }, "Test"), column("Score"), column("Class"))),
+        html("tbody", {}, about.placement.map((test, at) =>
+          html("tr", {}, html("th", { scope: "row" }, text(test.name)), number(student.placement[at]), number(test.class_mark))))));
+  }
+
   /* The whole view */
+
+  /** The second part is what the first leaves of the risk as shown, so that the two add up. */
+  function waysToFail(about, student) {
+    if (student.not_sitting === null) return null;
+    const away = points(student.not_sitting), parts = [away, Math.min(points(student.risk), 99) - away];
+    const part = (at, name) => html("li", {}, html("b", {}, parts[at] > 0 ? `${Math.min(parts[at], 99)}%` : "<1%"), ` ${name}`);
+    return html("ul", { class: "fw-ways" }, part(0, "does not sit the exam"), part(1, "sits it, and fails"),
+      !about.split_learned && html("li", { class: "fw-muted" }, "A rough split: no past exam marks show who stays away."));
+  }
 
   function standing(about, student) {
     if (student.check_enrolment) return "Check enrolment";
@@ -180,11 +200,12 @@ const Forewarn = (() => {
 
   const studentView = (about, student) => [
     html("div", { class: "fw-headline" },
-      html("div", {}, html("p", { class: "fw-risk" }, percent(student.risk)), muted(`risk of failing ${about.outcome}`)),
+      html("div", {}, html("p", { class: "fw-risk" }, percent(student.risk)), muted(`risk of failing ${about.outcome}`), waysToFail(about, student)),
       html("div", {},
         html("p", {}, html("b", {}, standing(about, student)), " ", html("span", { class: "fw-muted" }, movement(about, student.change))),
         html("p", {}, `${sentence(student.reason)}.`))),
-    html("div", { class: "fw-student" }, trendPart(about, student), quizPart(about, student)),
+    html("div", { class: "fw-student" }, trendPart(about, student),
+      html("div", {}, quizPart(about, student), about.placement.length > 0 && placementPart(about, student))),
   ];
 
   for (const place of document.querySelectorAll("[data-fw-student]")) {
