@@ -113,7 +113,7 @@ def test_a_tutor_gets_only_their_sections_everywhere(desk, tutor):
     assert not tutor.cases(section="B")
     assert not tutor.cases(q="0002")
     assert "To contact 3 Contacted 0 Everyone 10" in words(tutor.get("front"))
-    assert "of the 3 on the list" in words(tutor.get("front"))
+    assert "on the list. Of these 3, " in words(tutor.get("front"))
     assert tutor.table()["section"].to_list() == ["A"] * 10
     drafts = zipfile.ZipFile(io.BytesIO(tutor.post("download", file="drafts").content))
     assert pl.read_csv(drafts.read("drafts.csv"))["student"].to_list() == theirs
