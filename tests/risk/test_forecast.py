@@ -225,7 +225,7 @@ def test_each_rule_sets_the_length_of_the_list():
     assert risk[: size - 1].sum() < 0.8 * risk.sum() <= risk[:size].sum()
     summary = forecast(NOW, [LAST], week=7, top=20).summary
     assert f"Of these 20, about {round(risk[:20].sum())} would fail the final exam" in summary
-    assert f"about {round(risk[20:].sum())} more are not on the list" in summary
+    assert f"Of the other 180, about {round(risk[20:].sum())} would fail" in summary
 
 
 def test_change_and_evidence_agree_with_the_forecasts_they_stand_for():

@@ -26,7 +26,7 @@ def catch_chart(lists: pl.DataFrame, current: dict[str, Any] | None) -> str:
             f"and {percent(alarms)} of those who pass."
         )
         ringed = ("A list of this length", np.array([[alarms, caught]]))
-    figure = plot_roc(curves, alt, ringed)
+    figure = plot_roc(curves, alt, ringed, end=(lists["false_alarm_rate"][-1], lists["recall"][-1]))
     figure.set_size_inches(4.6, 4.0)
     return _without_styles(figure)
 

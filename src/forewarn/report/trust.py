@@ -34,10 +34,8 @@ _SAME_SHARE = 0.025
 _TERM_SHARES = (0.15, 0.35, 0.6, 0.85)
 # Figures on groups of past students that differ by fewer than this would tell how individuals ended.
 SMALLEST_GROUP = 5
-_SHORT = (
-    f" So short a list is taken to fail as often as the {SMALLEST_GROUP} highest past risks did, "
-    "which is only a rough guide."
-)
+# Figures on a past list shorter than this are mostly luck.
+_SHORT_LIST = 20
 # A class that is this many SD from the past ones is said to differ.
 _NOTICEABLE_SHIFT = 0.1
 
@@ -173,8 +171,7 @@ def _tested(forecast: Forecast) -> Trust:
     return Trust(
         "good" if useful else "weak" if row["auc_high"] < USEFUL_AUC else "unclear",
         _record(current, listed, row, OUTCOME_NAMES[forecast.outcome]),
-        method_note=f"{replayed.notes[0]} The forecast used only the work up to week {row['week']}."
-        + (_SHORT if current and current["too_short"] else ""),
+        method_note=f"{replayed.notes[0]} The forecast used only the work up to week {row['week']}.",
         sizes=_sizes(lists, current, size),
         weeks=tuple(
             WeekRecord(then, found["recall"], found["by_percent"], found["precision"], then == week)
@@ -203,11 +200,11 @@ def _this_list(replayed: Backtest, method: str, week: int, share: float) -> Figu
     long_enough = lists.filter(pl.col("flagged") >= SMALLEST_GROUP)
     if not share or long_enough.is_empty():
         return None
-    found, too_short = long_enough.row(0, named=True), lists["flagged"][0] < SMALLEST_GROUP
-    if too_short:
+    found = long_enough.row(0, named=True)
+    if lists["flagged"][0] < SMALLEST_GROUP:
         rates = ("recall", "by_percent", "false_alarm_rate")
         found |= {name: found[name] * share / found["share"] for name in rates}
-    return found | {"share": share, "too_short": too_short}
+    return found | {"share": share}
 
 
 def _other_lists(replayed: Backtest, method: str, week: int, current: Figures | None) -> pl.DataFrame:
@@ -247,6 +244,8 @@ def _record(current: Figures | None, listed: int, past: Figures, outcome: str) -
         f"{percent(past['fail_rate'])} of the class. Ranking by percent correct caught "
         f"{percent(current['by_percent'])}."
     )
+    if current["flagged"] < _SHORT_LIST:
+        text += f" That rests on only the {current['flagged']} highest past risks, so it is a rough guide."
     if past["no_work"] >= SMALLEST_GROUP:
         text += (
             f" Another {percent(past['no_work_failed'] / past['failed'])} of those who failed had no work at "

@@ -28,11 +28,13 @@ Curves = Mapping[str, tuple[FloatArray, FloatArray]]
 Ringed = tuple[str, FloatArray]
 
 
-def plot_roc(curves: Curves, alt: str, ringed: Ringed | None = None) -> Chart:
-    """ROC curves, each given by name as (false alarm rate, share of failures caught)."""
+def plot_roc(
+    curves: Curves, alt: str, ringed: Ringed | None = None, end: tuple[float, float] = (1, 1)
+) -> Chart:
+    """ROC curves, each given by name as (false alarm rate, share of failures caught), that meet at `end`."""
     with chart(alt, 5.4, 5.0) as (figure, axes):
         _draw_curves(axes, curves, ringed)
-        axes.plot([0, 1], [0, 1], color=MUTED, linestyle=":", linewidth=1, label="Chance")
+        axes.plot([0, end[0]], [0, end[1]], color=MUTED, linestyle=":", linewidth=1, label="Chance")
         share_axes(axes, "Share of passing students flagged", "Share of failing students flagged")
         axes.legend(loc="lower right")
     return figure

@@ -182,7 +182,8 @@ const Forewarn = (() => {
     if (student.not_sitting === null) return null;
     const away = points(student.not_sitting), parts = [away, Math.min(points(student.risk), 99) - away];
     const part = (at, name) => html("li", {}, html("b", {}, parts[at] > 0 ? `${Math.min(parts[at], 99)}%` : "<1%"), ` ${name}`);
-    return html("ul", { class: "fw-ways" }, part(0, "does not sit the exam"), part(1, "sits it, and fails"),
+    const ways = about.outcome.endsWith("exam") ? ["does not sit it", "sits it, and fails"] : ["does not finish it", "finishes it, and fails"];
+    return html("ul", { class: "fw-ways" }, ways.map((name, at) => part(at, name)),
       !about.split_learned && html("li", { class: "fw-muted" }, "A rough split: no past exam marks show who stays away."));
   }
 
