@@ -9,7 +9,7 @@ from tests.web.world import PASSWORD
 def sign_in(server, email):
     visitor = Visitor(server.url)
     visitor.open("/staff/")
-    visitor.open("/staff/", email=email, password=PASSWORD)
+    visitor.open("/staff/", username=email, password=PASSWORD)
     return visitor
 
 

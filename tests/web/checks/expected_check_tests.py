@@ -12,12 +12,12 @@ from tests.web.visitors import (
 )
 
 _NAMES = {
-    EVERYONE: "enter join leave sign-in sign-out welcome",
+    EVERYONE: "enter join leave sign-in sign-out welcome reset",
     ANY_STUDENT: "home my-results",
     CLASS: "attempt answer start proceed",
-    ANY_STAFF: "courses landing account",
+    ANY_STAFF: "courses landing account invited",
     ANY_INSTRUCTOR: "colleague",
-    COURSE_STAFF: "course students codes tests test live register results export",
+    COURSE_STAFF: "course students codes slips tests test live register results export",
     THEIR_STAFF: "student script extra-time",
     INSTRUCTOR: """
         rename-course staff member withdraw bank import unit new-question question key term-settings
@@ -32,6 +32,8 @@ def arguments(world):
     return {
         "token": invitations.invite(course=world.course).split("/")[2],
         "invitation_id": Invitation.objects.get().pk,
+        "batch": "any",
+        "uidb64": "any",
         "code": world.codes[5],
         "course_id": world.course.pk,
         "term_id": world.term.pk,

@@ -61,6 +61,7 @@ def set_up(teacher, server):
     teacher.get_by_label("Your name").fill("Teacher")
     teacher.get_by_label("Email").fill("teacher@example.edu")
     teacher.get_by_label("New password").fill("a long test password")
+    teacher.get_by_label("The same again").fill("a long test password")
     press(teacher, "Create the account")
     teacher.get_by_label("Course", exact=True).fill("Calculus")
     teacher.get_by_label("Term", exact=True).fill("Spring")

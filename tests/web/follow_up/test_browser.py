@@ -41,6 +41,7 @@ def make_account(page, link, name):
     page.get_by_label("Your name").fill(name)
     page.get_by_label("Email").fill(f"{name.lower()}@example.edu")
     page.get_by_label("New password").fill("a long test password")
+    page.get_by_label("The same again").fill("a long test password")
     press(page, "Create the account")
 
 

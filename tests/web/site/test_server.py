@@ -104,10 +104,11 @@ def test_a_first_start(server):
     link = re.search(r"/welcome/\S+", server.output)[0]
     teacher = Visitor(server.url)
     teacher.open(link)
-    account = {"name": "Teacher", "email": "teacher@example.edu", "password": "a long test password"}
+    account = {"first_name": "Teacher", "username": "teacher@example.edu"}
+    account |= dict.fromkeys(["password1", "password2"], "a long test password")
     assert "first course" in teacher.open(link, **account)
     assert "--accent" in teacher.open(re.search(r'href="(\S+site.css)"', teacher.open("/courses/"))[1])
-    teacher.open("/courses/", course="Calculus", name="Spring")
+    teacher.open("/courses/", course_name="Calculus", name="Spring", start="2027-02-01")
     assert "Long" in teacher.open("/courses/1/rename/", padding="x" * 2_000_000, name="Long Calculus")
     with pytest.raises(HTTPError, match="413"):
         teacher.open("/courses/1/rename/", padding="x" * 60_000_000)
@@ -167,7 +168,7 @@ def test_the_demo_has_two_ways_in_and_keeps_out_of_a_database(server):
     link, room = re.search(r"(/join/\S+) with room code (\d+)", server.output).groups()
     teacher, student = Visitor(server.url), Visitor(server.url)
     teacher.open("/staff/")
-    teacher.open("/staff/?next=/courses/", email=email, password=password)
+    teacher.open("/staff/?next=/courses/", username=email, password=password)
     assert "This year" in teacher.open("/courses/")
     assert len(re.findall(r'<td class="number">8</td>', teacher.open("/courses/1/bank/"))) == 6
     start = re.search(r'action="(\S+/start/)"', student.open(link))[1]

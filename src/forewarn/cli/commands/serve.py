@@ -75,9 +75,9 @@ def command(
             if replaced:
                 show.say(f"The database that it replaced is now {replaced}")
         elif reset_password:
-            from forewarn.web.courses import invitations
+            from forewarn.web.accounts.views import reset_link
 
-            show.say(options.address + invitations.password_reset(reset_password))
+            show.say(options.address + reset_link(reset_password))
         else:
             server.check_port(options)
             cleanup.enter_context(server.sole_server())

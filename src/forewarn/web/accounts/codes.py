@@ -4,14 +4,29 @@ import hashlib
 import secrets
 import unicodedata
 
+from django.http import HttpRequest
+from django.utils.crypto import salted_hmac
+
 # No 0, 1, I, L or O, which are misread on paper.
 ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
 GROUP = 4
 
 
-def student_code() -> str:
+def new_batch() -> str:
+    """Names some new codes or an invitation link, in the address of the page that shows them."""
+    return secrets.token_hex(16)
+
+
+def seed_of(request: HttpRequest, batch: str) -> str:
+    """The secret from which a batch is made. Only this browser can make it again, until it signs out."""
+    return salted_hmac(__name__, f"{request.session.session_key} {batch}", algorithm="sha256").hexdigest()
+
+
+def student_code(seed: str, student_id: int) -> str:
     """Four groups. The first finds the student, and the other three are 59 secret bits."""
-    return "-".join("".join(secrets.choice(ALPHABET) for _ in range(GROUP)) for _ in range(4))
+    number, base = int(digest(f"{seed} {student_id}"), 16), len(ALPHABET)
+    letters = "".join(ALPHABET[number // base**place % base] for place in range(4 * GROUP))
+    return "-".join(letters[start : start + GROUP] for start in range(0, len(letters), GROUP))
 
 
 def room_code() -> str:

@@ -1,4 +1,4 @@
-"""Recent wrong guesses. The accounts themselves are Django's, with the email as user name."""
+"""What guards signing in and sending forms. Accounts are Django's, with the email as user name."""
 
 from django.db import models
 
@@ -9,3 +9,18 @@ class Failures(models.Model):
     key = models.CharField(max_length=64, primary_key=True)
     count = models.PositiveIntegerField(default=0)
     since = models.DateTimeField(db_index=True)
+
+
+class Submission(models.Model):
+    """A form that a member of staff has sent. `target` is the page that it led to, once it is done."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    sent = models.DateTimeField(db_index=True)
+    target = models.TextField(blank=True)
+
+
+class SignOut(models.Model):
+    """The hash of a student's cookie that no longer works."""
+
+    cookie = models.CharField(max_length=64, primary_key=True)
+    expires = models.DateTimeField()

@@ -1,86 +1,50 @@
-"""Staff accounts: signing in and out, and passwords."""
+"""Django's views for signing in and for passwords."""
 
-from django.conf import settings
-from django.contrib import auth, messages
-from django.contrib.auth.decorators import login_required
+from typing import Any
+
+from django.contrib.auth import views
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
-from django.views.decorators.http import require_POST
+from django.contrib.auth.tokens import default_token_generator
+from django.contrib.messages.views import SuccessMessageMixin
+from django.core.exceptions import NON_FIELD_ERRORS
+from django.http import HttpResponse
+from django.urls import reverse, reverse_lazy
+from django.utils.http import urlsafe_base64_encode
 
-from forewarn.web.accounts import throttle
-from forewarn.web.accounts.access import REMEMBER_SECONDS, signed_in_user
-from forewarn.web.accounts.forms import ChangePasswordForm, SignInForm
-from forewarn.web.site.pages import posted
-
-KNOWN_BROWSER = "known"
-TRIES_PER_ADDRESS = 50
-TOO_MANY = "Too many wrong passwords. Wait ten minutes, then try again."
+from forewarn.errors import ForewarnError
+from forewarn.web.accounts.access import remember_browser
+from forewarn.web.accounts.forms import ChangePasswordForm, NewPasswordForm, SignInForm
 
 
-def sign_in(request: HttpRequest) -> HttpResponse:
-    form, status = SignInForm(posted(request)), 200
-    if form.is_valid():
-        email = form.cleaned_data["email"].lower()
-        # A browser that has signed in before has its own allowance, so nobody can lock a teacher out.
-        if request.get_signed_cookie(KNOWN_BROWSER, default=None) == email:
-            limits = {f"known browser of {email}": throttle.TRIES}
-        else:
-            limits = {
-                f"password of {email}": throttle.TRIES,
-                f"passwords from {throttle.address(request)}": TRIES_PER_ADDRESS,
-            }
-        if any(throttle.blocked(key, tries) for key, tries in limits.items()):
-            form.add_error(None, TOO_MANY)
-            status = 429
-        elif user := auth.authenticate(username=email, password=form.cleaned_data["password"]):
-            wanted = request.GET.get("next", "")
-            return enter(request, user, wanted if _is_ours(wanted) else settings.LOGIN_REDIRECT_URL)
-        else:
-            throttle.fail(*limits)
-            form.add_error(None, "That email and password do not match.")
-    return render(request, "accounts/sign_in.html", {"form": form}, status=status)
+class SignIn(views.LoginView):
+    form_class, template_name = SignInForm, "accounts/sign_in.html"
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        return remember_browser(super().form_valid(form), form.get_user())
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        response = super().form_invalid(form)
+        response.status_code = 429 if form.has_error(NON_FIELD_ERRORS, "throttled") else 200
+        return response
 
 
-@require_POST
-def sign_out(request: HttpRequest) -> HttpResponse:
-    auth.logout(request)
-    return redirect("sign-in")
+class Account(SuccessMessageMixin, views.PasswordChangeView):  # type: ignore[type-arg]
+    form_class, template_name = ChangePasswordForm, "accounts/account.html"
+    success_url = reverse_lazy("account")
+    success_message = "Your password is changed, and other browsers are signed out."
 
 
-@login_required
-def account(request: HttpRequest) -> HttpResponse:
-    user, form = signed_in_user(request), ChangePasswordForm(posted(request))
-    guesses = f"current password of {user.username}"
-    if form.is_valid():
-        if throttle.blocked(guesses):
-            form.add_error("current", TOO_MANY)
-        elif user.check_password(form.cleaned_data["current"]):
-            user.set_password(form.cleaned_data["password"])
-            user.save(update_fields=["password"])
-            auth.update_session_auth_hash(request, user)
-            messages.success(request, "Your password is changed, and other browsers are signed out.")
-            return redirect("account")
-        else:
-            throttle.fail(guesses)
-            form.add_error("current", "That is not your password.")
-    return render(request, "accounts/account.html", {"form": form})
+class Reset(views.PasswordResetConfirmView):
+    form_class, template_name = NewPasswordForm, "accounts/reset.html"
+    success_url, post_reset_login = reverse_lazy("landing"), True
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        return remember_browser(super().form_valid(form), form.user)
 
 
-def _is_ours(url: str) -> bool:
-    return url.startswith("/") and url_has_allowed_host_and_scheme(url, None)
-
-
-def enter(request: HttpRequest, user: User, target: str) -> HttpResponse:
-    auth.login(request, user)
-    response = redirect(target)
-    response.set_signed_cookie(
-        KNOWN_BROWSER,
-        user.username,
-        max_age=REMEMBER_SECONDS,
-        secure=settings.HTTPS,
-        httponly=True,
-        samesite="Lax",
-    )
-    return response
+def reset_link(email: str) -> str:
+    """Give the path at which a user can set a new password. It works until they do, or sign in."""
+    if not (user := User.objects.filter(username=email.strip().lower()).first()):
+        raise ForewarnError(f"Nobody has an account as {email}.\nCheck the address and the data folder.")
+    number = urlsafe_base64_encode(str(user.pk).encode())
+    return reverse("reset", args=[number, default_token_generator.make_token(user)])

@@ -1,4 +1,4 @@
-"""Who may see what. Every view of a course's data is wrapped in one of the decorators here.
+"""Which staff may see what. Each of their views of a course is wrapped in one of the decorators here.
 
 A stranger is sent to sign in. Staff of another course or term get 404, as if there were no such page,
 and a tutor gets 403 on an instructor's page.
@@ -9,21 +9,17 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar
 
-from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 
-from forewarn.web.accounts.access import REMEMBER_SECONDS
 from forewarn.web.courses.models import Course, CourseTerm, Membership, Role, Student
 from forewarn.web.site.background import StillWorking
-from forewarn.web.site.database import fetch
 
 Scope = TypeVar("Scope", bound="CourseScope")
 View = Callable[..., HttpResponseBase]
-STUDENT_COOKIE = "student"
 
 
 @dataclass(frozen=True)
@@ -104,41 +100,6 @@ def term_view(*, tutors: bool = False) -> Callable[[View], View]:
         return login_required(guarded)
 
     return decorate
-
-
-def student_view(view: View) -> View:
-    """Pass the signed-in student. No student URL names a student, so none can reach another's work."""
-
-    @wraps(view)
-    def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
-        student = signed_in_student(request)
-        return view(request, student, **kwargs) if student else redirect("enter")
-
-    return guarded
-
-
-def signed_in_student(request: HttpRequest) -> Student | None:
-    """The cookie is tied to the student's code, so a new code signs out every device."""
-    cookie = request.get_signed_cookie(STUDENT_COOKIE, default="", max_age=REMEMBER_SECONDS)
-    if not cookie:
-        return None
-    number, _, proof = cookie.partition(":")
-    return next((s for s in fetch(Student, "id = %s", int(number)) if _proof(s) == proof), None)
-
-
-def sign_in_student(response: HttpResponse, student: Student, *, remember: bool = False) -> None:
-    response.set_signed_cookie(
-        STUDENT_COOKIE,
-        f"{student.pk}:{_proof(student)}",
-        max_age=REMEMBER_SECONDS if remember else None,
-        secure=settings.HTTPS,
-        httponly=True,
-        samesite="Lax",
-    )
-
-
-def _proof(student: Student) -> str:
-    return student.code_hash[:12]
 
 
 def staff_of(term: CourseTerm) -> list[Membership]:

@@ -17,10 +17,11 @@ from forewarn.web.site.database import writing
 LIFETIME = timedelta(days=7)
 
 
-def invite(**fields: Any) -> str:
+def invite(token: str = "", **fields: Any) -> str:
     """Store an `Invitation` with these fields, and give the path of its link. Only a hash is kept."""
-    token = secrets.token_urlsafe(24)
-    Invitation.objects.create(token_hash=digest(token), expires=timezone.now() + LIFETIME, **fields)
+    token = token or secrets.token_urlsafe(24)
+    with writing():
+        Invitation.objects.create(token_hash=digest(token), expires=timezone.now() + LIFETIME, **fields)
     return reverse("welcome", args=[token])
 
 
@@ -30,14 +31,6 @@ def first_instructor() -> str | None:
         return None
     Invitation.objects.all().delete()
     return invite()
-
-
-def password_reset(email: str) -> str:
-    user = User.objects.filter(username=email.strip().lower()).first()
-    if not user:
-        raise ForewarnError(f"Nobody has an account as {email}.\nCheck the address and the data folder.")
-    Invitation.objects.filter(user=user).delete()
-    return invite(user=user)
 
 
 def find(token: str) -> Invitation | None:
@@ -50,7 +43,7 @@ def accept(invitation: Invitation, user: User) -> None:
         used, _ = Invitation.objects.filter(pk=invitation.pk).delete()
         if not used:
             raise ForewarnError("This link has just been used.\nAsk for a new one.")
-        if not invitation.user_id and invitation.role == Role.INSTRUCTOR:
+        if invitation.role == Role.INSTRUCTOR:
             user.is_staff = True
         user.save()
         if invitation.course:

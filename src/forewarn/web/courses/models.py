@@ -132,7 +132,7 @@ class TutorSection(models.Model):
 
 
 class Invitation(models.Model):
-    """A one-time link: to join `course`, to reset the password of `user`, or else to start own courses."""
+    """A one-time link to join `course` or, where there is none, to start courses of one's own."""
 
     token_hash = models.CharField(max_length=64, unique=True)
     expires = models.DateTimeField()
@@ -141,7 +141,6 @@ class Invitation(models.Model):
     role = models.CharField(max_length=20, choices=Role, default=Role.INSTRUCTOR)
     # A tutor's sections, as pairs of a term's id and a section.
     sections = models.JSONField(default=list)
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
 
 

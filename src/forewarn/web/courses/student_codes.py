@@ -1,20 +1,27 @@
 """The personal codes with which students sign in."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from forewarn.web.accounts import codes, throttle
 from forewarn.web.courses.models import Student
 from forewarn.web.site.database import fetch, update_rows
 
 
-def issue_codes(students: Sequence[Student]) -> list[str]:
-    """New codes, in the students' order. They replace the old ones, and cannot be looked up later."""
-    issued = [codes.student_code() for _ in students]
+def issue_codes(students: Sequence[Student], seed: str = "") -> list[str]:
+    """Replace the students' codes, and give the new ones in the same order. Only their hashes are stored."""
+    seed = seed or secrets.token_hex()
+    issued = [codes.student_code(seed, student.pk) for student in students]
     for student, code in zip(students, issued, strict=True):
         student.code_start, student.code_hash = code[: codes.GROUP], codes.digest(codes.tidy(code))
     update_rows(Student, ["code_start", "code_hash"], {s.pk: (s.code_start, s.code_hash) for s in students})
     return issued
+
+
+def issued_from(seed: str, students: Iterable[Student]) -> list[tuple[Student, str]]:
+    """The students whose present code was made from `seed`, each with that code."""
+    made = ((student, codes.student_code(seed, student.pk)) for student in students)
+    return [(student, code) for student, code in made if codes.digest(codes.tidy(code)) == student.code_hash]
 
 
 def student_with_code(typed: str, address: str) -> Student | None:

@@ -14,6 +14,7 @@ term = [
     path("students/", roster.index, name="students"),
     path("students/new/", roster.add, name="new-student"),
     path("students/codes/", roster.issue, name="codes"),
+    path("students/codes/<slug:batch>/", roster.slips, name="slips"),
     path("students/<int:student_id>/", roster.student, name="student"),
     path("students/<int:student_id>/merge/", roster.merge, name="merge"),
 ]
@@ -22,6 +23,7 @@ urlpatterns = [
     path("join/<str:code>/", entry.enter, name="join"),
     path("me/sign-out/", entry.leave, name="leave"),
     path("staff/colleague/", welcome.invite_colleague, name="colleague"),
+    path("staff/invited/<slug:batch>/", welcome.invited, name="invited"),
     path("welcome/<str:token>/", welcome.welcome, name="welcome"),
     path("courses/", courses.index, name="courses"),
     path("courses/latest/", courses.landing, name="landing"),

@@ -9,8 +9,8 @@ from forewarn.web.checks import taking
 from forewarn.web.checks.models import CheckTest
 from forewarn.web.checks.results import Register, Standing
 from forewarn.web.checks.review import reviews, topics_to_revisit
-from forewarn.web.courses.access import student_view
 from forewarn.web.courses.models import Student
+from forewarn.web.courses.student_access import student_view
 from forewarn.web.site.database import fetch, rows
 from forewarn.web.site.pages import numbers
 

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 
 from forewarn.web.accounts import throttle
 from forewarn.web.courses import student_codes
-from forewarn.web.courses.access import STUDENT_COOKIE, sign_in_student, signed_in_student
+from forewarn.web.courses.student_access import sign_in, sign_out, signed_in_student
 
 
 def enter(request: HttpRequest, code: str = "") -> HttpResponse:
@@ -17,9 +17,7 @@ def enter(request: HttpRequest, code: str = "") -> HttpResponse:
         return redirect("courses") if request.user.is_authenticated else render(request, "courses/enter.html")
     typed, address = request.POST.get("code", code)[:100], throttle.address(request)
     if student := student_codes.student_with_code(typed, address):
-        response = redirect("home")
-        sign_in_student(response, student, remember="remember" in request.POST)
-        return response
+        return sign_in(redirect("home"), student, remember="remember" in request.POST)
     if student_codes.guessing_from(address):
         problem = "That code is not right, or has been mistyped too often. Check it, or wait ten minutes."
         return render(request, "courses/enter.html", {"problem": problem, "typed": typed}, status=429)
@@ -29,6 +27,4 @@ def enter(request: HttpRequest, code: str = "") -> HttpResponse:
 
 @require_POST
 def leave(request: HttpRequest) -> HttpResponse:
-    response = redirect("enter")
-    response.delete_cookie(STUDENT_COOKIE)
-    return response
+    return sign_out(request, redirect("enter"))

@@ -7,10 +7,11 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from forewarn.web.courses import enrolment, merging, slips
+from forewarn.web.accounts import codes
+from forewarn.web.courses import enrolment, merging, student_codes
 from forewarn.web.courses.access import TermScope, searched, term_view
 from forewarn.web.courses.forms import NewStudentForm, StudentForm
-from forewarn.web.site import background
+from forewarn.web.site.database import writing
 from forewarn.web.site.pages import link, numbers, page_of, posted, reporting
 
 
@@ -39,19 +40,34 @@ def add(request: HttpRequest, scope: TermScope) -> HttpResponse:
 @term_view(tutors=True)
 @require_POST
 def issue(request: HttpRequest, scope: TermScope) -> HttpResponse:
-    """New codes for one student, for everyone, or for those who have none."""
-    students = scope.students
+    """Issue new codes for one student, for everyone, or for those who have none."""
+    students, batch = scope.students.select_for_update().only("term"), codes.new_batch()
     if "student" in request.POST:
         students = students.filter(pk__in=numbers(request, "student"))
     elif "everyone" not in request.POST:
         students = students.filter(code_hash="")
-    chosen = list(students.order_by("section", "label").values_list("pk", flat=True))
-    if not chosen:
-        messages.info(request, "Nobody needs a code. Codes cannot be shown twice, but you can replace them.")
-        return redirect("students", scope.term.pk)
-    address = link(request, reverse("enter"))
-    issued = background.call(slips.issue, chosen, address)
-    return scope.render(request, "courses/codes.html", issued=issued, address=address)
+    with writing():
+        if student_codes.issue_codes(list(students.order_by("pk")), codes.seed_of(request, batch)):
+            return redirect("slips", scope.term.pk, batch)
+    messages.info(request, "Nobody needs a code. If the codes are lost, you can replace them.")
+    return redirect("students", scope.term.pk)
+
+
+@term_view(tutors=True)
+def slips(request: HttpRequest, scope: TermScope, batch: str) -> HttpResponse:
+    """Show a batch of codes, to print or to download for a mail merge."""
+    import polars as pl
+
+    from forewarn.output import table_bytes
+
+    address, students = link(request, reverse("enter")), scope.students.order_by("section", "label")
+    rows = [
+        {"student": s.label, "name": s.name, "email": s.email, "section": s.section}
+        | {"code": code, "link": f"{address}join/{code}/"}
+        for s, code in student_codes.issued_from(codes.seed_of(request, batch), students)
+    ]
+    table = table_bytes(pl.DataFrame(rows), "csv").decode() if rows else ""
+    return scope.render(request, "courses/codes.html", slips=rows, table=table, address=address)
 
 
 @term_view(tutors=True)

@@ -10,13 +10,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from forewarn.web.courses import invitations
 from forewarn.web.courses.access import CourseScope, course_view
 from forewarn.web.courses.forms import InvitationForm, RoleForm
 from forewarn.web.courses.models import CourseTerm, Role
 from forewarn.web.courses.staff import admit
+from forewarn.web.courses.views.welcome import invite
 from forewarn.web.site.database import writing
-from forewarn.web.site.pages import link, posted
+from forewarn.web.site.pages import posted
 from forewarn.words import natural_key
 
 
@@ -24,10 +24,7 @@ from forewarn.words import natural_key
 def index(request: HttpRequest, scope: CourseScope) -> HttpResponse:
     form = InvitationForm(scope.terms.exclude(plan__finished=True), posted(request))
     if form.is_valid():
-        path = invitations.invite(course=scope.course, author=scope.member.user, **form.cleaned_data)
-        return scope.render(
-            request, "courses/invited.html", link=link(request, path), note=form.cleaned_data["note"]
-        )
+        return invite(request, course=scope.course, **form.cleaned_data)
     prefetch_related_objects([scope.course], "terms")
     members = scope.course.staff.select_related("user").prefetch_related("tutored")
     waiting = scope.course.invitations.filter(expires__gt=timezone.now())

@@ -95,6 +95,12 @@ function sendOnChange(form) {
   form.addEventListener("change", (event) => event.target.type !== "search" && form.requestSubmit());
 }
 
+// A second click would abandon the reply that signs the browser in.
+function sendOnce(form) {
+  let sent = 0;
+  form.addEventListener("submit", (event) => (Date.now() - sent < 5000 ? event.preventDefault() : (sent = Date.now())));
+}
+
 const actions = {
   confirm(question, event) {
     if (!confirm(question)) event.preventDefault();
@@ -127,4 +133,5 @@ dress(document);
 document.querySelectorAll("[data-live]").forEach(keepFresh);
 document.querySelectorAll("[data-preview]").forEach(previewWhileTyping);
 document.querySelectorAll("[data-until-ready]").forEach(reloadWhenReady);
+document.querySelectorAll("[data-send-once]").forEach(sendOnce);
 document.querySelectorAll("[data-send-on-change]").forEach(sendOnChange);

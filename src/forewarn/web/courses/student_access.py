@@ -1,0 +1,65 @@
+"""The cookie that keeps a student signed in. It is tied to their code, so a new code ends it everywhere."""
+
+import secrets
+from datetime import timedelta
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.utils import timezone
+
+from forewarn.web.accounts.access import REMEMBER_SECONDS, set_cookie
+from forewarn.web.accounts.codes import digest
+from forewarn.web.accounts.models import SignOut
+from forewarn.web.courses.access import View
+from forewarn.web.courses.models import Student
+from forewarn.web.site.database import fetch, writing
+
+COOKIE = "student"
+PROOF_LENGTH = 12
+
+
+def student_view(view: View) -> View:
+    """Pass the signed-in student. No student URL names a student, so none can reach another's work."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
+        student = signed_in_student(request)
+        return view(request, student, **kwargs) if student else redirect("enter")
+
+    return guarded
+
+
+def signed_in_student(request: HttpRequest) -> Student | None:
+    if not (cookie := _cookie(request)):
+        return None
+    number, proof, *_ = cookie.split(":")
+    found = fetch(
+        Student,
+        "id = %s AND NOT EXISTS (SELECT 1 FROM accounts_signout WHERE cookie = %s)",
+        int(number),
+        digest(cookie),
+    )
+    return next((student for student in found if student.code_hash[:PROOF_LENGTH] == proof), None)
+
+
+def sign_in(response: HttpResponse, student: Student, *, remember: bool) -> HttpResponse:
+    """Each sign-in gets a cookie of its own, with nothing stored, so a whole hall can sign in at once."""
+    value = f"{student.pk}:{student.code_hash[:PROOF_LENGTH]}:{secrets.token_hex(8)}"
+    return set_cookie(response, COOKIE, value, lasting=remember)
+
+
+def sign_out(request: HttpRequest, response: HttpResponse) -> HttpResponse:
+    """End this cookie and any copy of it. The student's other devices stay signed in."""
+    if cookie := _cookie(request):
+        ended = SignOut(digest(cookie), timezone.now() + timedelta(seconds=REMEMBER_SECONDS))
+        with writing():
+            SignOut.objects.filter(expires__lt=timezone.now()).delete()
+            SignOut.objects.bulk_create([ended], ignore_conflicts=True)
+    response.delete_cookie(COOKIE)
+    return response
+
+
+def _cookie(request: HttpRequest) -> str:
+    return request.get_signed_cookie(COOKIE, default="", max_age=REMEMBER_SECONDS) or ""
