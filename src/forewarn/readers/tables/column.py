@@ -19,9 +19,9 @@ _EDGES = "".join(c for c in map(chr, range(0x3001)) if c.isspace()) + "\0\u200b\
 
 
 def clean(cells: Sequence[str]) -> list[str]:
-    """Cells without padding or guards, and with one spelling for each accent and space."""
+    """Cells without padding or guards, with one spelling for each accent and space, and with R's NA empty."""
     everything = "".join(cells)
-    plain = everything.isascii() and "\0" not in everything
+    plain = everything.isascii() and "\0" not in everything and "NA" not in everything
     cleaned = list(map(str.strip if plain else _tidy, cells))
     if "'" in everything:
         return [
@@ -38,7 +38,8 @@ def guarded(text: str) -> str:
 
 
 def _tidy(cell: str) -> str:
-    return unicodedata.normalize("NFC", cell.strip(_EDGES)).replace("\u00a0", " ")
+    cell = unicodedata.normalize("NFC", cell.strip(_EDGES)).replace("\u00a0", " ")
+    return "" if cell == "NA" else cell
 
 
 def _untidy(text: str) -> bool:
@@ -72,7 +73,9 @@ class Column:
     @classmethod
     def stacked(cls, columns: Sequence["Column"]) -> "Column":
         """Columns one below the other."""
-        starts = np.cumsum([0, *(len(column.values) for column in columns)])
+        if len(columns) == 1:
+            return columns[0]
+        starts = np.cumsum([0, *(len(column.values) for column in columns)], dtype=np.int32)
         codes = np.concatenate([column.codes + start for column, start in zip(columns, starts, strict=False)])
         return cls([], codes).relabelled([value for column in columns for value in column.values])
 

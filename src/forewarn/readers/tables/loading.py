@@ -4,8 +4,6 @@ import codecs
 import csv
 import io
 import re
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -18,14 +16,17 @@ import polars as pl
 
 from forewarn.errors import InputError
 from forewarn.readers.tables import limits
+from forewarn.readers.tables.archives import AGAIN
+from forewarn.readers.tables.archives import ZIP as ZIP
+from forewarn.readers.tables.archives import is_archive as is_archive
+from forewarn.readers.tables.archives import members as members
 from forewarn.readers.tables.column import Column, clean
 from forewarn.readers.tables.headings import known_headings
-from forewarn.readers.tables.limits import check_limit
+from forewarn.readers.tables.limits import Allowance, check_limit
 from forewarn.readers.tables.table import TOP_ROWS, Table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".zip")
-ZIP, OLD_EXCEL, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
-_AGAIN = "Download it again, or save it from your spreadsheet as CSV or .xlsx."
+OLD_EXCEL, PARQUET = b"\xd0\xcf\x11\xe0", b"PAR1"
 _SEPARATORS = ",;\t|:"
 # Below this size the standard library splits a file sooner than Polars has set up its columns.
 _SMALL = 20_000
@@ -63,19 +64,25 @@ def load_tables(name: str, data: bytes, encoding: str | None = None) -> list[Tab
     return [table for table in tables if len(table)]
 
 
-def load_sheets(name: str, data: bytes, encoding: str | None = None) -> list[Sheet]:
+def load_sheets(
+    name: str, data: bytes, encoding: str | None = None, allowance: Allowance | None = None
+) -> list[Sheet]:
     check_limit(name, len(data), limits.MAX_BYTES, "bytes")
+    # OpenDocument spells out each cell at length, and so packs more tightly than anything else.
+    allowance = allowance or Allowance(len(data) * (3 if b"opendocument" in data[:100] else 1))
     if is_archive(name, data):
         return [
             Sheet(sheet.grid, "/".join(filter(None, [member, sheet.part])), sheet.encoding, member)
-            for member, content in members(name, data).items()
+            for member, content in members(name, data, allowance).items()
             if is_table_name(member) and not is_archive(name, content)
-            for sheet in load_sheets(f"{name} [{member}]", content, encoding)
+            for sheet in load_sheets(f"{name} [{member}]", content, encoding, allowance)
         ]
     if data.startswith((ZIP, OLD_EXCEL)):
-        return _worksheets(name, data)
+        from forewarn.readers.tables.workbooks import worksheets
+
+        return [Sheet(list(map(_column, frame)), title) for title, frame in worksheets(name, data, allowance)]
     utf8, encoding = to_utf8(name, data, encoding)
-    return [Sheet(_split(name, utf8), None, encoding)]
+    return [Sheet(_split(name, utf8, allowance), None, encoding)]
 
 
 def is_table_name(name: str) -> bool:
@@ -105,8 +112,11 @@ def parquet_frame(name: str, data: bytes) -> pl.DataFrame:
     try:
         scan = pl.scan_parquet(io.BytesIO(data))
         height = scan.select(pl.len()).collect().item()
-        check_limit(name, height, limits.MAX_ROWS, "rows")
-        check_limit(name, height * len(scan.collect_schema()), limits.MAX_CELLS, "cells")
+        schema = scan.collect_schema()
+        # Parquet packs a regular table of answers into a few bits a row.
+        Allowance(10 * len(data)).take_cells(name, height, len(schema))
+        if any(kind.is_nested() for kind in schema.dtypes()):
+            raise InputError(name, "a column holds neither text nor numbers.", "Leave that column out.")
         return scan.collect()
     except (pl.exceptions.PolarsError, OSError) as error:
         raise InputError(name, "this Parquet file is damaged.", "Write it again.") from error
@@ -123,7 +133,7 @@ def to_utf8(name: str, data: bytes, encoding: str | None = None) -> tuple[bytes,
 
         encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
     if encoding is None or data.startswith(b"%PDF"):
-        raise InputError(name, "this is neither text nor a workbook.", _AGAIN)
+        raise InputError(name, "this is neither text nor a workbook.", AGAIN)
     try:
         utf8 = data if encoding == "ascii" and data.isascii() else data.decode(encoding).encode()
     except UnicodeError as error:
@@ -159,15 +169,23 @@ def separator_of(utf8: bytes) -> tuple[str, int]:
     return best, merits[best][-1]
 
 
-def _split(name: str, utf8: bytes) -> list[Column]:
+def _split(name: str, utf8: bytes, allowance: Allowance) -> list[Column]:
     if re.match(rb"\s*<(!doctype|html|\?xml)", utf8[:200], re.IGNORECASE):
-        raise InputError(name, "this is a web page, not a table.", _AGAIN)
+        raise InputError(name, "this is a web page, not a table.", AGAIN)
     separator, width = separator_of(utf8)
-    lines = utf8.count(b"\n")
-    check_limit(name, lines, limits.MAX_ROWS, "rows")
-    check_limit(name, width, limits.MAX_COLUMNS, "columns")
-    check_limit(name, lines * width, limits.MAX_CELLS, "cells")
-    if len(utf8) > _SMALL and (b'"' not in utf8 or f'{separator} "'.encode() not in utf8[:_SMALL]):
+    # A spreadsheet can leave a million empty rows below the last.
+    if len(utf8) > _SMALL and not utf8[-1_000:].strip(blank := f"\n {separator}".encode()):
+        utf8 = utf8.rstrip(blank)
+    if separator.encode() * limits.MAX_COLUMNS in utf8:
+        check_limit(name, limits.MAX_COLUMNS + 1, limits.MAX_COLUMNS, "columns or more")
+    lines = utf8.count(b"\n") + 1
+    if lines > limits.MAX_EMPTY_ROWS:
+        pairs = sum(utf8.count(f"\n{row}\n".encode()) for row in {"", separator * (width - 1)})
+        check_limit(name, 2 * pairs, limits.MAX_EMPTY_ROWS, "empty rows")
+    strict = b'"' not in utf8 or f'{separator} "'.encode() not in utf8[:_SMALL]
+    # With more cells than bytes, rows are uneven or line breaks stand within cells.
+    if len(utf8) > _SMALL and strict and lines * width <= len(utf8):
+        allowance.take_cells(name, lines, width)
         schema = {str(place): pl.Categorical(pl.Categories.random()) for place in range(width)}
         try:
             frame = pl.read_csv(
@@ -175,21 +193,29 @@ def _split(name: str, utf8: bytes) -> list[Column]:
             )
             return [_coded(series) for series in frame]
         except pl.exceptions.PolarsError:
-            pass  # Polars takes only strict CSV, and people type stray quotes and uneven rows.
-    return _split_leniently(name, utf8.decode(), separator, lines)
+            # Polars takes only strict CSV, and people type stray quotes and uneven rows.
+            allowance = Allowance(lines * width // limits.CELLS_PER_BYTE * 2)
+    return _split_leniently(name, utf8, separator, allowance)
 
 
-def _split_leniently(name: str, text: str, separator: str, lines: int) -> list[Column]:
+def _split_leniently(name: str, utf8: bytes, separator: str, allowance: Allowance) -> list[Column]:
     end = "\ufffe"
-    rows = list(records(f"{text}\n{end}", separator))
-    if rows.pop() != [end]:
+    text, most = f"{utf8.decode()}\n{end}", limits.FREE_CELLS + 2 * len(utf8)
+    # The rows are measured before any is kept.
+    height, width, last = -1, 0, [end]
+    for last in records(text, separator):
+        height, width = height + 1, max(width, len(last))
+        check_limit(name, height * width, most, "cells or more, mostly empty")
+    if last != [end]:
         problem = "a quotation mark opens here and never closes."
-        raise InputError(name, problem, "Remove it, or download the file again.", row=len(rows) + 1)
-    width = max(map(len, rows), default=0)
-    check_limit(name, width, limits.MAX_COLUMNS, "columns")
-    check_limit(name, lines * width, limits.MAX_CELLS, "cells")
-    columns = map(Column.of, zip_longest(*rows, fillvalue=""))
-    return [column.relabelled(clean(column.values)) for column in columns]
+        raise InputError(name, problem, "Remove it, or download the file again.", row=height + 1)
+    allowance.take_cells(name, height, width)
+    rows, batches = islice(records(text, separator), height), []
+    while batch := list(islice(rows, 1 + 500_000 // width)):
+        columns = list(map(Column.of, zip_longest(*batch, fillvalue="")))
+        batches.append(columns + [Column.blank(len(batch))] * (width - len(columns)))
+    stacked = map(Column.stacked, zip(*batches, strict=True))
+    return [column.relabelled(clean(column.values)) for column in stacked]
 
 
 def _coded(series: pl.Series) -> Column:
@@ -210,56 +236,3 @@ def _column(series: pl.Series) -> Column:
         # pandas turns whole numbers, ids among them, into floats as soon as one is missing.
         series = series.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     return _coded(series.cast(pl.String).cast(pl.Categorical(pl.Categories.random())))
-
-
-def is_archive(name: str, data: bytes) -> bool:
-    """Whether a file is a zip of other files, and not a workbook."""
-    if not data.startswith(ZIP):
-        return False
-    return not {"[Content_Types].xml", "mimetype"}.intersection(_opened(name, data).namelist())
-
-
-def members(name: str, data: bytes) -> dict[str, bytes]:
-    """The files in a zip."""
-    archive = _opened(name, data)
-    try:
-        return {entry.filename: archive.read(entry) for entry in archive.infolist() if not entry.is_dir()}
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError) as error:
-        raise InputError(name, "it is damaged, or locked with a password.", _AGAIN) from error
-
-
-def _opened(name: str, data: bytes) -> zipfile.ZipFile:
-    try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
-    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-        raise InputError(name, "it is damaged or incomplete.", _AGAIN) from error
-    unpacked = sum(entry.file_size for entry in archive.infolist())
-    check_limit(name, unpacked, limits.MAX_UNPACKED_BYTES, "bytes once unpacked")
-    check_limit(name, len(archive.infolist()), limits.MAX_FILES, "files inside")
-    return archive
-
-
-def _worksheets(name: str, data: bytes) -> list[Sheet]:
-    import fastexcel
-
-    if data.startswith(ZIP):
-        for member, xml in members(name, data).items():
-            if "worksheets/" in member:
-                check_limit(name, _area(xml), limits.MAX_SHEET_CELLS, "cells from A1 to a sheet's last")
-    try:
-        book = fastexcel.read_excel(data)
-        frames = {
-            sheet: book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            for sheet in book.sheet_names
-        }
-    except fastexcel.FastExcelError as error:
-        raise InputError(name, "this workbook is damaged, or locked with a password.", _AGAIN) from error
-    return [Sheet([_column(series) for series in frame], sheet) for sheet, frame in frames.items()]
-
-
-def _area(xml: bytes) -> int:
-    """The cells that a worksheet takes in memory, where one far-off value costs the whole rectangle."""
-    letters = set(re.findall(rb'<c r="([A-Z]{1,3})\d+"[^>/]*>', xml))
-    widths = (sum((code - 64) * 26**power for power, code in enumerate(reversed(word))) for word in letters)
-    last = re.match(rb'(?s).*<c r="[A-Z]{1,3}(\d{1,9})"[^>/]*>', xml)
-    return max(widths, default=0) * (int(last[1]) if last else 0)
