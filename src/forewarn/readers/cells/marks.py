@@ -18,6 +18,7 @@ from forewarn.term import STATUS
 
 NAN = math.nan
 NUMERAL = r"\d+(?:[.,]\d+)?"
+_GROUPED = re.compile(r"(?<![\d.,])([1-9]\d{0,2})([.,])\d{3}(?![\d.,])")
 
 
 class Status(IntEnum):
@@ -48,12 +49,12 @@ STATUS_OF = {word.strip(): state for state, words in _WORDS.items() for word in 
 
 
 def number(text: str) -> float:
-    """The value of '7', '7.5', '7,5' or '1,234.5', and NaN for anything else."""
-    text = fold(text).replace("−", "-") if not text.isascii() else text
-    if "," in text:
-        if re.fullmatch(r"[-+]?\d{1,3}(,\d{3})+\.\d+", text):
+    """The value of '7', '7.5', '7,5' or '1,234.5', and NaN for anything else. '1,320' is 1.32 here."""
+    text = (text if text.isascii() else fold(text).replace("−", "-")).removeprefix("'")
+    if "," in text or " " in text:
+        if re.fullmatch(r"[-+]?\d{1,3}(,\d{3})+(\.\d+|,\d{3})", text):
             text = text.replace(",", "")
-        elif re.fullmatch(r"[-+]?\d{1,3}([. ]\d{3})+,\d+", text):
+        elif re.fullmatch(r"[-+]?\d{1,3}(([. ]\d{3})+,\d+|( \d{3})+)", text):
             text = re.sub("[. ]", "", text)
         text = text.replace(",", ".")
     try:
@@ -68,7 +69,7 @@ def mark(text: str) -> tuple[float, float, Status]:
     """A cell's score, the maximum if the cell gives one, and its state."""
     if not math.isnan(value := number(text)):
         return value, NAN, Status.ANSWERED
-    text = fold(text)
+    text = fold(text).removeprefix("'")
     word = re.sub(r" ?\([\d.,]+\)$", "", text).rstrip(".").replace("_", " ")
     if word in STATUS_OF:
         return NAN, NAN, STATUS_OF[word]
@@ -144,7 +145,7 @@ def read_marks(
     table: Table, place: int, maximum: float | FloatArray = NAN, *, words: Status | None = None
 ) -> Marks:
     """A column in which every cell must be a mark. Unknown words are an error unless `words` reads them."""
-    column = table[place]
+    column = _without_thousands(table, place, maximum)
     marks = Marks.of(column, maximum)
     if words is not None:
         marks = marks.set(marks.are(Status.WORDS), words)
@@ -161,13 +162,56 @@ def read_numbers(table: Table, place: int | None) -> FloatArray:
     """A column of plain numbers, NaN where it is blank."""
     if place is None:
         return np.broadcast_to(np.float64(NAN), len(table))
-    column = table[place]
+    column = _without_thousands(table, place)
     table.refuse(
         column.where(lambda cell: math.isnan(number(cell)) and mark(cell)[2] not in _NO_NUMBER),
         lambda at: f'"{column[at][:40]}" under "{table.headings[place][:60]}" is not a number.',
         "Correct the cell, or leave it empty.",
     )
     return column.map(number)
+
+
+def _without_thousands(table: Table, place: int, maximum: float | FloatArray = NAN) -> Column:
+    """The column with 1,320 or 1.320 as 1320, where the sign sets off thousands and not decimals."""
+    column = table[place]
+    doubtful = _GROUPED.search("\n".join(column.values)) and _GROUPED.search("\n".join(column.distinct()))
+    if not doubtful:
+        return column
+    sign = doubtful[2]
+    thousands = _groups_thousands(sign, [column], maximum)
+    if thousands is None and sign == ",":
+        # Columns without any point or comma, such as the ids, say nothing about either.
+        signed = [other for other in table.columns if re.search(r"\d[.,]\d", "\n".join(other.values))]
+        thousands = _groups_thousands(sign, signed, NAN)
+        table.refuse(
+            column.where(_GROUPED.search) & (thousands is None),
+            lambda at: (
+                f'the comma in "{column[at][:40]}" under "{table.headings[place][:60]}" '
+                "may mark thousands or decimals."
+            ),
+            "Write thousands without a comma, as in 1320, or decimals with a point, as in 1.32.",
+        )
+    if not thousands:
+        return column
+    return column.edit(lambda cell: _GROUPED.sub(lambda found: found[0].replace(sign, ""), cell))
+
+
+def _groups_thousands(sign: str, columns: list[Column], maximum: float | FloatArray) -> bool | None:
+    """What the other numbers say about a sign before three digits, or None if they say nothing."""
+    cells = [cell for column in columns for cell in column.distinct()]
+    plain = [cell for cell in cells if not _GROUPED.search(cell) and not math.isnan(number(cell))]
+    decimal_signs = {found[1] for cell in plain if (found := re.search(r"([.,])\d+$", cell))}
+    if sign in decimal_signs:
+        return False
+    sizes = sorted(size for cell in plain if (size := abs(number(cell))))
+    largest = max(int(found[1]) for cell in cells for found in _GROUPED.finditer(cell))
+    if 0 < (most := np.fmax.reduce(np.ravel(maximum))) < 500 * largest:
+        return False
+    if sizes and sizes[len(sizes) // 2] > 100 and 10 * largest < sizes[-1]:
+        return True
+    if sign == "," and (decimal_signs or most >= 1000):
+        return True
+    return False if sizes and sizes[-1] <= 100 and largest <= 2 * sizes[-1] else None
 
 
 def far_above(score: float, maximum: float, item: str) -> str:

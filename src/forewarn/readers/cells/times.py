@@ -16,17 +16,17 @@ _EPOCH = date(1970, 1, 1).toordinal()
 _EXCEL_EPOCH = 25_569
 # How each month's name begins, without accents, in the languages that write it as a word.
 _MONTHS = (
-    "jan ene gen oca янв січ ιαν stycz led tammi ian urt يناير ינו มกรา",
-    "feb fev sub фев лют φεβ lut unor helmi ots فبراير פבר กุมภา",
-    "mar mrz maa mrt мар бер μαρ brez maalis مارس מרץ มีนา",
-    "apr abr avr nis апр кві απρ kwie dub huhti api ابريل أبريل אפר เมษา",
-    "may mai mag mei maj мая маи тра μαι kvet touko مايو מאי พฤษภา",
-    "jun juin giu haz июн чер ιουν czer cervn cerven kesa iun eka يونيو יוני มิถุนา",
-    "jul juil lug tem июл лип ιουλ lip cervenc cervenec heina iul uzt يوليو יולי กรกฎา",
-    "aug ago aou agu авг сер αυγ sier srp elo abu أغسطس אוג สิงหา",
-    "sep set eyl сен вер σεπ wrze zar syys szep ira سبتمبر ספט กันยา",
+    "jan ene gen oca янв яну јан січ ιαν stycz sijec led tammi ian urt يناير ינו มกรา",
+    "feb fev sub фев лют φεβ lut velj unor helmi ots فبراير פבר กุมภา",
+    "mar mrz maa mrt мар бер μαρ brez ozuj maalis مارس מרץ มีนา",
+    "apr abr avr nis апр кві απρ kwie trav dub huhti api ابريل أبريل אפר เมษา",
+    "may mai mag mei maj мая маи мај тра μαι kvet svib touko مايو מאי พฤษภา",
+    "jun juin giu haz июн юни јун чер ιουν czer lipnj lipanj cervn cerven kesa iun eka يونيو יוני มิถุนา",
+    "jul juil lug tem июл юли јул лип ιουλ lip srpnj srpanj cervenc cervenec heina iul uzt يوليو יולי กรกฎา",
+    "aug avg ago aou agu авг сер αυγ sier kolov srp elo abu أغسطس אוג สิงหา",
+    "sep set eyl сен сеп вер σεπ wrze ruj zar syys szep ira سبتمبر ספט กันยา",
     "oct okt ott out eki окт жов οκτ paz rij loka urr أكتوبر אוק ตุลา",
-    "nov kas ноя лис νοε list marras noi aza نوفمبر נוב พฤศจิ",
+    "nov kas ноя ное нов лис νοε list studen marras noi aza نوفمبر נוב พฤศจิ",
     "dec dez dic des ara дек гру δεκ grud pros joulu abe ديسمبر דצמ ธันวา",
 )
 _MONTH_OF = {fold(stem): month for month, stems in enumerate(_MONTHS, start=1) for stem in stems.split()}
@@ -133,6 +133,9 @@ def _day(text: str) -> tuple[float, float]:
 
 
 def _named_month(text: str) -> int | None:
+    # Listopad is November in Polish and Czech, but October in Croatian, which puts its full stops thus.
+    if re.search(r"\d\. ?listopada|listopada? \d{4}\.", text):
+        return 10
     # From the right, since a weekday such as "mardi" or "martes" stands first.
     for word in reversed(re.findall(r"[^\d\s.,/'’-]{3,}", text)):
         for length in range(min(len(word), 8), 2, -1):

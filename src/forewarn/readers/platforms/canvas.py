@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from forewarn.readers.cells.marks import NAN, Status, number
+from forewarn.readers.cells.marks import NAN, Marks, Status, number
 from forewarn.readers.findings import Log
 from forewarn.readers.platforms.export import REARRANGED, Export
 from forewarn.readers.students.people import People
@@ -41,7 +41,7 @@ def read_classic(table: Table, log: Log) -> Export | None:
         questions[place] = marks.set(blank & answered, Status.UNMARKED).set(
             blank & ~answered, Status.NOT_ASKED
         )
-    marks, keys = export.questions(questions, list(asked.values()))
+    marks, keys = export.questions(_awaiting_marks(export, questions), list(asked.values()))
     if not (marks.score > 0).any():
         raise export.refusal()
     attempt = lead[-1] if submitted == lead[-1] - 1 else table.find("attempt", among=lead)
@@ -53,6 +53,19 @@ def read_classic(table: Table, log: Log) -> Export | None:
         kept="best" if attempt is None else None,
     )
     return export
+
+
+def _awaiting_marks(export: Export, questions: dict[int, Marks]) -> dict[int, Marks]:
+    """An essay stands at 0 until it is marked, but is not counted as incorrect.
+
+    Where a row has more such zeros than incorrect answers, they are the questions with the longest answers.
+    """
+    table = export.table
+    places = sorted(questions, key=lambda place: table[place - 1].map(len).mean(), reverse=True)
+    zeros = [(questions[p].score == 0) & (questions[p].maximum > 0) & table[p - 1].filled for p in places]
+    surplus = np.sum(zeros, axis=0) - table[table.find("nincorrect")].map(number)
+    waiting = dict(zip(places, zeros & (np.cumsum(zeros, axis=0) <= surplus), strict=True))
+    return {place: marks.set(waiting[place], Status.UNMARKED) for place, marks in questions.items()}
 
 
 def read_new_quizzes(table: Table, log: Log) -> Export | None:
@@ -99,24 +112,27 @@ def read_gradebook(table: Table, log: Log) -> Export | None:
     titles = {
         p: found for p, heading in enumerate(table.headings) if (found := _ASSIGNMENT.fullmatch(heading))
     }
-    sis = [
-        place for place, key in enumerate(table.keys) if "sis" in key and "id" in key and place not in titles
-    ]
-    if not sis or not (titles or table.has("currentscore")):
+    rest = [place for place in range(len(table.headings)) if place not in titles]
+    sis = [p for p in rest if re.search(r"(?<![a-z])(id)?sis", table.folded[p]) and "id" in table.keys[p]]
+    sis = [place for place in sis if "(read only)" not in table[place].values]
+    computed = table.has("currentscore") or any("(read only)" in table[place].values for place in rest)
+    if not (titles and (sis or computed)) and not (sis and computed):
         return None
     export = Export(table, log, "Canvas gradebook", "Canvas's Grades > Export > Export Entire Gradebook")
-    number_place = table.find("id")
-    headers = ~table[1 if number_place is None else number_place].filled & (np.arange(len(table)) < 3)
-    headers &= ~np.any([table[place].filled for place in sis], axis=0)
+    own = table.find("id")
+    if own is None and not sis:
+        headers = table[rest[0]].where(lambda cell: cell.casefold() in ("", "points possible"))
+    else:
+        headers = ~np.any([table[p].filled for p in (1 if own is None and 1 in rest else own, *sis)], axis=0)
+    headers &= np.arange(len(table)) < 3
     maxima = {
         place: next((n for row in np.flatnonzero(headers) if (n := number(table[place][row])) >= 0), NAN)
         for place in titles
     }
     export.skip_rows(headers, "Points Possible, or how marks are posted")
     logins = [export.table[place].where(lambda cell: re.fullmatch("[0-9a-f]{40}", cell)) for place in sis]
-    test = np.any(logins, axis=0)
+    test = np.any([export.table[None].filled, *logins], axis=0)
     export.skip_rows(test & (test.sum() == 1), "a test student")
-    rest = [place for place in range(len(table.headings)) if place not in titles]
     export.identify(_people(export, rest))
     for place, title in titles.items():
         export.add_column(place, title[1], maxima[place], outside_id=title[2])
@@ -133,7 +149,7 @@ def _people(export: Export, lead: range | list[int]) -> People:
     sis = [p for p in lead[:5] if "sis" in table.keys[p] and not re.search("section|login", table.keys[p])]
     first = table.find("sisid", "sisuserid", among=lead)
     first = sis[0] if first is None and sis and sis[0] in (2, 3) else first
-    if own is None and len(lead) > 2 and all(cell.isdigit() for cell in table[1].distinct()):
+    if own is None and len(lead) > 2 and 1 in lead and all(cell.isdigit() for cell in table[1].distinct()):
         own = 1
     people = export.find_people(lead, first=first if table[first].filled.any() else own, local=own)
     if not people.name.filled.any() and own == 1:

@@ -16,7 +16,7 @@ from forewarn.readers.platforms.assessment import Assessment, Attempts, Origin, 
 from forewarn.readers.students.people import People, find_people, rows_of_students
 from forewarn.readers.tables import limits
 from forewarn.readers.tables.column import Column, groups
-from forewarn.readers.tables.headings import fold, known_headings, squash
+from forewarn.readers.tables.headings import fold, squash
 from forewarn.readers.tables.table import Table
 from forewarn.term import Attempt
 
@@ -43,7 +43,7 @@ class Export:
     def __init__(self, table: Table, log: Log, kind: str, download: str) -> None:
         self.table, self.log, self.download = table, log, download
         self.findings = FileFindings(table.file, kind, table.part, table.encoding)
-        self.title = _title(table)
+        self.title = title_of(table.file, table.part)
         self.assessments: list[Assessment] = []
         self.lists_class = False
         self.downloaded = stamp_in(table.member or table.file)
@@ -224,10 +224,6 @@ class Export:
         """Report the columns that the reader had no use for."""
         if not self.assessments and self.findings.kind != PARTICIPANTS:
             raise self.refusal()
-        if not known_headings(self.table.headings) and not any(
-            a.marks.answered.any() for a in self.assessments
-        ):
-            raise self.refusal()
         for place, heading in enumerate(self.table.headings):
             if place not in self._used and heading:
                 self.findings.skip_column(heading, "not used as marks")
@@ -276,9 +272,9 @@ def _slot_number(slot: str) -> float:
     return int(digits[0]) if digits else 0
 
 
-def _title(table: Table) -> str:
+def title_of(file: str, part: str | None) -> str:
     """The quiz's name, as far as the name of the file or the sheet gives it."""
-    title, part = file_title(table.file), table.part
+    title = file_title(file)
     if part is None or re.fullmatch(r"(?i)(sheet|tabelle|feuil|hoja|data|form responses) ?\d*", part):
         return title
     inner = file_title(part) if "." in part else part

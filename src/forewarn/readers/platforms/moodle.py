@@ -7,9 +7,9 @@ import numpy as np
 
 from forewarn.readers.cells.marks import NAN, NUMERAL, Marks, Status, number
 from forewarn.readers.cells.times import holds_times
-from forewarn.readers.cells.titles import read_title
+from forewarn.readers.cells.titles import file_title, read_title
 from forewarn.readers.findings import Log
-from forewarn.readers.platforms.export import PARTICIPANTS, WHOLE, Export
+from forewarn.readers.platforms.export import PARTICIPANTS, WHOLE, Export, title_of
 from forewarn.readers.students.people import People, joined
 from forewarn.readers.tables.column import Column
 from forewarn.readers.tables.headings import LOGIN, NUMBER, spellings, squash
@@ -26,10 +26,14 @@ _SUSPENDED = spellings(
     "Suspended, Gesperrt, Inaktiv, Suspendido, Suspendu, Sospeso, Geschorst, Suspenso, 利用停止"
 )
 _PROFILE = spellings("Institution, Department, City/town, Country, Phone, Mobile phone")
+# A course's code, or a term such as W26, Fall 2026 or the 27 of 2026-27.
+_CODE = re.compile(r"\S*\d{3}\S*|(?!QUIZ|WEEK|TEST|LAB|MOCK|FINAL)[A-Z]{3,}|([AFHSW]\w?)?[23]\d|\w+ 20\d\d")
 _GRADES = "Moodle's quiz Results > Grades report"
 
 
 def read_quiz_report(table: Table, log: Log) -> Export | None:
+    if any(table[0][row].startswith(("$CATEGORY", "// question")) for row in range(min(len(table), 30))):
+        raise Export(table, log, "", _GRADES).refusal("it is a bank of questions, with no marks in it.")
     marked = {
         p: parts for p, text in enumerate(table.folded) if "/" in text and (parts := _OUT_OF.fullmatch(text))
     }
@@ -51,7 +55,7 @@ def read_quiz_report(table: Table, log: Log) -> Export | None:
     questions |= {p: NAN for p, text in enumerate(table.folded) if re.fullmatch(r"#\d+", text)}
     kind = "Responses" if not questions and len(table.headings) > total + 2 else "Grades"
     export = Export(table, log, f"Moodle quiz {kind} report", _GRADES)
-    export.title = _quiz_name(export.title, table.file)
+    export.title = title_of(_without_course(table.file), table.part and _without_course(table.part))
 
     lead = range(start) if start is not None and start < total else others
     _keep_last_tries(export, lead, start, total)
@@ -67,12 +71,13 @@ def read_quiz_report(table: Table, log: Log) -> Export | None:
     for place in marked.keys() - questions.keys() - {total}:
         export.skip(place, "a sub-total")
     if questions:
-        marks, keys = export.questions(
-            {p: export.marks(p, most, Status.UNMARKED) for p, most in questions.items()}
-        )
+        columns = {p: export.marks(p, most, Status.UNMARKED) for p, most in questions.items()}
+        marks, keys = export.questions(columns)
+        labels = [_label(table.headings[p]) for p, most in questions.items() if most != 0]
+        keys = labels if all(labels) and len(set(labels)) == len(keys) else keys
         marks = marks.set(marks.are(Status.BLANK) & handed_in[:, None], Status.UNMARKED)
         marks = marks.set(marks.are(Status.BLANK), Status.ANSWERED)
-        export.add_report(marks, keys, finished=finished, time=time, in_progress=in_progress)
+        export.add_report(marks, keys, items=keys, finished=finished, time=time, in_progress=in_progress)
     elif totals.maximum[0] > 0:
         marks, items = Marks.beside([totals]), [table.headings[total]]
         export.add_report(marks, [WHOLE], items=items, finished=finished, time=time, in_progress=in_progress)
@@ -87,6 +92,7 @@ def read_gradebook(table: Table, log: Log) -> Export | None:
     if not shown or not (any(squash(parts[2]) in _DISPLAYS for parts in shown.values()) or stamps):
         return None
     export = Export(table, log, "Moodle gradebook", "Moodle's Grades > Export, with Real ticked")
+    export.title = "Grades"  # The rest of the file's name is the course's.
     # "Nummer (ID)" and "Apellido(s)" have brackets too.
     shown = {place: parts for place, parts in shown.items() if parts[2].casefold() not in ("id", "s")}
     people = _people(export, [p for p in range(len(table.headings)) if p not in shown], given_first=True)
@@ -177,16 +183,47 @@ def _keep_last_tries(export: Export, lead: range | list[int], start: int | None,
         export.skip_rows(early, "has no total, as with an earlier try within an attempt")
 
 
-def _quiz_name(title: str, file: str) -> str:
-    """From <course>-<quiz>-grades, in which the last word is translated."""
-    parts = title.split("-")
-    if len(parts) > 2 and re.fullmatch(r"\D+", parts[-1]) and not re.search("(?i)-(grades|responses)", file):
-        ending = read_title(parts[-1])
-        if ending.role in ("quiz", "total") and " " not in parts[-1] and len(parts[-1]) > 1:
-            parts.pop()
-    while len(parts) > 1 and re.fullmatch(r"\S*\d{3}\S*|[A-Z]{3,}(?<!QUIZ)(?<!WEEK)(?<!TEST)", parts[0]):
-        parts.pop(0)
-    return "-".join(parts).strip() or title
+def _label(heading: str) -> str:
+    """The 3 of "Q. 3 /1.00", or the 1a that a teacher has put in its place."""
+    found = re.search(r"\d[\w.()]*", heading.partition("/")[0])
+    return found[0] if found else ""
+
+
+def _without_course(path: str) -> str:
+    """A report's path with only the quiz left of <course>-<quiz>-grades, whose last word is translated.
+
+    Either name may have hyphens. After the first part, only what looks like a code or a term is the course's.
+    """
+    folder, slash, name = path.rpartition("/")
+    parts = re.split(r"(?<=\S)-(?=\S)", file_title(name))
+    downloaded = bool(re.search(r"(?i)\S-(grades|responses)", name))
+    translated = len(parts) > 2 and re.fullmatch(r"[^\d ]{2,}", parts[-1])
+    if not downloaded and translated and read_title(parts[-1]).role in ("quiz", "total"):
+        downloaded = bool(parts.pop())
+    if len(parts) > 1 and not _is_teachers_own(parts):
+        parts = parts[downloaded:]
+        while len(parts) > 1 and (
+            _CODE.fullmatch(parts[0])
+            or (re.fullmatch(r"[A-Z]?\d{0,2}[A-Z]?", parts[0]) and _is_work(parts[1:]))
+        ):
+            parts.pop(0)
+    return folder + slash + "-".join(parts) + ".csv" * ("." in name)
+
+
+def _is_teachers_own(parts: list[str]) -> bool:
+    """Whether a file was renamed without its course, as in "week-3", "Mock-exam" or "Quiz 3-Limits"."""
+    first = parts[0]
+    if re.fullmatch(r"20\d\d", first) and parts[1].isdigit():
+        return len(parts) == 3 or not _is_work(parts[3:])
+    if first.isalpha() and not first.isupper() and parts[1][0].islower():
+        return True
+    counted = re.fullmatch(r"[^\W\d]{2,} ?\d?\d?", first) and _is_work([f"{first} 1"])
+    return bool(counted) and (first.casefold().startswith("week") or not _is_work(parts[1:]))
+
+
+def _is_work(parts: list[str]) -> bool:
+    title = read_title("-".join(parts))
+    return title.names_week or bool(title.word) or title.role in ("exam", "midterm")
 
 
 def _maximum(points: Marks, percent: Marks) -> float:

@@ -25,6 +25,13 @@ def read_questions(table: Table, log: Log) -> Export | None:
     # Somebody who is no longer enrolled has the role None.
     export.identify(replace(people, left=export.table[table.find("role")].edit(fold).equals("none")))
     marks = export.marks(points, export.numbers(table.find("maxpoints")))
+    if table.has("maxmanualpoints", "lastmanualgrader"):
+        # Points stand at 0 until a marker has been. A question on which no time was spent has no answer.
+        manual, given, spent = (
+            export.numbers(table.find(key)) for key in ("maxmanualpoints", "manualpoints", "durationseconds")
+        )
+        marked = export.column(table.find("lastmanualgrader")).filled | (given > 0)
+        marks = marks.set((manual > 0) & ~marked & (spent != 0), Status.UNMARKED)
     instance, question = table.find("assessmentinstance"), export.column(table.find("question"))
     who = [column.codes for column in export.people.ids.values() or [export.people.name]]
     rows, wide, keys = export.spread(

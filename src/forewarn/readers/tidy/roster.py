@@ -1,5 +1,6 @@
 """The class list and the placement tests, as a registrar or a teacher sends them."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,13 +11,13 @@ from forewarn.readers.cells.marks import Marks, Status, read_marks
 from forewarn.readers.findings import FileFindings, Log
 from forewarn.readers.students.identity import NOBODY, Register, Role, Source
 from forewarn.readers.students.people import WITHDRAWN as WITHDRAWN
-from forewarn.readers.students.people import find_people, rows_of_students, unusual_ids
+from forewarn.readers.students.people import find_people, is_summary, rows_of_students, unusual_ids
 from forewarn.readers.tables.column import Column
-from forewarn.readers.tables.headings import fold, spellings
+from forewarn.readers.tables.headings import fold, spellings, squash
 from forewarn.readers.tables.table import Table
 from forewarn.readers.tidy.responses import read_weeks
 from forewarn.term import ROSTER_SCHEMA, Term
-from forewarn.words import count
+from forewarn.words import count, listing
 
 _JOINED = spellings("joined week, week joined, start week, first week")
 _LEFT = spellings("left week, week left, withdrawal week, drop week")
@@ -74,6 +75,10 @@ def listed_students(table: Table, kind: str, log: Log) -> tuple[Table, Source]:
         if table.has("listed")
         else rows_of_students(table, people, findings, log.students)
     )
+    nameless = table.rows[~people.identified & ~people.name.where(is_summary)]
+    if kind == "roster" and len(nameless):
+        where = ("row " if len(nameless) == 1 else "rows ") + listing([str(row) for row in nameless], 8)
+        log.notes.append(f"Left out {where} of {table.name}, with no id. A student needs one.")
     role: Role = "roster" if kind == "roster" else "results"
     if table.has("listed"):
         log.students.update(*map(unusual_ids, people.ids.values()))
@@ -83,6 +88,8 @@ def listed_students(table: Table, kind: str, log: Log) -> tuple[Table, Source]:
 
 def read_class_list(table: Table, log: Log) -> StudentTable:
     table, source = listed_students(table, "roster", log)
+    if table.parts and not source.people.section.filled.any():
+        source.people = replace(source.people, section=_sections(table.parts))
     people = source.people
     joined, left, listed = table.find(*_JOINED), table.find(*_LEFT), table.find("listed")
     values = {name: text_series(getattr(people, name)) for name in _DETAILS}
@@ -98,6 +105,13 @@ def read_class_list(table: Table, log: Log) -> StudentTable:
         if place not in used and heading and heading not in values and heading != "student":
             values[heading] = text_series(table[place])
     return StudentTable(table, source, pl.DataFrame(values))
+
+
+def _sections(sheets: Column) -> Column:
+    """Each sheet is a section, except one for the whole class or with the name that it was made with."""
+    whole = r"(sheet|tabelle|feuil|hoja)\d*|all|allstudents|everyone|master|roster|classlist"
+    names = sheets.edit(lambda name: re.sub(r"(?i).*/|\.(csv|tsv|txt|xlsx?|ods)$", "", name))
+    return names.edit(lambda name: "" if re.fullmatch(whole, squash(name)) else name)
 
 
 def read_placement(table: Table, log: Log) -> StudentTable:
