@@ -9,15 +9,18 @@ from django.utils import timezone
 
 from forewarn.web.accounts.codes import digest
 from forewarn.web.accounts.models import Failures
-from forewarn.web.site.database import fetch, writing
+from forewarn.web.site import prepared
+from forewarn.web.site.database import writing
 
 TRIES = 10
 WINDOW = timedelta(minutes=10)
 
+_recent = prepared.query(lambda key, since: Failures.objects.filter(key=key, since__gt=since))
+
 
 def blocked(key: str, tries: int = TRIES) -> bool:
     """Whether `key` has had that many failures within the window."""
-    recent = fetch(Failures, '"key" = %s AND since > %s', digest(key), timezone.now() - WINDOW)
+    recent = _recent(digest(key), timezone.now() - WINDOW)
     return any(failures.count >= tries for failures in recent)
 
 

@@ -5,9 +5,6 @@ from django.utils import timezone
 
 from forewarn.web.courses.models import Course
 
-# `WordingSet.askable` in SQL, for a wording w and its question q.
-ASKABLE = "w.current AND NOT w.voided AND NOT q.retired"
-
 
 class Unit(models.Model):
     course = models.ForeignKey(Course, models.CASCADE, related_name="units")

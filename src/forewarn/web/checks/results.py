@@ -8,10 +8,10 @@ from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 
 from forewarn.web.bank.models import Wording
-from forewarn.web.checks.models import GRACE, Answer, Arrangement, Attempt, CheckTest, Sitting, running
+from forewarn.web.checks import queries
+from forewarn.web.checks.models import Answer, Arrangement, Attempt, CheckTest, Sitting, running
 from forewarn.web.courses.models import CourseTerm, Student
 from forewarn.web.site.archives import zipped
-from forewarn.web.site.database import fetch, placeholders, rows
 
 if TYPE_CHECKING:
     import polars as pl
@@ -36,20 +36,21 @@ class Register:
     def __init__(self, tests: Iterable[CheckTest], student: Student | None = None) -> None:
         self.now = timezone.now()
         self.tests = list(tests)
-        ids = [test.pk for test in self.tests]
-        of_tests = f"test_id IN ({placeholders(ids)})"
+        ids = tuple(test.pk for test in self.tests)
         if student:
-            sittings = fetch(Sitting, f"{of_tests} AND section = %s", *ids, student.section)
-            whose, values = "student_id = %s", [student.pk]
+            sittings = queries.sittings(ids, student.section)
+            arrangements = queries.arrangements(ids, student.pk)
+            working = [
+                (a.test_id, a.student_id, a.is_running(self.now)) for a in queries.attempts(ids, student.pk)
+            ]
         else:
-            sittings = fetch(Sitting, of_tests, *ids)
-            whose, values = of_tests, ids
+            sittings = list(Sitting.objects.filter(test__in=ids))
+            arrangements = list(Arrangement.objects.filter(test__in=ids))
+            attempts = Attempt.objects.filter(test__in=ids).annotate(working=running(self.now))
+            working = list(attempts.values_list("test", "student", "working"))
         self.sittings = {(s.test_id, s.section): s for s in sittings}
-        self.arrangements = {(a.test_id, a.student_id): a for a in fetch(Arrangement, whose, *values)}
-        attempts = (
-            f"SELECT test_id, student_id, NOT submitted AND deadline >= %s FROM checks_attempt WHERE {whose}"
-        )
-        self.working = {(t, s): bool(working) for t, s, working in rows(attempts, self.now - GRACE, *values)}
+        self.arrangements = {(a.test_id, a.student_id): a for a in arrangements}
+        self.working = {(test, who): is_working for test, who, is_working in working}
 
     def standing(self, test: CheckTest, student: Student) -> Standing:
         key = (test.pk, student.pk)

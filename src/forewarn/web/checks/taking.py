@@ -10,16 +10,13 @@ from django.utils import timezone
 
 from forewarn.errors import ForewarnError
 from forewarn.web.accounts import codes, throttle
-from forewarn.web.bank.models import ASKABLE
-from forewarn.web.checks import adaptive
-from forewarn.web.checks.models import Answer, Arrangement, Attempt, CheckTest, Sitting
+from forewarn.web.checks import adaptive, queries
+from forewarn.web.checks.models import Answer, Attempt, CheckTest
 from forewarn.web.courses.models import Student
-from forewarn.web.site.database import durably, execute, fetch, placeholders, rows
+from forewarn.web.site.database import durably, insert_rows
 
-Askable = tuple[int, str, bool]
+Askable = tuple[int, list[str], bool]
 
-_OWN = "student_id = %s AND test_id = %s"
-_HAND_IN = f"UPDATE checks_attempt SET submitted = TRUE WHERE {_OWN}"
 _random = random.SystemRandom()
 
 
@@ -44,14 +41,13 @@ def time_allowed(test: CheckTest, student: Student) -> timedelta:
     return timedelta(minutes=test.minutes) * (1 + student.extra_time / 100)
 
 
-def attempt_of(student: Student, test: CheckTest, *, lock: bool = False) -> Attempt | None:
-    """With `lock`, two devices take turns."""
-    return next(iter(fetch(Attempt, _OWN, student.pk, test.pk, lock=lock)), None)
+def attempt_of(student: Student, test: CheckTest) -> Attempt | None:
+    return next(iter(queries.attempts((test.pk,), student.pk)), None)
 
 
 def start(student: Student, test: CheckTest, room_code: str) -> None:
     """Begin the test, or begin its clock again if staff reopened it. Otherwise an attempt stays as it is."""
-    arranged = fetch(Arrangement, _OWN, student.pk, test.pk)
+    arranged = queries.arrangements((test.pk,), student.pk)
     reopened = any(a.reopened_until and timezone.now() < a.reopened_until for a in arranged)
     if not reopened:
         if attempt_of(student, test):
@@ -67,7 +63,7 @@ def start(student: Student, test: CheckTest, room_code: str) -> None:
 @durably
 def _begin(attempt: Attempt, wordings: list[Askable], *, arranged: bool, reopened: bool) -> None:
     student, test = attempt.student, attempt.test
-    fetch(Student, "id = %s", student.pk, lock=True)
+    queries.lock_student(student.pk)
     attempt.started = timezone.now()
     attempt.deadline = attempt.started + time_allowed(test, student)
     # Starting uses up a reopening, and a student who comes after all is no longer excused.
@@ -81,16 +77,10 @@ def _begin(attempt: Attempt, wordings: list[Askable], *, arranged: bool, reopene
 
 
 def shown(attempt: Attempt) -> list[Shown]:
-    query = """
-        SELECT a.position, a."order", a.choice, w.text_html, w.options_html
-        FROM checks_answer a JOIN bank_wording w ON w.id = a.wording_id
-        WHERE a.attempt_id = %s ORDER BY a.position
-    """
-    questions = []
-    for position, order, choice, text, options in rows(query, attempt.pk):
-        html = json.loads(options)
-        questions.append(Shown(position, text, [(html[o], o == choice) for o in json.loads(order)]))
-    return questions
+    return [
+        Shown(position, text, [(options[option], option == choice) for option in order])
+        for position, order, choice, text, options in queries.shown(attempt.pk)
+    ]
 
 
 @durably
@@ -100,7 +90,7 @@ def save(student: Student, test: CheckTest, position: int, place: int, chosen_at
     Gives the place of the option that stands, which is another if a later choice has overtaken this one.
     """
     attempt, now = _started(student, test), timezone.now()
-    answers = fetch(Answer, "attempt_id = %s AND position = %s", attempt.pk, position)
+    answers = queries.answer(attempt.pk, position)
     if not answers or place >= len(answers[0].order):
         raise Refused("That is not one of your questions. Reload the page.")
     answer, chosen_at = answers[0], min(chosen_at, milliseconds(now))
@@ -112,9 +102,7 @@ def save(student: Student, test: CheckTest, position: int, place: int, chosen_at
     elif chosen_at < answer.chosen_at:
         return int(answer.order.index(answer.choice))
     else:
-        execute(
-            "UPDATE checks_answer SET choice = %s, chosen_at = %s WHERE id = %s", choice, chosen_at, answer.pk
-        )
+        queries.choose(answer.pk, choice, chosen_at)
         return place
     # The retry of a save whose reply was lost is no late answer.
     if answer.choice == choice:
@@ -134,31 +122,27 @@ def move_on(student: Student, test: CheckTest, position: int) -> None:
     if position < test.length and (chosen := _to_ask(test, attempt)):
         _ask(attempt, chosen, first_position=position + 1)
     else:
-        execute(_HAND_IN, student.pk, test.pk)
+        queries.hand_in(test.pk, student.pk)
 
 
 @durably
 def hand_in(student: Student, test: CheckTest) -> None:
-    execute(_HAND_IN, student.pk, test.pk)
+    queries.hand_in(test.pk, student.pk)
 
 
 def _choices(attempt: Attempt) -> list[int | None]:
-    return [
-        c
-        for (c,) in rows(
-            "SELECT choice FROM checks_answer WHERE attempt_id = %s ORDER BY position", attempt.pk
-        )
-    ]
+    return [choice for (choice,) in queries.choices(attempt.pk)]
 
 
 def _started(student: Student, test: CheckTest) -> Attempt:
-    if attempt := attempt_of(student, test, lock=True):
-        return attempt
+    """Give the attempt, locked so that two devices take turns."""
+    if attempts := queries.lock_attempt(test.pk, student.pk):
+        return attempts[0]
     raise Refused("You have not started this test.")
 
 
 def _admit(student: Student, test: CheckTest, room_code: str) -> None:
-    sittings = fetch(Sitting, "test_id = %s AND section = %s", test.pk, student.section)
+    sittings = queries.sittings((test.pk,), student.section)
     if not sittings or not sittings[0].is_open or test.released or not student.enrolled_in(test.week):
         raise Refused("This test is not open for you now. If it should be, tell your teacher.")
     guesses = f"room code of {student.pk} {sittings[0].room_code}"
@@ -170,23 +154,17 @@ def _admit(student: Student, test: CheckTest, room_code: str) -> None:
 
 
 def _to_ask(test: CheckTest, attempt: Attempt) -> list[Askable]:
-    """The id, options and shuffling of all of a fixed test's questions, or of an adaptive test's next."""
-    select = (
-        "SELECT w.id, w.options, w.shuffle FROM bank_wording w JOIN bank_question q ON q.id = w.question_id"
-    )
+    """Give the id, options and shuffling of a fixed test's questions, or of an adaptive test's next."""
     if test.adaptive:
-        return rows(f"{select} WHERE w.id = %s", adaptive.next_wording(test, attempt))
-    chosen = f"q.id IN ({placeholders(test.question_ids)})"
-    return rows(f"{select} WHERE {chosen} AND {ASKABLE} ORDER BY q.id", *test.question_ids)
+        return queries.wording(adaptive.next_wording(test, attempt))
+    return queries.fixed_wordings(tuple(test.question_ids))
 
 
 def _ask(attempt: Attempt, wordings: list[Askable], first_position: int) -> None:
-    insert = """
-        INSERT INTO checks_answer (attempt_id, position, wording_id, "order", chosen_at)
-        VALUES (%s, %s, %s, %s, 0)
-    """
+    answers = []
     for position, (wording_id, options, shuffle) in enumerate(wordings, start=first_position):
-        order = list(range(len(json.loads(options))))
+        order = list(range(len(options)))
         if shuffle:
             _random.shuffle(order)
-        execute(insert, attempt.pk, position, wording_id, json.dumps(order))
+        answers.append((attempt.pk, position, wording_id, json.dumps(order), 0))
+    insert_rows(Answer, ["attempt_id", "position", "wording_id", "order", "chosen_at"], answers)

@@ -5,6 +5,7 @@ from datetime import timedelta
 from functools import wraps
 from typing import Any
 
+from django.db.models import Exists
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils import timezone
@@ -14,10 +15,15 @@ from forewarn.web.accounts.codes import digest
 from forewarn.web.accounts.models import SignOut
 from forewarn.web.courses.access import View
 from forewarn.web.courses.models import Student
-from forewarn.web.site.database import fetch, writing
+from forewarn.web.site import prepared
+from forewarn.web.site.database import writing
 
 COOKIE = "student"
 PROOF_LENGTH = 12
+
+_unless_signed_out = prepared.query(
+    lambda student, cookie: Student.objects.filter(~Exists(SignOut.objects.filter(pk=cookie)), pk=student)
+)
 
 
 def student_view(view: View) -> View:
@@ -35,12 +41,7 @@ def signed_in_student(request: HttpRequest) -> Student | None:
     if not (cookie := _cookie(request)):
         return None
     number, proof, *_ = cookie.split(":")
-    found = fetch(
-        Student,
-        "id = %s AND NOT EXISTS (SELECT 1 FROM accounts_signout WHERE cookie = %s)",
-        int(number),
-        digest(cookie),
-    )
+    found = _unless_signed_out(int(number), digest(cookie))
     return next((student for student in found if student.code_hash[:PROOF_LENGTH] == proof), None)
 
 

@@ -5,7 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from forewarn.web.accounts import codes, throttle
 from forewarn.web.courses.models import Student
-from forewarn.web.site.database import fetch, update_rows
+from forewarn.web.site import prepared
+from forewarn.web.site.database import update_rows
+
+_starting_with = prepared.query(lambda start: Student.objects.filter(code_start=start))
 
 
 def issue_codes(students: Sequence[Student], seed: str = "") -> list[str]:
@@ -32,7 +35,7 @@ def student_with_code(typed: str, address: str) -> Student | None:
     """
     code = codes.tidy(typed)
     start = code[: codes.GROUP]
-    candidates = fetch(Student, "code_start = %s", start) if start else []
+    candidates = _starting_with(start) if start else []
     keys = [f"code {start}"] if candidates else []
     if keys and throttle.blocked(keys[0]):
         keys = []

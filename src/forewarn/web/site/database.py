@@ -1,24 +1,17 @@
-"""Transactions, and plain SQL for what a whole lecture hall does at once.
+"""Transactions, and the little SQL that is written by hand."""
 
-Building a query in the ORM takes about ten times as long as running it. So students' requests use
-the functions here, in SQL that SQLite and PostgreSQL share. Everything else uses the ORM.
-"""
-
-import json
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, nullcontext
-from datetime import UTC, datetime
-from functools import cache, partial, wraps
+from functools import partial, wraps
 from typing import Any, ParamSpec, TypeVar
 
 from django.db import Error, connection, transaction
-from django.db.models import DateTimeField, JSONField, Model
+from django.db.models import Model
 
-M = TypeVar("M", bound=Model)
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -87,37 +80,11 @@ def _commit_waiting() -> None:
         report()
 
 
-def rows(query: str, *values: object) -> list[tuple[Any, ...]]:
-    """The result of a query, in which a JSON column is still text."""
+def rows(query: str, *values: Any) -> list[tuple[Any, ...]]:
+    """Run SQL for which the ORM has no words, such as a lock."""
     with connection.cursor() as cursor:
-        cursor.execute(query, _adapted(values))
+        cursor.execute(query, values)
         return list(cursor.fetchall())
-
-
-def execute(statement: str, *values: object) -> int:
-    """Run a statement inside a transaction, and give the number of rows that it changed."""
-    with connection.cursor() as cursor:
-        cursor.execute(statement, _adapted(values))
-        return int(cursor.rowcount)
-
-
-def fetch(model: type[M], where: str, *values: object, lock: bool = False) -> list[M]:
-    """The objects that match an SQL condition. `lock` keeps other writers from them until the commit."""
-    select, names, converters = _reader(model)
-    # On SQLite a writing transaction already has the whole database to itself.
-    locking = " FOR UPDATE" if lock and connection.features.has_select_for_update else ""
-    found = []
-    for row in map(list, rows(f"{select} WHERE {where}{locking}", *values)):
-        for place, convert in converters:
-            if row[place] is not None:
-                row[place] = convert(row[place])
-        found.append(model.from_db("default", names, row))
-    return found
-
-
-def placeholders(values: Sequence[object]) -> str:
-    """What goes inside `IN (...)`."""
-    return ", ".join(["%s"] * len(values)) or "NULL"
 
 
 def update_rows(model: type[Model], columns: Sequence[str], by_id: Mapping[int, Sequence[Any]]) -> None:
@@ -128,17 +95,8 @@ def update_rows(model: type[Model], columns: Sequence[str], by_id: Mapping[int, 
         cursor.executemany(f"UPDATE {model._meta.db_table} SET {settings} WHERE id = %s", values)
 
 
-def _adapted(values: Sequence[Any]) -> list[Any]:
-    return [connection.ops.adapt_datetimefield_value(v) if isinstance(v, datetime) else v for v in values]
-
-
-@cache
-def _reader(model: type[Model]) -> tuple[str, list[str], list[tuple[int, Callable[[Any], Any]]]]:
-    fields = model._meta.concrete_fields
-    kinds: dict[type, Callable[[Any], Any]] = {
-        JSONField: json.loads,
-        DateTimeField: lambda moment: moment.replace(tzinfo=moment.tzinfo or UTC),
-    }
-    columns = ", ".join(f'"{field.column}"' for field in fields)
-    converters = [(place, kinds[type(field)]) for place, field in enumerate(fields) if type(field) in kinds]
-    return f"SELECT {columns} FROM {model._meta.db_table}", [field.attname for field in fields], converters
+def insert_rows(model: type[Model], columns: Sequence[str], values: Sequence[Sequence[Any]]) -> None:
+    """Add rows of plain columns inside a transaction. `bulk_create` is too slow for a lecture hall."""
+    names, places = ", ".join(f'"{column}"' for column in columns), ", ".join(["%s"] * len(columns))
+    with connection.cursor() as cursor:
+        cursor.executemany(f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({places})", values)

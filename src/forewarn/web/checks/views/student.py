@@ -5,18 +5,13 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from forewarn.web.checks import taking
+from forewarn.web.checks import queries, taking
 from forewarn.web.checks.models import CheckTest
 from forewarn.web.checks.results import Register, Standing
 from forewarn.web.checks.review import reviews, topics_to_revisit
 from forewarn.web.courses.models import Student
 from forewarn.web.courses.student_access import student_view
-from forewarn.web.site.database import fetch, rows
 from forewarn.web.site.pages import numbers
-
-_COURSE_NAME = (
-    "SELECT c.name FROM courses_course c JOIN courses_courseterm t ON t.course_id = c.id WHERE t.id = %s"
-)
 
 
 @student_view
@@ -25,7 +20,7 @@ def home(request: HttpRequest, student: Student) -> HttpResponse:
 
 
 def _home(request: HttpRequest, student: Student, problem: str = "") -> HttpResponse:
-    book = Register(fetch(CheckTest, "term_id = %s ORDER BY week, id", student.term_id), student)
+    book = Register(queries.tests(student.term_id), student)
     now, earlier = [], []
     for test in book.tests:
         standing = book.standing(test, student)
@@ -39,7 +34,7 @@ def _home(request: HttpRequest, student: Student, problem: str = "") -> HttpResp
             earlier.append((test, standing))
     context = {
         "student": student,
-        "course": rows(_COURSE_NAME, student.term_id)[0][0],
+        "course": queries.course(student.term_id)[0],
         "now": now,
         "earlier": earlier[::-1],
         "has_results": any(test.released and standing == Standing.FINISHED for test, standing in earlier),
@@ -111,7 +106,7 @@ def results(request: HttpRequest, student: Student) -> HttpResponse:
 
 
 def _test(student: Student, test_id: int) -> CheckTest:
-    if test_id < 2**63 and (found := fetch(CheckTest, "id = %s AND term_id = %s", test_id, student.term_id)):
+    if test_id < 2**63 and (found := queries.test(student.term_id, test_id)):
         return found[0]
     raise Http404
 

@@ -1,0 +1,61 @@
+"""The queries behind a student's pages. Their arguments are ids and plain values: see `site.prepared`."""
+
+from django.db.models import Q
+
+from forewarn.web.bank.models import Wording
+from forewarn.web.checks.models import Answer, Arrangement, Attempt, CheckTest, Sitting
+from forewarn.web.courses.models import Course, Student
+from forewarn.web.site.prepared import query, update
+
+_ITEM = ("discrimination", "difficulty", "answered")
+
+course = query(lambda term: Course.objects.filter(terms=term))
+tests = query(lambda term: CheckTest.objects.filter(term=term))
+test = query(lambda term, test: CheckTest.objects.filter(term=term, pk=test).order_by())
+sittings = query(lambda tests, section: Sitting.objects.filter(test__in=tests, section=section))
+arrangements = query(lambda tests, student: Arrangement.objects.filter(test__in=tests, student=student))
+attempts = query(lambda tests, student: Attempt.objects.filter(test__in=tests, student=student))
+lock_student = query(lambda student: Student.objects.select_for_update().filter(pk=student).values_list("pk"))
+lock_attempt = query(
+    lambda test, student: Attempt.objects.select_for_update().filter(test=test, student=student)
+)
+answer = query(lambda attempt, position: Answer.objects.filter(attempt=attempt, position=position))
+choices = query(
+    lambda attempt: Answer.objects.filter(attempt=attempt).order_by("position").values_list("choice")
+)
+shown = query(
+    lambda attempt: (
+        Answer.objects.filter(attempt=attempt)
+        .order_by("position")
+        .values_list("position", "order", "choice", "wording__text_html", "wording__options_html")
+    )
+)
+
+wording = query(lambda wording: Wording.objects.filter(pk=wording).values_list("pk", "options", "shuffle"))
+fixed_wordings = query(
+    lambda questions: (
+        Wording.objects.askable()
+        .filter(question__in=questions)
+        .order_by("question_id")
+        .values_list("pk", "options", "shuffle")
+    )
+)
+unit_items = query(
+    lambda unit: Wording.objects.askable().filter(question__unit=unit).values_list("pk", "question", *_ITEM)
+)
+items_met = query(
+    lambda student, test, unit: (
+        Answer.objects.filter(attempt__student=student)
+        .filter(Q(attempt__test=test) | Q(wording__question__unit=unit))
+        .values_list(
+            "attempt", "choice", *(f"wording__{name}" for name in ("question", "credits", "voided", *_ITEM))
+        )
+    )
+)
+
+choose = update(
+    lambda answer, choice, at: (Answer.objects.filter(pk=answer), {"choice": choice, "chosen_at": at})
+)
+hand_in = update(
+    lambda test, student: (Attempt.objects.filter(test=test, student=student), {"submitted": True})
+)
