@@ -82,3 +82,9 @@ def test_a_class_in_which_nobody_is_listed_or_nobody_has_work(gradebook):
     assert f"0 of 300 students flagged. Of the {working} with work" in result.summary
     report = build_report(gradebook({"a": [None] * 4}, roster={"a": {"section": "A"}})).for_sections(["A"])
     assert report.summary.endswith("check the enrolment of 1 student with no work at all.")
+
+
+def test_a_gradebook_that_writes_zero_for_missed_work_gives_the_same_group(gradebook):
+    marks = {"zeros": [0] * 4, "blanks": [None] * 4, "tried": [0, 0, 0, 1], "too soon": [0, 0, "excused", 0]}
+    table = gradebook(marks | {f"low{number}": [1, 2, 3, 2] for number in range(9)}).table
+    assert set(table.filter("check_enrolment")["student"]) == {"zeros", "blanks"}

@@ -15,15 +15,22 @@ from forewarn.risk.percent import percent_correct
 # A cause is named if it raised the log odds of failing this much, and by this share of the main cause.
 _NOTICEABLE, _BESIDE_MAIN = 0.2, 0.25
 _LATELY = 4
+# Hardly anyone who is handing work in earns nothing at all on this many quizzes.
+_RUN_OF_ZEROS = 4
 # A fall in standing, in SD, that is worth a mention.
 _FALL = 0.8
 
 
 def no_work(cohort: Cohort) -> BoolArray:
-    """Who has missed work and has no mark above zero anywhere, and so may not be in the class at all."""
+    """These students have missed work and no mark above zero, and so may not be in the class at all.
+
+    Some gradebooks write 0 for missed work, so a long enough run of doubtful zeros counts as well.
+    """
     seen, presence = cohort.derived(evidence), cohort.matrix.presence
     handed_in = (seen.taken > 0.5) | (presence == Presence.UNMARKED)
-    return np.asarray(~handed_in.any(axis=1) & (presence == Presence.ABSENT).any(axis=1))
+    absent, doubtful = presence == Presence.ABSENT, doubtful_zeros(cohort)
+    only_zeros = ~(handed_in & ~doubtful).any(axis=1) & ((absent | doubtful).sum(axis=1) >= _RUN_OF_ZEROS)
+    return np.asarray(only_zeros | (~handed_in.any(axis=1) & absent.any(axis=1)))
 
 
 def doubtful_zeros(cohort: Cohort) -> BoolArray:
