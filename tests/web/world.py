@@ -6,8 +6,8 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import reverse
 
+from forewarn.questions.formats import Draft
 from forewarn.web.bank import editing
-from forewarn.web.bank.importers import Draft
 from forewarn.web.bank.models import Question
 from forewarn.web.checks import sittings
 from forewarn.web.courses import enrolment, student_codes

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from django.db.models import RestrictedError
 
 from forewarn.errors import ForewarnError
-from forewarn.web.bank import text
-from forewarn.web.bank.importers import Draft, Unsupported, read_questions
+from forewarn.questions import text
+from forewarn.questions.formats import Draft, Unsupported, read_questions
 from forewarn.web.bank.models import Question, Unit, Wording
 from forewarn.web.courses.models import Course
 from forewarn.web.site.database import in_turns, writing

@@ -5,8 +5,9 @@ from typing import Any
 from django import forms
 
 from forewarn.errors import ForewarnError
-from forewarn.web.bank import editing, text
-from forewarn.web.bank.importers import Draft
+from forewarn.questions import text
+from forewarn.questions.formats import Draft
+from forewarn.web.bank import editing
 from forewarn.web.bank.models import Wording
 
 

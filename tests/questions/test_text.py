@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forewarn.errors import ForewarnError
-from forewarn.web.bank.text import render
+from forewarn.questions.text import render
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element, ParseError, fromstring, tostring
 
 from forewarn.errors import ForewarnError, InputError
-from forewarn.web.bank.importers.draft import (
+from forewarn.questions.formats.draft import (
     Choice,
     Draft,
     Text,

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forewarn.errors import ForewarnError
-from forewarn.web.bank.importers import Draft, Unsupported, read_questions
+from forewarn.questions.formats import Draft, Unsupported, read_questions
 
 GIFT = r"""// A comment
 $CATEGORY: $course$/top/Calculus/Rates//ratios

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from forewarn.web.bank.text import TAGS, Markup, markdown_as_html, plain
+from forewarn.questions.text import TAGS, Markup, markdown_as_html, plain
 
 _TAG = re.compile(
     rf"</?(?:{'|'.join(sorted(TAGS))}|font|center|h1|h2|script|style|iframe|audio|video|object|svg)"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from forewarn.web.bank.importers.draft import (
+from forewarn.questions.formats.draft import (
     Choice,
     Draft,
     Text,

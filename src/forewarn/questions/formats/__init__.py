@@ -3,9 +3,9 @@
 import chardet
 
 from forewarn.errors import ForewarnError
-from forewarn.web.bank.importers.draft import Draft, Unsupported
-from forewarn.web.bank.importers.gift import read_gift
-from forewarn.web.bank.importers.moodle import read_moodle_xml
+from forewarn.questions.formats.draft import Draft, Unsupported
+from forewarn.questions.formats.gift import read_gift
+from forewarn.questions.formats.moodle import read_moodle_xml
 
 __all__ = ["Draft", "Unsupported", "read_questions"]
 
