@@ -87,7 +87,10 @@ def test_a_merge_keeps_notes_attempts_and_ids(world):
             world.url("follow-up", student.pk), {"state": "contacted", "owner": "", "note": student.label}
         )
     world.term.students.filter(pk=duplicate.pk).update(extra_time=25, email="two@example.edu")
-    assert "Student 002" in world.staff.get(world.url("merge", kept.pk), {"id": "ID-002"}).text
+    assert (
+        "Both records have sat Week 1, so"
+        in world.staff.get(world.url("merge", kept.pk), {"id": "ID-002"}).text
+    )
     assert world.term.students.count() == 6
 
     page = merge(world, kept, "id-002")

@@ -1,7 +1,7 @@
 """Starting courses and terms, and which terms a tutor sees."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 
 from django.urls import reverse
 
@@ -50,6 +50,12 @@ def test_the_next_term_learns_from_the_last_and_reuses_its_set_up(world):
 
 
 def test_a_term_prepared_early_leaves_the_present_one_running(world):
+    world.course.terms.update(start=date.today() - timedelta(weeks=10))
+    assert (
+        not world.staff.get(reverse("course", args=[world.course.pk]))
+        .context["form"]["finish_previous"]
+        .value()
+    )
     term = next_term(world)
     assert not (plans.past_terms(term) or term.tests.exists())
     assert next_term(world) == term

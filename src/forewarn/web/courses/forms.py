@@ -41,8 +41,7 @@ class NextTermForm(TermForm):
     finish_previous = forms.BooleanField(
         label="The term before it is over",
         required=False,
-        initial=True,
-        help_text="The new term learns from its exam results. Untick this while it is still running.",
+        help_text="The new term then learns from its exam results. You can also finish it later.",
     )
     copy_tests = forms.BooleanField(label="Start with that term's check tests", required=False, initial=True)
 

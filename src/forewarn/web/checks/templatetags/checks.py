@@ -21,3 +21,8 @@ def tests_of(student: Student) -> list[tuple[CheckTest, Standing, Review | None]
 @register.simple_tag
 def extra_time_form(student: Student) -> ExtraTimeForm:
     return ExtraTimeForm(initial={"extra_time": student.extra_time})
+
+
+@register.simple_tag
+def sat_by_both(records: list[Student]) -> list[CheckTest]:
+    return list(CheckTest.objects.filter(attempts__student=records[0]).filter(attempts__student=records[1]))

@@ -9,6 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from forewarn.web.accounts.access import signed_in_user
@@ -54,7 +55,8 @@ def course(request: HttpRequest, scope: CourseScope) -> HttpResponse:
             latest.weeks,
             max(term.start, latest.start + timedelta(weeks=latest.weeks or 1)),
         )
-    form = NextTermForm(posted(request), instance=term)
+    is_running = latest and latest.weeks and latest.start < timezone.localdate() < term.start
+    form = NextTermForm(posted(request), instance=term, initial={"finish_previous": not is_running})
     if form.is_valid():
         return redirect("front", start_term(scope.course, **form.cleaned_data).pk)
     terms = scope.terms.select_related("plan").annotate(size=Count("students")).order_by("-start", "-id")
