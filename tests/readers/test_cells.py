@@ -20,7 +20,7 @@ def marks(*columns, maximum=float("nan")):
     """The first of these columns of marks, read beside the others."""
     rows = [[f"s{row}", *cells] for row, cells in enumerate(zip(*columns, strict=True))]
     table = load_tables(
-        "a.csv", text([["Student", *(f"Quiz {n}" for n in range(len(columns)))], *rows]).encode()
+        "a.csv", text([["Student ID", *(f"Quiz {n}" for n in range(len(columns)))], *rows]).encode()
     )
     return read_marks(table[0], 1, maximum).score.tolist()
 
@@ -45,6 +45,8 @@ def test_the_apostrophe_that_keeps_a_mark_as_text_is_dropped():
         (["7,125", "8", "6"], [7.125, 8, 6]),
         (["66,667", "100", "8,333"], [66.667, 100, 8.333]),
         (["1.320", "1.250"], [1.32, 1.25]),
+        (["150", "200", "8.333"], [150, 200, 8.333]),
+        (["150", "200", "66,667"], [150, 200, 66.667]),
     ],
 )
 def test_a_column_says_whether_a_sign_sets_off_thousands(cells, scores):

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
+from forewarn.errors import InputError
 from forewarn.readers.findings import NothingToScoreError
 from tests.readers.making import HERE, attempt, moodle, report, sample
 from tests.readers.parsing import INPUTS, cells, ids, parse
@@ -182,3 +183,9 @@ def test_webwork_gives_its_own_totals(name, marks):
 def test_a_download_is_dated_only_where_it_says():
     assert parse(sample("blackboard-gradecenter")).downloaded == pytest.approx(20277 + (18 + 40 / 60) / 24)
     assert parse(report(0)).downloaded is None
+
+
+def test_a_canvas_question_that_has_lost_its_points_is_not_dropped_unseen():
+    content = (INPUTS / "canvas-essay-pending.csv").read_text(encoding="utf-8").replace(",5.0,n", ",,n")
+    with pytest.raises(InputError, match="702: Explain"):
+        parse(content)

@@ -175,7 +175,8 @@ def _without_thousands(table: Table, place: int, maximum: float | FloatArray = N
     """The column with 1,320 or 1.320 as 1320, where the sign sets off thousands and not decimals."""
     column = table[place]
     doubtful = _GROUPED.search("\n".join(column.values)) and _GROUPED.search("\n".join(column.distinct()))
-    if not doubtful:
+    # In Forewarn's own tables a point is always a decimal point.
+    if not doubtful or (doubtful[2] == "." and "student" in table.headings):
         return column
     sign = doubtful[2]
     thousands = _groups_thousands(sign, [column], maximum)
@@ -207,11 +208,13 @@ def _groups_thousands(sign: str, columns: list[Column], maximum: float | FloatAr
     largest = max(int(found[1]) for cell in cells for found in _GROUPED.finditer(cell))
     if 0 < (most := np.fmax.reduce(np.ravel(maximum))) < 500 * largest:
         return False
-    if sizes and sizes[len(sizes) // 2] > 100 and 10 * largest < sizes[-1]:
+    top = max(sizes, default=0)
+    if 500 <= top < 1000 and sizes[len(sizes) // 2] > 100 and 10 * largest < top:
         return True
     if sign == "," and (decimal_signs or most >= 1000):
         return True
-    return False if sizes and sizes[-1] <= 100 and largest <= 2 * sizes[-1] else None
+    # As decimals, they would be of a size with the other marks.
+    return False if largest <= 2 * top <= 20 * max(largest, 10) else None
 
 
 def far_above(score: float, maximum: float, item: str) -> str:

@@ -29,6 +29,10 @@ def read_classic(table: Table, log: Log) -> Export | None:
         if table.has("ncorrect", "nincorrect"):
             raise export.refusal(REARRANGED)
         return None
+    for place, heading in enumerate(headings):
+        if re.match(r"\d+:", heading) and place + 1 not in asked:
+            problem = f'the column after "{heading[:40]}" is not headed by the points that it is worth.'
+            raise table.error(problem, "Use the file as it was downloaded.")
     lead = range(min(asked) - 1)
     submitted = export.first_dates(lead)
     if submitted is not None and submitted < 4 and not table.has("name"):

@@ -10,6 +10,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from string import ascii_letters, digits
 from xml.parsers import expat
 
 import fastexcel
@@ -21,7 +22,7 @@ from forewarn.readers.tables.archives import AGAIN, ZIP, members
 
 _DAMAGED = "this workbook is damaged, or locked with a password."
 _TAG = rb"<(?:[\w.-]+:)?"
-_PLACED = re.compile(_TAG + rb"""c\s(?:[^<>]*\s)?r\s*=\s*["']([A-Za-z]{1,7})(\d{1,12})[^<>]*(?<!/)>""")
+_CELL = r"<(?:[\w.-]+:)?c(?:\s[^<>]*)?/?>"
 _UNPLACED = re.compile(_TAG + rb"c(?=[\s>/])(?![^<>]*\sr\s*=)")
 _ROW = re.compile(_TAG + rb"""row\b(?:[^<>]*\sr\s*=\s*["'](\d{1,12}))?""")
 _SHARED = re.compile(rb"""t\s*=\s*["']s["'][^<>]*>\s*<[^<>]*>\s*(\d{1,9})""")
@@ -83,14 +84,18 @@ def _repacked(name: str, parts: dict[str, bytes]) -> tuple[bytes, list[_Extent]]
 
 
 def _xlsx_extent(xml: bytes, lengths: list[int]) -> _Extent:
-    extent, letters = _Extent(), set()
-    for cell in _PLACED.finditer(xml):
-        letters.add(cell[1])
-        extent.rows = max(extent.rows, int(cell[2]))
+    extent, letters, unplaced = _Extent(), set[str](), False
+    for piece in re.finditer(rb"(?s).{1,4000000}[^<]*", xml):
+        cells = pl.Series([piece[0].decode(errors="replace")]).str.extract_all(_CELL).explode().drop_nulls()
+        places = cells.str.extract(r"""\sr\s*=\s*["']([A-Za-z]{1,7}[0-9]{1,12})""")
+        unplaced |= places.has_nulls()
+        places = places.filter(~cells.str.ends_with("/>")).drop_nulls()
+        letters.update(places.str.strip_chars_end(digits).unique())
+        extent.rows = max([extent.rows, *map(int, places.str.strip_chars_start(ascii_letters).unique())])
     for word in letters:
-        place = sum((code & 31) * 26**power for power, code in enumerate(reversed(word)))
+        place = sum((ord(letter) & 31) * 26**power for power, letter in enumerate(reversed(word)))
         extent.columns = max(extent.columns, place)
-    if _UNPLACED.search(xml):
+    if unplaced:
         # A row or cell that does not give its place follows the one before it.
         row = widest = start = 0
         for tag in _ROW.finditer(xml + b"<row"):
