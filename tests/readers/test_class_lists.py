@@ -9,7 +9,7 @@ from forewarn.readers.findings import Log
 from forewarn.readers.students.identity import Register
 from forewarn.readers.students.people import find_people
 from forewarn.readers.tables.loading import load_tables
-from forewarn.readers.tidy.roster import read_class_list, without_leavers
+from forewarn.readers.tidy.roster import listed_students, read_class_list, without_leavers
 from forewarn.term import Term
 from tests.readers.making import read, workbook
 
@@ -86,3 +86,15 @@ def test_a_student_whose_id_is_na_is_written_and_read_back(tmp_path):
     forewarn.write_term(term, tmp_path)
     assert forewarn.read_term(tmp_path) == term
     assert "NA" in term.roster["student"]
+
+
+@pytest.mark.parametrize("erased", [0, 1, 2])
+def test_row_numbers_are_still_no_ids_once_a_student_is_erased(erased):
+    def listed(names, without=None):
+        rows = "".join(f"{row + 1},{name}\n" for row, name in enumerate(names.split()) if row != without)
+        return listed_students(table(f"ID,Name\n{rows}"), "results", Log(Config()))[1]
+
+    def students(other):
+        return len(Register([listed("Ann Bo Cy Di Ed", erased), listed(other)], Log(Config())).ids)
+
+    assert (students("Fay Gil Hal Ivy Jo"), students("Ann Bo Cy Di Ed")) == (9, 5)

@@ -274,8 +274,13 @@ def _drop_row_counters(sources: list[Source]) -> None:
         and source.people.name.take(slice(3)).filled.all()
         and any(map(counts_rows, list(source.people.ids.values())[:1]))
     ]
-    names = [[_name_key(source.people.name[row]) for row in range(3)] for source in counting]
-    if any(all(map(frozenset.isdisjoint, names[0], other)) for other in names):
+    tops = [source.people.take(slice(6)) for source in counting]
+    names = [
+        dict(zip(next(iter(top.ids.values())).to_list(), map(_name_key, top.name.to_list()), strict=True))
+        for top in tops
+    ]
+    apart = ([names[0][key].isdisjoint(other[key]) for key in other if key in names[0]] for other in names)
+    if any(each and all(each) for each in apart):
         for source in counting:
             if source.role != "roster":
                 source.people = replace(source.people, ids=dict(list(source.people.ids.items())[1:]))

@@ -255,7 +255,9 @@ def joined(columns: list[Column]) -> Column:
 
 
 def counts_rows(column: Column) -> bool:
-    return column.take(slice(3)).to_list() == ["1", "2", "3"][: len(column)]
+    """Whether a column starts 1, 2, 3, or did before up to three of those rows were deleted."""
+    top = column.take(slice(3)).to_list()
+    return top == sorted(set(top) & set("123456"))
 
 
 def holds_emails(column: Column) -> bool:
@@ -272,7 +274,7 @@ def _holds_names(column: Column) -> bool:
 
 def _chosen(table: Table, log: Log) -> list[int]:
     heading = log.config.file_rule(table.file).id
-    remedy = f"Correct this file's id in {log.config.source}."
+    remedy = "Say again which of this file's columns holds the ids."
     return [] if heading is None else [table.need(heading, [squash(heading)], remedy)]
 
 

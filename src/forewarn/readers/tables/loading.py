@@ -137,7 +137,7 @@ def to_utf8(name: str, data: bytes, encoding: str | None = None) -> tuple[bytes,
     try:
         utf8 = data if encoding == "ascii" and data.isascii() else data.decode(encoding).encode()
     except UnicodeError as error:
-        remedy = 'Save it as "CSV UTF-8", or name its encoding in term.toml, as in: encoding = "cp1252"'
+        remedy = 'Open it in your spreadsheet, and save it as "CSV UTF-8".'
         raise InputError(name, f"it cannot be read as {encoding} text.", remedy) from error
     if b"\r" in utf8:
         utf8 = utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
