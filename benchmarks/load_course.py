@@ -32,7 +32,7 @@ def prepare(students: int, adaptive: bool) -> None:
     test.adaptive = adaptive
     sittings.fill(test)
     test.save()
-    calibration.calibrate(course.pk)
+    calibration.calibrate.refresh(course)
     staff = Client()
     staff.force_login(teacher)
     everyone = list(term.students.order_by("pk"))

@@ -7,6 +7,7 @@ queries for a class of any size. The courses are simulated.
 import argparse
 import http.client
 import io
+import itertools
 import json
 import shlex
 import statistics
@@ -81,7 +82,7 @@ def prepare(students: int, source: str) -> None:
 
 class Teacher:
     def __init__(self, port: int, course: dict) -> None:
-        self.port, self.front = port, course["front"]
+        self.port, self.front, self.capacities = port, course["front"], itertools.count(CAPACITY)
         self.headers = {
             "Cookie": f"sessionid={course['key']}; csrftoken={CSRF_TOKEN}",
             "X-CSRFToken": CSRF_TOKEN,
@@ -102,10 +103,13 @@ class Teacher:
             time.sleep(0.06)
         return time.perf_counter() - began
 
+    def change_data(self) -> None:
+        """Another capacity makes the server read the term again and forecast it, as new marks do."""
+        self.request("settings/list/", capacity=next(self.capacities))
+
     def after_new_data(self, path: str) -> float:
-        """Saving the plan makes the server read the term again and forecast it, as new marks do."""
         self.seconds("week/trust/")
-        self.request("settings/list/", capacity=CAPACITY)
+        self.change_data()
         return self.seconds(path)
 
     def command_seconds(self, folder: Path) -> float:
@@ -127,7 +131,7 @@ def measure(source: str, students: int, folder: Path) -> float:
             server.kill()
             server.start()
             time.sleep(pause)
-            teacher.request("settings/list/", capacity=CAPACITY)
+            teacher.change_data()
             first[pause] = teacher.seconds("")
         teacher.seconds("week/trust/")
         command = teacher.command_seconds(folder / "export")

@@ -52,15 +52,19 @@ class Server:
             self.process.wait()
             self.process = None
 
-    def peak_megabytes(self) -> float:
-        """The sum of its processes' peak memory, on Linux. Pages that they share count for each."""
+    def statuses(self) -> list[str]:
+        """What Linux says of each of its processes that is alive."""
         assert self.process
-        kilobytes = 0
+        found = []
         for status in Path("/proc").glob("[0-9]*/status"):
             with suppress(OSError):
                 if os.getpgid(int(status.parent.name)) == self.process.pid:
-                    kilobytes += sum(map(int, re.findall(r"VmHWM:\s*(\d+)", status.read_text())))
-        return kilobytes / 1024
+                    found.append(status.read_text())
+        return [status for status in found if "(zombie)" not in status]
+
+    def peak_megabytes(self) -> float:
+        """The sum of its processes' peak memory, on Linux. Pages that they share count for each."""
+        return sum(map(int, re.findall(r"VmHWM:\s*(\d+)", "".join(self.statuses())))) / 1024
 
     def run_python(self, code: str) -> str:
         """Run code against this server's database, creating it if need be, and give what it prints."""

@@ -45,12 +45,17 @@ def db(_database):
     """An empty database. The test runs in a transaction that is rolled back, and jobs run in this process."""
     from django.db import transaction
 
-    from forewarn.web.site import background
-
     with transaction.atomic():
         yield
         transaction.set_rollback(True)
-    background.forget()
+
+
+@pytest.fixture
+def queued(db, monkeypatch):
+    """Jobs wait in the queue, as on a real server, until the test calls `worker.run_next`."""
+    from django.conf import settings
+
+    monkeypatch.setattr(settings, "ANALYSE_IN_PROCESS", False)
 
 
 @pytest.fixture

@@ -13,7 +13,6 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
 from forewarn.web.courses import student_codes
-from forewarn.web.site import background
 from tests.web.visitors import EVERYONE, THEIR_STAFF
 from tests.web.world import Phone, browser_of
 
@@ -68,7 +67,6 @@ def visit(client, method, url):
         response = client.generic(method, url)
         transaction.set_rollback(True)
     client.cookies = cookies
-    background.forget()
     return response, any(query["sql"].startswith(("INSERT", "UPDATE", "DELETE")) for query in queries)
 
 

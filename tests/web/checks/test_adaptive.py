@@ -106,7 +106,7 @@ def test_the_bank_learns_from_all_weeks_and_shows_problems(world):
     wrongly_keyed = world.unit.questions.all()[2].wording
     world.staff.post(reverse("key", args=[course.pk, wrongly_keyed.pk]), {"right": [1]})
 
-    found = calibration.calibrate(course.pk)
+    found = calibration.calibrate.refresh(course)
     learned = Wording.objects.filter(question__unit=adaptive).order_by("question")
     assert [wording.difficulty for wording in learned] == pytest.approx(np.linspace(-1.6, 1, 8), abs=0.5)
     assert sum(found.wordings[wording.pk].exposure for wording in learned) == pytest.approx(5)

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 import forewarn
 from forewarn.matrix import Matrix, Presence
-from forewarn.web.checks import calibration, options, sittings
+from forewarn.web.checks import options, sittings
 from forewarn.web.checks.results import check_term, data_version
 from tests.web.world import browser_of
 
@@ -161,10 +161,9 @@ def test_options_are_counted_by_ability(world):
     world.open("A", "B")
     for number in range(6):
         world.sit(number, right=number)
-    calibration.calibrate(world.course.pk)
-    third = options.tally(world.test.pk, None)[2]
+    third = options.tally.get(world.course, world.test.pk, None)[2]
     assert (third.rows[0].students, third.rows[0].shares) == (3, [0, 0.5, 1])
-    assert options.tally(world.test.pk, ("A",))[2].rows[0].shares == [0, 0, None]
+    assert options.tally.get(world.course, world.test.pk, ("A",))[2].rows[0].shares == [0, 0, None]
     assert "50%" in world.staff.get(world.url("results", world.test.pk)).text
 
 

@@ -132,4 +132,4 @@ def test_queries_do_not_grow_with_the_class(world, name):
     few = queries()
     for number in range(1, 8):
         world.sit(number, right=number % 5)
-    assert queries() == few
+    assert queries() <= few

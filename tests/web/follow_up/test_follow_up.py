@@ -1,10 +1,10 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forewarn.web.bank import editing
-from forewarn.web.checks.results import check_term
+from forewarn.web.courses.models import Plan
 from forewarn.web.follow_up.groups import Group, cases
-from forewarn.web.follow_up.models import FollowUp, State
+from forewarn.web.follow_up.models import ContactState, FollowUp, Note
 from tests.web.desk import results, sheet, steady, words
 
 
@@ -14,7 +14,7 @@ def row(number, risk, flagged=True, earlier=None):
 
 
 def group(risk, contacted_at, week=5, **more):
-    contacted = FollowUp(state=State.CONTACTED, week=3, risk=contacted_at)
+    contacted = FollowUp(state=ContactState.CONTACTED, week=3, risk=contacted_at)
     (case,) = cases([row(1, risk, **more)], week, {1: contacted}, None)
     assert not case.is_new
     return case.group
@@ -34,7 +34,7 @@ def test_who_comes_back():
 def test_the_week_holds_as_many_as_staff_can_see_and_contact_adds_nobody(contacted_in, capacity):
     rows = [row(n, 1 - n / 40, flagged=n < capacity) for n in range(len(contacted_in))]
     follow_ups = {
-        n: FollowUp(state=State.CONTACTED, week=week, risk=1)
+        n: FollowUp(state=ContactState.CONTACTED, week=week, risk=1)
         for n, week in enumerate(contacted_in)
         if week == 4
     }
@@ -46,7 +46,7 @@ def test_the_week_holds_as_many_as_staff_can_see_and_contact_adds_nobody(contact
     waiting = offered()
     assert waiting == [n for n, week in enumerate(contacted_in) if week != 4][:capacity]
     done = [n for n in waiting if contacted_in[n] == 5]
-    follow_ups |= {n: FollowUp(state=State.CONTACTED, week=5, risk=1) for n in done}
+    follow_ups |= {n: FollowUp(state=ContactState.CONTACTED, week=5, risk=1) for n in done}
     assert offered() == [n for n in waiting if n not in done]
 
 
@@ -81,60 +81,73 @@ def test_only_someone_who_may_see_a_student_can_own_them(world, desk):
     assert not FollowUp.objects.exists()
 
 
-def test_a_list_follows_the_data_until_it_is_acted_on(desk):
-    def listed(week):
-        return [row[0]["label"] for row in desk.get("list", week).context["page"]]
+def as_shown(page):
+    """What a page's form sends if it is saved untouched."""
+    shown = {field.name: "" if field.value() is None else field.value() for field in page.context["form"]}
+    assert all(f'name="initial-{name}"' in page.text for name in shown)
+    return shown | {f"initial-{name}": value for name, value in shown.items()}
 
-    desk.keep({"marks.csv": sheet(steady(1))})
-    desk.post("plan", capacity=2)
-    assert listed(1) == ["s-0001", "s-0002"]
-    desk.mark("s-0002")
-    desk.keep({"marks.csv": sheet(steady(1) | {"s-0001": [10]})})
-    assert (listed(1), list(desk.cases())) == (["s-0001", "s-0002"], ["s-0003"])
+
+def test_an_older_page_changes_only_what_its_user_changed(world, desk, tutor):
     desk.keep({"marks.csv": sheet(steady(2))})
-    desk.keep({"marks.csv": sheet(steady(3))})
-    desk.post("plan", capacity=3)
-    assert [len(listed(week)) for week in (1, 2, 3)] == [2, 2, 3]
+    student = desk.student("s-0001")
+    older = as_shown(tutor.get("case", student))
+    desk.mark("s-0001", "resolved", owner=world.instructor.pk)
+    tutor.post("follow-up", student, **older | {"note": "Rang, no answer"})
+    assert "was already resolved" in words(tutor.post("follow-up", student, **{"from-list": ""}))
+    case = desk.cases("resolved")["s-0001"]
+    assert case.owner == world.instructor
+    assert list(case.follow_up.student.notes.values_list("state", "text")) == [
+        ("", "Rang, no answer"),
+        ("resolved", ""),
+    ]
+    tutor.post("follow-up", student, **as_shown(tutor.get("case", student)) | {"owner": ""})
+    assert desk.cases("resolved")["s-0001"].owner == world.tutor
+
+    older = as_shown(desk.get("plan"))
+    desk.post("plan", capacity=7)
+    desk.post("plan", **older | {"expected_failures": 30})
+    plan = Plan.of(desk.term)
+    assert (plan.capacity, plan.expected_failures, plan.message) == (7, 30, "")
 
 
-def test_results_score_the_lists_and_the_term_becomes_history(desk):
+def test_authors_alone_correct_and_remove_their_notes(desk, tutor):
+    desk.keep({"marks.csv": sheet(steady(2))})
+    student = desk.student("s-0001")
+    tutor.mark("s-0001", note="Met on Mnoday")
+    tutor.mark("s-0001", note="Meant for someone else")
+    stray, met = Note.objects.values_list("pk", flat=True)
+    assert "Correct or remove" not in words(desk.get("case", student))
+    assert desk.post("note", student, met, remove="").status_code == 404
+    assert tutor.post("note", student, met, text="x" * 5001).status_code == 400
+    tutor.post("note", student, stray, text="Meant for someone else", remove="")
+    page = words(tutor.post("note", student, met, text="Met on Monday"))
+    assert "Met on Monday" in page and "· corrected" in page and "someone else" not in page
+    tutor.post("note", student, met, remove="")
+    assert list(Note.objects.values_list("state", "text")) == [("contacted", "")]
+
+
+def test_a_note_that_cannot_be_saved_is_not_lost(world, desk):
+    desk.keep({"marks.csv": sheet(steady(2))})
+    assert "A long story" in desk.mark("s-0001", owner=world.outsider.pk, note="A long story").text
+
+
+@pytest.mark.parametrize("how", ["finished", "results"])
+def test_a_term_that_is_over_offers_nobody(desk, how):
     desk.post("plan", capacity=4)
     desk.keep({"marks.csv": sheet(steady(2))})
-    assert desk.post("roll-over", name="Next").status_code == 400
-    desk.keep({"marks.csv": sheet(steady(5)), "outcomes.csv": results({1, 2, 3, 9, 12}, size=19)})
-    ((issued, score),) = desk.get("lists").context["rows"]
-    assert (issued.week, score.listed, score.caught, score.failed, score.known) == (2, 4, 3, 5, 19)
-    assert (score.precision, score.recall, score.rate_elsewhere) == (3 / 4, 3 / 5, 2 / 15)
-    assert "cannot show whether contact helped" in words(desk.get("lists"))
-
-    desk.browser.post(desk.post("roll-over").request["PATH_INFO"], {"name": "Next", "start": "2099-09-01"})
-    desk.term = desk.term.course.terms.get(name="Next")
-    desk.keep({"marks.csv": sheet(steady(2)).replace(b"s-0", b"t-0")})
-    assert len(desk.cases()) == 4
-    assert "Learned from Autumn" in words(desk.get("trust"))
-
-
-def test_a_section_that_sits_later_joins_the_issued_list_as_its_staff_saw_it(world, checks, wait):
-    def shown():
-        return {str(case.row["id"]): case.row["risk"] for case in checks.cases("everyone").values()}
-
-    def sit(section, marks):
-        world.open(section)
-        for number, right in marks.items():
-            world.sit(number, right)
-        # The list waits for the first section, and does not go away again for the second.
-        assert check_term(world.term).quizzes[0].open == (section == "A")
-        wait(minutes=30)
-        return shown()
-
-    early = sit("A", {0: 1, 1: 3, 2: 5})
-    checks.mark("id-001")
-    late = sit("B", {3: 0, 4: 4, 5: 5})
-    keys = [str(student.pk) for student in world.students]
-    as_seen = {key: early[key] for key in keys[:3]} | {key: late[key] for key in keys[3:]}
-    assert early != as_seen != late
-    assert world.term.lists.get().risks == as_seen
-    assert keys[3] in world.term.lists.get().reasons
-    editing.correct_key(world.unit.questions.first().wording, [1], voided=False)
-    assert shown() != late
-    assert world.term.lists.get().risks == as_seen
+    desk.mark("s-0002")
+    if how == "finished":
+        desk.post("plan", finished="on")
+    else:
+        desk.keep({"exam.csv": results({1, 2})}, "outcomes")
+    desk.keep({"marks.csv": sheet(steady(3))})
+    page, student = words(desk.get("front", show="to-contact")), desk.student("s-0001")
+    assert "the term is over" in page and "Everyone 20 Contacted 1" in page
+    assert not [
+        text for text in ("To contact", "Mark contacted", "Draft", "drafts", "would fail") if text in page
+    ]
+    assert "Message draft" not in words(desk.get("case", student))
+    assert desk.get("draft", student).request["PATH_INFO"] == desk.url("front")
+    assert desk.table()["follow_up"].drop_nulls().to_list() == ["Contacted"]
+    assert [each.week for each in desk.term.lists.all()] == [2]

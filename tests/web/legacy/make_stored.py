@@ -21,9 +21,9 @@ def fill():
     from django.contrib.sessions.models import Session
 
     from forewarn.web.accounts import codes
+    from forewarn.web.cache.models import Result
     from forewarn.web.checks import sittings
     from forewarn.web.courses import invitations
-    from forewarn.web.lists.models import Result
     from tests.web.desk import Desk, results, sheet, steady
     from tests.web.world import World
 

@@ -68,6 +68,7 @@ def test_it_opens_whole(upgraded):
     for path, texts in expected.items():
         page = ready(teacher, f"/terms/1/{path}")
         assert [text for text in texts if text not in page] == [], path
+    assert "Correct or remove" in ready(sign_in(server, "tutor-a@example.edu"), "/terms/1/week/students/1/")
     assert "A new tutor" in teacher.open("/courses/1/staff/")
     assert "Student 001" in Visitor(server.url).open(f"/join/{STUDENT_CODE}/")
 

@@ -1,10 +1,11 @@
 from forewarn.web.courses import plans
-from forewarn.web.lists import analysis, cache
+from forewarn.web.lists import analysis
 from forewarn.web.uploads import jobs
 from tests.web.visitors import COURSE_STAFF, INSTRUCTOR, THEIR_STAFF
 
 _NAMES = {
-    COURSE_STAFF: "front reteach trust download lists list",
+    COURSE_STAFF: "front reteach trust download lists list edition",
+    frozenset({"tutor"}): "note",
     THEIR_STAFF: "case follow-up draft",
     INSTRUCTOR: "uploads past-term preview change-upload plan export-term student-data delete-term roll-over",
 }
@@ -21,7 +22,13 @@ def arguments(world):
     kept = jobs.start(world.term.pk, "Someone", "", jobs.Edits([("responses.csv", marks.encode())]))
     jobs.revise(world.term.pk, kept, jobs.Edits(), keep=True)
     plans.change(world.term, capacity=6)
-    cache.refresh(world.term.pk, analysis.this_week)
+    analysis.this_week.refresh(world.term)
     assert {str(world.students[n].pk) for n in (0, 3)} <= set(world.term.lists.get(week=2).reasons)
+    note = world.students[0].notes.create(author="Tutor", user=world.tutor.user, text="Seen")
     results = jobs.Edits([("outcomes.csv", b"student,passed\nid-001,yes\nid-004,no\n")])
-    return {"upload_id": jobs.start(world.term.pk, "Someone", "", results), "number": 2}
+    return {
+        "upload_id": jobs.start(world.term.pk, "Someone", "", results),
+        "number": 2,
+        "edition": 1,
+        "note_id": note.pk,
+    }

@@ -4,20 +4,23 @@ import email
 import io
 import shlex
 import zipfile
-from concurrent.futures import Future
 from contextlib import chdir
+from datetime import date
 
 import polars as pl
 import pytest
+from django.conf import settings
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from polars.testing import assert_frame_equal
 
 import forewarn
 from forewarn.simulate import simulate_term
+from forewarn.web.cache import results as cache
 from forewarn.web.courses import plans
-from forewarn.web.lists import analysis, cache
-from forewarn.web.site import background
+from forewarn.web.courses.terms import start_term
+from forewarn.web.lists import analysis
+from forewarn.web.site import worker
 from forewarn.web.uploads.terms import whole_term
 from tests.web.desk import results, sheet, steady, words, zipped
 
@@ -58,11 +61,10 @@ def test_uploads_and_check_tests_mix(world, checks, cli, tmp_path):
 
 
 def test_it_is_worked_out_once_for_each_version_even_after_a_restart(desk, monkeypatch):
-    calls, real = [], analysis.forecast
-    monkeypatch.setattr(analysis, "forecast", lambda *a, **k: calls.append(1) or real(*a, **k))
+    calls, real = [], analysis.build_report
+    monkeypatch.setattr(analysis, "build_report", lambda *a, **k: calls.append(1) or real(*a, **k))
     desk.keep({"marks.csv": sheet(steady(2))})
     desk.mark("s-0001")
-    background.forget()
     analysis.forget()
     for page in ("front", "reteach", "trust", "lists"):
         assert desk.get(page).status_code == 200
@@ -74,7 +76,7 @@ def test_it_is_worked_out_once_for_each_version_even_after_a_restart(desk, monke
 def test_another_version_of_forewarn_never_opens_the_cache(desk, monkeypatch):
     desk.keep({"marks.csv": sheet(steady(2))})
     desk.term.results.update(content=b"not for this version")
-    monkeypatch.setattr(cache, "_SOFTWARE", "later")
+    monkeypatch.setattr(cache, "_CODE", "later")
     desk.mark("s-0001")
     assert "Week 2" in words(desk.get("front"))
 
@@ -83,11 +85,41 @@ def test_a_page_does_not_wait_and_is_old_only_while_students_hand_in(world, chec
     world.open("A")
     world.sit(0, right=1)
     assert "Week 1" in words(checks.get("front"))
-    monkeypatch.setattr(background, "start", lambda *_: Future())
+    monkeypatch.setattr(settings, "ANALYSE_IN_PROCESS", False)
     world.sit(1, right=4)
     assert "still being counted" in words(checks.get("front"))
     plans.change(world.term, capacity=1)
     assert checks.get("front").status_code == 202
+    while worker.run_next():
+        pass
+    assert len(checks.cases()) == 1
+
+
+def test_a_failed_analysis_is_reported_and_tried_again_once_the_data_changes(
+    world, checks, queued, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(analysis, "whole_term", lambda _: 1 / 0)
+        assert checks.get("front").status_code == 202
+        assert worker.run_next()
+    assert "could not work this out" in words(checks.get("front"))
+    assert not worker.run_next()
+    plans.change(world.term, capacity=1)
+    assert checks.get("front").status_code == 202
+    assert worker.run_next()
+    assert checks.get("front").status_code == 200
+
+
+def test_a_change_in_mid_analysis_is_not_missed(desk, monkeypatch):
+    def interrupted(*args, **options):
+        monkeypatch.undo()
+        plans.change(desk.term, capacity=5)
+        return analysis.forecast(*args, **options)
+
+    desk.keep({"marks.csv": sheet(steady(2))})
+    monkeypatch.setattr(analysis, "forecast", interrupted)
+    desk.post("plan", capacity=2)
+    assert [len(each.reasons) for each in desk.term.lists.all()][1:] == [5]
 
 
 def test_the_queries_do_not_grow_with_the_class(desk):
@@ -155,3 +187,30 @@ def test_the_draft_follows_the_wording_and_names_stay_text(desk):
 def test_an_odd_address_still_gives_the_page(desk, query):
     desk.keep({"marks.csv": sheet(steady(1))})
     assert desk.get("front", **query).status_code == 200
+
+
+def test_a_finished_term_with_no_results_is_left_out_and_named(desk, cli, tmp_path):
+    desk.keep({"marks.csv": sheet(steady(3))})
+    desk.term = start_term(desk.term.course, "Next", date(2099, 1, 1), finish_previous=True)
+    assert "Autumn has no exam results" in words(desk.keep({"marks.csv": sheet(steady(2))}))
+    assert_frame_equal(desk.table().select(COLUMNS), from_the_command_line(desk, cli, tmp_path))
+
+
+def test_students_with_no_work_are_counted_and_written_to_apart(desk):
+    desk.post("plan", capacity=3)
+    desk.keep({"marks.csv": sheet(steady(2) | {"s-0020": ["", ""]})})
+    assert "To contact 3 Contacted 0 Check enrolment 1" in words(desk.get("front"))
+    assert desk.table()["flagged"].sum() == len(desk.term.lists.get().reasons) == 3
+    drafts = zipfile.ZipFile(io.BytesIO(desk.post("download", file="drafts").content))
+    assert pl.read_csv(drafts.read("drafts.csv")).height == 3
+    assert pl.read_csv(drafts.read("check-enrolment/drafts.csv"))["student"].to_list() == ["s-0020"]
+
+
+def test_a_name_is_found_as_people_type_it(desk):
+    typed = {"Łukasz Żak": "zak lukasz", "Aoife O’Brien": "O'Brien", "山田 太郎": "山田太郎", "Groß": "GROSS"}
+    marks = sheet(steady(1)).decode()
+    for number, name in enumerate(typed, start=1):
+        marks = marks.replace(f"Student {number:04}", name)
+    desk.keep({"marks.csv": marks.encode()})
+    for name, sought in typed.items():
+        assert [case.row["name"] for case in desk.cases(q=sought).values()] == [name]

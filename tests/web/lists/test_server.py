@@ -31,8 +31,9 @@ desk.drop({"marks.csv": marks.replace(",5", ",8").encode()})
 server.back_up("holds-them")
 """
 MARKS_THAT_NOBODY_HAS_LOOKED_AT = """
-preview = desk.drop({"marks.csv": b"Student ID,Quiz 1\\nid-001,1\\nid-002,5"})
-desk.browser.post(preview.request["PATH_INFO"], {"keep": ""})
+desk.drop({"marks.csv": b"Student ID,Quiz 1\\nid-001,1\\nid-002,5"})
+from forewarn.web.uploads import jobs
+jobs.revise(world.term.pk, world.term.uploads.get().pk, jobs.Edits(), keep=True)
 """
 TRACES = (b"id-001", b"Student 001", b"mail-1@example.edu", b"A private matter")
 
@@ -47,7 +48,8 @@ def test_a_deleted_student_is_in_no_byte_of_the_database_and_the_backups_are_nam
 
     teacher = sign_in(server.start(), "instructor@example.edu")
     assert "Student 001" in ready(teacher, "/terms/1/?show=everyone")
-    teacher.open("/terms/1/week/students/1/follow-up/", state="resolved", **{"from-list": ""})
+    teacher.open("/terms/1/settings/list/", capacity=3)
+    ready(teacher, "/terms/1/")
     assert found() == [*TRACES, b"id-002"]
     assert b"Student 001" in (server.folder / "forewarn.sqlite3-wal").read_bytes()
 
@@ -63,9 +65,7 @@ def test_a_deleted_student_is_in_no_byte_of_the_database_and_the_backups_are_nam
 
 
 def test_many_visitors_and_a_restart_share_one_result(server):
-    """A result that was worked out twice would have a later primary key."""
     server.run_python(SET_UP + MARKS_THAT_NOBODY_HAS_LOOKED_AT)
-    stored = "from forewarn.web.lists.models import Result; print(Result.objects.get(part='this_week').pk)"
     teacher = sign_in(server.start("--workers", 2 if POSTGRES else 1), "instructor@example.edu")
     with ThreadPoolExecutor(8) as visitors:
         pages = list(visitors.map(lambda _: ready(teacher, "/terms/1/week/reteach/"), range(8)))
@@ -73,4 +73,5 @@ def test_many_visitors_and_a_restart_share_one_result(server):
     server.kill()
     server.start()
     assert "Week 1: whom to talk to" in teacher.open("/terms/1/")
-    assert server.run_python(stored).strip() == "1"
+    count = "from forewarn.web.lists.models import IssuedList; print(IssuedList.objects.count())"
+    assert server.run_python(count).strip() == "1"

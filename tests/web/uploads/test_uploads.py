@@ -97,7 +97,7 @@ def test_undoing_the_wrong_course_leaves_nothing(desk):
     desk.undo()
     assert "Get your first list" in words(desk.get("front"))
     assert not desk.term.students.exists()
-    assert not desk.term.lists.exists()
+    assert not desk.get("lists").context["rows"]
     desk.undo("delete")
     assert not UploadedFile.objects.exists()
 
@@ -193,7 +193,7 @@ def test_an_undo_that_leaves_a_question_leads_to_the_form(desk):
     desk.keep({"exam.csv": MARKS.encode()}, "outcomes")
     desk.undo(upload=answer)
     assert "cannot be read as they stand" in words(desk.get("front"))
-    assert "whom to talk to" in words(
+    assert "Week 2: the term is over" in words(
         desk.answer(desk.post("uploads", settle=""), {"Pass mark": 50}, keep="")
     )
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from forewarn.web.site.server import Options
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-WEB_EXTRA = ("django", "filelock", "granian", "markdown_it", "math_core", "nh3")
+WEB_EXTRA = ("django", "django_tasks_db", "filelock", "granian", "markdown_it", "math_core", "msgspec", "nh3")
 
 
 @click.command()

@@ -60,7 +60,6 @@ def save_question(question: Question, new: Wording) -> None:
     """Add or edit a question. Other text or options make a new wording; past answers keep the old one."""
     with writing():
         question.save()
-        question.unit.course.touch()
         old = question.wordings.filter(current=True).first()
         if old and (old.text_html, old.options_html) == (new.text_html, new.options_html):
             old.explanation, old.explanation_html = new.explanation, new.explanation_html
@@ -76,7 +75,6 @@ def delete(unused: Unit | Question, course: Course) -> None:
     try:
         with writing():
             unused.delete()
-            course.touch()
     except RestrictedError:
         raise ForewarnError(
             f"“{unused}” has answers or a test, so it is kept. You can retire questions instead."
@@ -96,7 +94,6 @@ def correct_key(wording: Wording, right: Collection[int], *, voided: bool) -> No
     wording.credits, wording.voided = credits, voided
     with writing():
         wording.save(update_fields=["credits", "voided"])
-        wording.question.unit.course.touch()
 
 
 def unit_named(course_id: int, name: str) -> Unit:
@@ -135,7 +132,6 @@ def import_questions(course_id: int, name: str, data: bytes, unit: str = "") -> 
     def store(wordings: Sequence[Wording]) -> None:
         Question.objects.bulk_create(wording.question for wording in wordings)
         Wording.objects.bulk_create(wordings)
-        Course(pk=course_id).touch()
 
     in_turns(store, new)
     return Imported(added, len(ready) - len(new), unsupported)

@@ -40,7 +40,6 @@ def unit(request: HttpRequest, scope: CourseScope, unit_id: int) -> HttpResponse
         else:
             with writing():
                 scope.course.units.filter(pk=unit_id).update(**form.cleaned_data)
-                scope.course.touch()
             return redirect("unit", scope.course.pk, unit_id)
     findings = hooks.call("question_findings", scope.course)[0]
     wordings = Wording.objects.filter(question__unit=shown, current=True).select_related("question")

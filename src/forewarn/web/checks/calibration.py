@@ -11,6 +11,8 @@ from django.utils import timezone
 
 from forewarn.web.bank.coverage import Finding, Findings, coverage
 from forewarn.web.bank.models import Unit, Wording
+from forewarn.web.cache.results import cached
+from forewarn.web.cache.versions import Version
 from forewarn.web.checks.models import Answer, Attempt, running
 from forewarn.web.checks.results import data_version
 from forewarn.web.courses.models import Course, Student
@@ -23,31 +25,32 @@ if TYPE_CHECKING:
 Numbers = tuple[float | None, ...]
 
 
-def refresh(course: Course) -> tuple[str, ...]:
-    """Start a calibration in the background unless nothing has changed. Gives the version of its input."""
-    version = _version(course)
-    background.start(version, calibrate, course.pk)
-    return version
+def version_of(course: Course) -> Version:
+    return data_version(*course.terms.all())
 
 
 def findings(course: Course) -> Findings | None:
     """The result of an up-to-date calibration, or None if it takes more than a moment."""
     try:
-        return background.cached(_version(course), calibrate, course.pk, patience=2)
+        return calibrate.get(course, patience=2)
     except background.StillWorking:
         return None
 
 
-def calibrate(course_id: int) -> Findings:
-    """A background job: store each wording's parameters and each student's ability."""
-    from forewarn import irt
+@cached(version_of)
+def calibrate(course: Course) -> Findings:
+    """Store each wording's parameters and each student's ability."""
+    import numpy as np
 
-    over = Attempt.objects.filter(test__term__course=course_id).exclude(running(timezone.now()))
-    wordings = Wording.objects.filter(question__unit__course=course_id)
+    from forewarn import irt
+    from forewarn.measures.faults import judge
+
+    over = Attempt.objects.filter(test__term__course=course).exclude(running(timezone.now()))
+    wordings = Wording.objects.filter(question__unit__course=course)
     keys = wordings.only("credits").in_bulk()
     student_ids, wording_ids, scores = _scores(over, keys)
     # What has no answers that count, as after voiding, goes back to unknown.
-    everyone = Student.objects.filter(term__course=course_id).values_list("pk", flat=True)
+    everyone = Student.objects.filter(term__course=course).values_list("pk", flat=True)
     abilities: dict[int, Numbers] = dict.fromkeys(everyone, (None, None))
     items: dict[int, Numbers] = dict.fromkeys(keys, (None, None, 0))
     problems = {}
@@ -55,7 +58,8 @@ def calibrate(course_id: int) -> Findings:
         fit = irt.fit(scores)
         abilities |= _by_id(student_ids, fit.ability, fit.ability_se)
         items |= _by_id(wording_ids, fit.discrimination, fit.difficulty, fit.items.answered.astype(int))
-        problems = {key: found.value for key, found in zip(wording_ids, fit.problems, strict=True) if found}
+        verdicts = judge(scores, fit, totals=np.zeros(len(wording_ids), bool))["problem"]
+        problems = dict(zip(wording_ids, verdicts, strict=True))
     update_rows(Wording, ["discrimination", "difficulty", "answered"], items)
     update_rows(Student, ["ability", "ability_se"], abilities)
 
@@ -71,7 +75,7 @@ def calibrate(course_id: int) -> Findings:
         },
         units={
             unit.pk: coverage(wordings.askable().filter(question__unit=unit), problems)
-            for unit in Unit.objects.filter(course=course_id)
+            for unit in Unit.objects.filter(course=course)
         },
     )
 
@@ -95,7 +99,3 @@ def _scores(
 
 def _by_id(ids: list[int], *columns: "FloatArray") -> dict[int, Numbers]:
     return dict(zip(ids, zip(*(column.tolist() for column in columns), strict=True), strict=True))
-
-
-def _version(course: Course) -> tuple[str, ...]:
-    return tuple(data_version(term) for term in course.terms.all())

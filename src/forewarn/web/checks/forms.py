@@ -59,7 +59,6 @@ class TestForm(forms.Form):
         if not self.settled:
             fill(self.test)
         self.test.save()
-        self.test.term.touch()
 
 
 class OpenForm(forms.Form):

@@ -2,12 +2,16 @@
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.utils import timezone
 
 from forewarn.web.bank.models import Wording
+from forewarn.web.cache.results import cached
+from forewarn.web.checks import calibration
 from forewarn.web.checks.models import Answer, Attempt, running
+from forewarn.web.courses.models import Course
 
 THIRDS = 3
 
@@ -30,8 +34,10 @@ class Tally:
     rows: list[Row]
 
 
-def tally(test_id: int, sections: tuple[str, ...] | None) -> list[Tally]:
-    """A background job, over the finished attempts. Thirds are those of everyone who sat the test."""
+@cached(calibration.version_of)
+def tally(course: Course, test_id: int, sections: Sequence[str] | None) -> list[Tally]:
+    """Count the finished attempts' choices. Thirds are those of everyone who sat the test."""
+    calibration.calibrate.refresh(course)
     attempts = Attempt.objects.filter(test=test_id).exclude(running(timezone.now()))
     abilities = sorted(ability or 0.0 for ability in attempts.values_list("student__ability", flat=True))
     if not abilities:

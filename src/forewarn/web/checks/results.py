@@ -4,19 +4,22 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Count, Exists, Max, OuterRef, Sum
 from django.utils import timezone
 
-from forewarn.web.bank.models import Wording
+from forewarn.web.bank.models import Unit, Wording
+from forewarn.web.cache.versions import Version, all_but, digest
 from forewarn.web.checks import queries
 from forewarn.web.checks.models import Answer, Arrangement, Attempt, CheckTest, Sitting, running
-from forewarn.web.courses.models import CourseTerm, Student
+from forewarn.web.courses.models import CourseTerm, OutsideId, Student
 from forewarn.web.site.archives import zipped
 
 if TYPE_CHECKING:
     import polars as pl
 
     from forewarn.term import Term
+
+_UNREAD_OF_STUDENT = ("code_start", "code_hash", "extra_time", "ability", "ability_se")
 
 
 class Standing(StrEnum):
@@ -86,18 +89,34 @@ class Register:
         return open_now | {test for (test, _), working in self.working.items() if working}
 
 
-def data_version(term: CourseTerm) -> str:
-    """A text that changes whenever `check_term` would, and whenever staff `touch` the term.
-
-    Students write only their own rows. Their part of the version is counted from those.
-    """
-    now = timezone.now()
-    revision = CourseTerm.objects.values_list("revision", flat=True).get(pk=term.pk)
-    attempts = Attempt.objects.filter(test__term=term).aggregate(
-        over=Count("pk", filter=~running(now)), tests=Count("test", filter=running(now), distinct=True)
+def data_version(*terms: CourseTerm) -> Version:
+    """A version of all that `check_term` and the calibration read, for some terms of one course."""
+    now, courses = timezone.now(), {term.course_id for term in terms}
+    sittings = Sitting.objects.filter(test__term__in=terms)
+    keys = ("pk", "question", "question__unit", "question__retired", "current", "credits", "voided")
+    staff = digest(
+        all_but(CourseTerm.objects.filter(pk__in=[term.pk for term in terms])),
+        all_but(Student.objects.filter(term__in=terms), *_UNREAD_OF_STUDENT),
+        all_but(OutsideId.objects.filter(student__term__in=terms)),
+        all_but(CheckTest.objects.filter(term__in=terms), "released"),
+        all_but(sittings),
+        all_but(Arrangement.objects.filter(test__term__in=terms)),
+        all_but(Unit.objects.filter(course__in=courses)),
+        Wording.objects.filter(question__unit__course__in=courses).order_by("pk").values_list(*keys),
     )
-    sittings = Sitting.objects.filter(test__term=term, closes__gt=now).count()
-    return f"{term.pk}.{revision}.{attempts['over']}.{attempts['tests']}.{sittings}"
+    # Answers count only once an attempt is over. They change after that only if it is reopened, which
+    # gives it the latest deadline among those with the same time allowed.
+    groups = ("test", "student__extra_time")
+    over = Attempt.objects.filter(test__term__in=terms).exclude(running(now)).order_by(*groups)
+    students = digest(
+        over.values_list(*groups).annotate(Count("pk"), Sum("student"), Max("deadline")),
+        Attempt.objects.filter(running(now), test__term__in=terms)
+        .order_by("test", "student__section")
+        .values_list("test", "student__section")
+        .distinct(),
+        all_but(sittings.filter(closes__gt=now)),
+    )
+    return Version(staff, students)
 
 
 def check_term(term: CourseTerm, sections: Sequence[str] | None = None) -> "Term":

@@ -63,7 +63,6 @@ def delete(test: CheckTest) -> None:
     with writing():
         if is_settled(test):
             raise ForewarnError(f"{test} is open or has answers, so it is kept.")
-        test.term.touch()
         test.delete()
 
 
@@ -88,7 +87,6 @@ def open_for(test: CheckTest, sections: Collection[str], minutes: int) -> str:
         for section in sections:
             opened = {"room_code": room_code, "closes": now + timedelta(minutes=minutes)}
             Sitting.objects.update_or_create(test=test, section=section, defaults=opened)
-        test.term.touch()
     return room_code
 
 
@@ -97,7 +95,6 @@ def close(test: CheckTest, sections: Collection[str]) -> None:
     now = timezone.now()
     with writing():
         test.sittings.filter(section__in=sections, closes__gt=now).update(closes=now)
-        test.term.touch()
 
 
 def cancel(test: CheckTest, sections: Collection[str]) -> None:
@@ -106,7 +103,6 @@ def cancel(test: CheckTest, sections: Collection[str]) -> None:
         if test.attempts.filter(student__section__in=sections).exists():
             raise ForewarnError("Someone in that section has started, so the sitting cannot be undone.")
         test.sittings.filter(section__in=sections).delete()
-        test.term.touch()
 
 
 def release(test: CheckTest, released: bool) -> None:
@@ -128,7 +124,6 @@ def arrange(test: CheckTest, student: Student, *, excused: bool = False, reopene
     arranged = {"excused": excused, "reopened_until": timezone.now() + REOPENED_FOR if reopened else None}
     with writing():
         Arrangement.objects.update_or_create(test=test, student=student, defaults=arranged)
-        test.term.touch()
 
 
 def set_extra_time(student: Student, extra_time: int) -> None:
@@ -139,7 +134,6 @@ def set_extra_time(student: Student, extra_time: int) -> None:
         for attempt in student.attempts.filter(running(timezone.now())).select_related("test"):
             attempt.deadline += timedelta(minutes=attempt.test.minutes * max(extra_time - before, 0) / 100)
             attempt.save(update_fields=["deadline"])
-        student.term.touch()
 
 
 def merge_attempts(kept: Student, duplicate: Student) -> None:

@@ -67,10 +67,8 @@ def _begin(attempt: Attempt, wordings: list[Askable], *, arranged: bool, reopene
     attempt.started = timezone.now()
     attempt.deadline = attempt.started + time_allowed(test, student)
     # Starting uses up a reopening, and a student who comes after all is no longer excused.
-    if arranged and test.arrangements.filter(student=student).delete()[0]:
-        test.term.touch()
-        if reopened:
-            test.attempts.filter(student=student).update(submitted=False, deadline=attempt.deadline)
+    if arranged and test.arrangements.filter(student=student).delete()[0] and reopened:
+        test.attempts.filter(student=student).update(submitted=False, deadline=attempt.deadline)
     if not attempt_of(student, test):
         attempt.save()
         _ask(attempt, wordings, first_position=1)

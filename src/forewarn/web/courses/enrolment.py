@@ -92,8 +92,6 @@ def enrol(term: CourseTerm, entries: Sequence[Entry], source: str = "") -> Enrol
         )
         Student.objects.bulk_create(added)
         _record_ids(term, entries, students, source)
-        if added or changed:
-            term.touch()
     return Enrolled(students, added, changed)
 
 

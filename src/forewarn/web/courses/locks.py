@@ -11,15 +11,21 @@ from forewarn.web.courses.models import CourseTerm
 
 @contextmanager
 def locked(term_id: int) -> Iterator[CourseTerm]:
-    """The term, with its course to this job alone.
+    """The term, with its course to this job alone."""
+    with course_locked(_term(term_id).course_id):
+        yield _term(term_id)
+
+
+@contextmanager
+def course_locked(course_id: int) -> Iterator[None]:
+    """Keep other jobs from a course.
 
     SQLite has one server process, whose jobs run in turn. On PostgreSQL each process has its own
     worker, and the lock ends with the connection should one of them die.
     """
-    course_id = _term(term_id).course_id
     _advise("pg_advisory_lock", course_id)
     try:
-        yield _term(term_id)
+        yield
     finally:
         _advise("pg_advisory_unlock", course_id)
 

@@ -34,7 +34,6 @@ def merge(kept: Student, duplicate: Student) -> None:
         kept.joined_week = min(kept.joined_week or 0, duplicate.joined_week or 0) or None
         duplicate.delete()
         kept.save()
-        kept.term.touch()
 
 
 def _references(kept: Student, duplicate: Student) -> Iterator[tuple[QuerySet[Any], str, list[Any]]]:

@@ -2,7 +2,6 @@
 
 from django.conf import settings
 from django.db import models
-from django.db.models import F
 from django.utils import timezone
 
 from forewarn.words import natural_key
@@ -13,10 +12,6 @@ class Course(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-    def touch(self) -> None:
-        """Record a change, such as a corrected key, that reaches the results of every term."""
-        self.terms.update(revision=F("revision") + 1)
 
 
 class CourseTerm(models.Model):
@@ -33,10 +28,6 @@ class CourseTerm(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-    def touch(self) -> None:
-        """Record that staff changed what the analysis reads. See `results.data_version`."""
-        CourseTerm.objects.filter(pk=self.pk).update(revision=F("revision") + 1)
 
     def earlier(self) -> "models.QuerySet[CourseTerm]":
         """The course's terms before this one, latest first."""

@@ -10,7 +10,6 @@ from forewarn.web.site.database import writing
 
 def change(term: CourseTerm, **fields: Any) -> None:
     with writing():
-        term.touch()
         Plan.objects.update_or_create(term=term, defaults=fields)
 
 

@@ -58,7 +58,7 @@ def build_demo() -> WaysIn:
         code = student_codes.issue_codes(students)[0]
         today = this_year.tests.get(week=WEEKS_SO_FAR + 1)
         room_code = sittings.open_for(today, [students[0].section], minutes=24 * 60)
-        calibration.calibrate(course.pk)
+        calibration.calibrate.refresh(course)
         add_follow_up(*terms)
     return WaysIn(EMAIL, password, reverse("join", args=[code]), room_code)
 

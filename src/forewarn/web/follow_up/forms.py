@@ -10,16 +10,21 @@ from forewarn.report import Template
 from forewarn.report.wording import PLACEHOLDERS
 from forewarn.web.courses.forms import ListSizeForm
 from forewarn.web.courses.models import Membership
-from forewarn.web.follow_up.models import State
+from forewarn.web.follow_up.models import ContactState
+from forewarn.web.site.forms import ChangesForm
+
+LONGEST_NOTE = 5000
 
 
-class FollowUpForm(forms.Form):
-    state = forms.ChoiceField(choices=State.choices, widget=forms.RadioSelect({"class": "inline"}))
+class FollowUpForm(ChangesForm):
+    state = forms.ChoiceField(
+        choices=ContactState.choices, required=False, widget=forms.RadioSelect({"class": "inline"})
+    )
     owner = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
     note = forms.CharField(
         label="Add a note",
         required=False,
-        max_length=5000,
+        max_length=LONGEST_NOTE,
         widget=forms.Textarea({"rows": 3}),
         help_text="The student can ask to see it.",
     )
@@ -30,7 +35,11 @@ class FollowUpForm(forms.Form):
         self.fields["owner"].choices = owners  # type: ignore[attr-defined]
 
 
-class PlanForm(ListSizeForm):
+class NoteForm(forms.Form):
+    text = forms.CharField(required=False, max_length=LONGEST_NOTE)
+
+
+class PlanForm(ChangesForm, ListSizeForm):
     message = forms.CharField(
         label="The message draft",
         max_length=10_000,

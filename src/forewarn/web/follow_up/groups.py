@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from forewarn.web.courses.models import Membership, Role
-from forewarn.web.follow_up.models import FollowUp, State
+from forewarn.web.follow_up.models import ContactState, FollowUp
 
 RISE, LEAST_RISE = 0.10, 0.02
 
@@ -24,6 +24,9 @@ class Group(StrEnum):
     OTHERS = "Everyone else"
 
 
+OFFERED = (Group.TO_CONTACT, Group.NEXT_IN_LINE)
+
+
 @dataclass
 class Case:
     """A student's row of the forecast, with their follow-up."""
@@ -36,39 +39,47 @@ class Case:
 
     @property
     def state(self) -> str:
-        return self.follow_up.state if self.follow_up and not self.is_back else State.TO_CONTACT
+        return self.follow_up.state if self.follow_up and not self.is_back else ContactState.TO_CONTACT
 
     @property
     def is_new(self) -> bool:
-        """Not on last week's list, and never dealt with."""
-        untouched = self.follow_up is None or self.follow_up.state == State.TO_CONTACT
+        """Whether they were not on the last issued list, and have never been dealt with."""
+        untouched = self.follow_up is None or self.follow_up.state == ContactState.TO_CONTACT
         return bool(self.row["flagged"]) and self.row["was_flagged"] is False and untouched
 
 
 def has_risen(risk: float, lowest: float) -> bool:
-    """By ten points or, since a risk above 80% has little room, by half of the way to certainty."""
+    """Whether a risk is up by ten points or, as one above 80% has little room, by half of the way to 100%."""
     return round(risk - lowest, 6) >= round(max(min(RISE, (1 - lowest) / 2), LEAST_RISE), 6)
 
 
 def cases(
-    rows: Sequence[dict[str, Any]], week: int, follow_ups: Mapping[int, FollowUp], capacity: int | None
+    rows: Sequence[dict[str, Any]],
+    week: int,
+    follow_ups: Mapping[int, FollowUp],
+    capacity: int | None,
+    *,
+    is_over: bool = False,
 ) -> list[Case]:
     """Sort a whole class, highest risk first, into groups.
 
     Someone who was dealt with in an earlier week takes none of this week's `capacity`, so their
-    place goes to the next student in line.
+    place goes to the next student in line. Once the term `is_over`, nobody is waiting to be contacted.
     """
-    everyone = [_case(row, week, follow_ups.get(row["id"])) for row in rows]
+    everyone = [Case(row, follow_ups.get(row["id"])) for row in rows]
     free = capacity or 0
     for case in sorted(everyone, key=lambda case: not case.row["flagged"]):
-        dealt_with = case.state != State.TO_CONTACT
+        case.is_back = not is_over and _is_back(case, week)
+        dealt_with = case.state != ContactState.TO_CONTACT
+        if is_over and not dealt_with:
+            continue
         if case.row["check_enrolment"] and not dealt_with:
             case.group = Group.CHECK_ENROLMENT
         elif dealt_with:
             assert case.follow_up
             this_week = case.follow_up.week == week
             free -= this_week and not case.row["check_enrolment"] and (case.row["flagged"] or free > 0)
-            case.group = Group.RESOLVED if case.state == State.RESOLVED else Group.CONTACTED
+            case.group = Group.RESOLVED if case.state == ContactState.RESOLVED else Group.CONTACTED
         elif case.row["flagged"] or free > 0:
             free -= 1
             case.group = Group.TO_CONTACT if case.row["flagged"] else Group.NEXT_IN_LINE
@@ -98,11 +109,12 @@ def may_own(member: Membership, section: str) -> bool:
     return member.role == Role.INSTRUCTOR or section in member.sections
 
 
-def _case(row: dict[str, Any], week: int, follow_up: FollowUp | None) -> Case:
-    """`row["earlier"]` maps the weeks of earlier lists to the student's risk on them."""
-    if not follow_up or follow_up.state == State.TO_CONTACT or not row["flagged"]:
-        return Case(row, follow_up)
+def _is_back(case: Case, week: int) -> bool:
+    """Whether a student who was dealt with in an earlier week is on the list with a risk that has risen."""
+    follow_up, row = case.follow_up, case.row
+    if not follow_up or follow_up.state == ContactState.TO_CONTACT or not row["flagged"]:
+        return False
     since = follow_up.week or 0
     risks = [risk for listed, risk in row["earlier"].items() if listed > since]
     risks += [] if follow_up.risk is None else [follow_up.risk]
-    return Case(row, follow_up, is_back=since < week and has_risen(row["risk"], min(risks, default=0)))
+    return since < week and has_risen(row["risk"], min(risks, default=0))

@@ -1,12 +1,13 @@
 """What staff have done about each student."""
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from forewarn.web.courses.models import Membership, Student
 
 
-class State(models.TextChoices):
+class ContactState(models.TextChoices):
     TO_CONTACT = "to contact", "To contact"
     CONTACTED = "contacted"
     RESOLVED = "resolved"
@@ -17,7 +18,7 @@ class FollowUp(models.Model):
 
     student = models.OneToOneField(Student, models.CASCADE, primary_key=True, related_name="follow_up")
     owner = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="+")
-    state = models.CharField(max_length=10, choices=State, default=State.TO_CONTACT)
+    state = models.CharField(max_length=10, choices=ContactState, default=ContactState.TO_CONTACT)
     week = models.PositiveSmallIntegerField(null=True)
     risk = models.FloatField(null=True)
 
@@ -27,9 +28,12 @@ class Note(models.Model):
 
     student = models.ForeignKey(Student, models.CASCADE, related_name="notes")
     author = models.TextField()
+    # Only this user may correct the note. `author` keeps their name even if the account goes.
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    corrected = models.DateTimeField(null=True)
     written = models.DateTimeField(default=timezone.now)
     week = models.PositiveSmallIntegerField(null=True)
-    state = models.CharField(max_length=10, choices=State, blank=True)
+    state = models.CharField(max_length=10, choices=ContactState, blank=True)
     text = models.TextField(blank=True)
 
     class Meta:

@@ -1,38 +1,66 @@
 """Recording what staff do about a student."""
 
-from types import EllipsisType
+from collections.abc import Mapping
+from typing import Any
+
+from django.utils import timezone
 
 from forewarn.web.courses.models import Membership, Student
 from forewarn.web.follow_up.groups import Case
-from forewarn.web.follow_up.models import FollowUp, State
-from forewarn.web.lists import issued
+from forewarn.web.follow_up.models import ContactState, FollowUp, Note
 from forewarn.web.site.database import writing
 
 
 def record(
-    student: Student,
-    member: Membership,
-    week: int | None,
-    case: Case | None,
-    state: str,
-    owner: int | EllipsisType | None = ...,
-    note: str = "",
+    student: Student, member: Membership, week: int | None, case: Case | None, changes: Mapping[str, Any]
 ) -> None:
-    """Set a student's state and owner, and add a note. `case` is the student on the list of `week`.
+    """Apply whichever of `state`, `owner` and `note` are in `changes`. `case` is the student in `week`.
 
-    With no word on the owner, a student who has none goes to whoever deals with them.
+    A student who has no owner goes to whoever deals with them.
     """
     with writing():
-        follow_up, _ = FollowUp.objects.select_for_update().get_or_create(student=student)
-        is_back = bool(case and case.is_back and follow_up.week != week)
-        changed = state != (State.TO_CONTACT if is_back else follow_up.state)
-        if changed:
+        follow_up = _held(student)
+        state, text = changes.get("state") or "", changes.get("note", "")
+        if state == _state_now(follow_up, week, case):
+            state = ""
+        follow_up.owner_id = changes.get("owner", follow_up.owner_id)
+        if state:
             follow_up.state, follow_up.week, follow_up.risk = state, week, case.row["risk"] if case else None
-        if owner is not ...:
-            follow_up.owner_id = owner
-        if changed and state != State.TO_CONTACT and not (follow_up.owner_id or (case and case.owner)):
-            follow_up.owner = member
+            if state != ContactState.TO_CONTACT and not (follow_up.owner_id or (case and case.owner)):
+                follow_up.owner = member
         follow_up.save()
-        if changed or note:
-            student.notes.create(author=str(member), week=week, state=state if changed else "", text=note)
-        issued.issue(student.term)
+        if state or text:
+            student.notes.create(author=str(member), user=member.user, week=week, state=state, text=text)
+
+
+def mark_contacted(
+    student: Student, member: Membership, week: int | None, case: Case | None
+) -> ContactState | None:
+    """Mark a student as contacted, unless they have been dealt with meanwhile: then give their state."""
+    with writing():
+        if (state := _state_now(_held(student), week, case)) != ContactState.TO_CONTACT:
+            return state
+        record(student, member, week, case, {"state": ContactState.CONTACTED})
+    return None
+
+
+def correct(note: Note, text: str) -> None:
+    """Give a note other words. With none it is deleted, unless it also records a change of state."""
+    with writing():
+        if not (text or note.state):
+            note.delete()
+        elif text != note.text:
+            Note.objects.filter(pk=note.pk).update(text=text, corrected=timezone.now() if text else None)
+
+
+def _held(student: Student) -> FollowUp:
+    """The student's follow-up, which nobody else can change until the transaction ends."""
+    return FollowUp.objects.select_for_update().get_or_create(student=student)[0]
+
+
+def _state_now(follow_up: FollowUp, week: int | None, case: Case | None) -> ContactState:
+    return (
+        ContactState.TO_CONTACT
+        if case and case.is_back and follow_up.week != week
+        else ContactState(follow_up.state)
+    )

@@ -4,10 +4,11 @@ from forewarn.web.follow_up.views import plan, students, week
 
 term = [
     path("", week.front, name="front"),
-    path("week/download/", week.take_away, name="download"),
+    path("week/download/", week.take_file, name="download"),
     path("week/students/<int:student_id>/", students.student, name="case"),
     path("week/students/<int:student_id>/follow-up/", students.record, name="follow-up"),
     path("week/students/<int:student_id>/draft/", students.draft, name="draft"),
+    path("week/students/<int:student_id>/notes/<int:note_id>/", students.change_note, name="note"),
     path("settings/list/", plan.plan, name="plan"),
 ]
 urlpatterns = [

@@ -1,94 +1,122 @@
-"""Each week's list as it was issued, and how the lists fared against the exam results."""
+"""Storing each week's list, withdrawing one that an undone upload brought, and comparing with them."""
 
-from collections.abc import Collection, Mapping, Sequence, Set
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
 
+import polars as pl
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from forewarn.web.courses.models import CourseTerm
+from forewarn.report import Report
+from forewarn.web.checks.results import Register
+from forewarn.web.courses.models import CourseTerm, Student
 from forewarn.web.lists.models import IssuedList
-from forewarn.web.site.database import writing
+from forewarn.web.lists.week import Week
+from forewarn.web.uploads.versions import kept_ids
+
+# Holidays and revision come between a term's teaching weeks and its exam.
+WEEKS_TO_EXAM = 6
 
 
-def record(
-    term: CourseTerm,
-    week: int,
-    rule: str,
-    rows: Sequence[Mapping[str, Any]],
-    yet_to_sit: Set[str] = frozenset(),
-) -> None:
-    """Save the week's list. Earlier weeks' lists stay as they were last shown.
-
-    Once it is issued, only those change who were then `yet_to_sit`: their staff have still to see it.
-    """
-    risks = {str(row["id"]): row["risk"] for row in rows}
-    reasons = {str(row["id"]): row["reason"] for row in rows if row["flagged"]}
-    with writing():
-        drafts = term.lists.filter(issued=False)
-        drafts.filter(week__lt=week).update(issued=True)
-        drafts.filter(week__gt=week).delete()
-        kept = term.lists.select_for_update().filter(week=week).first() or IssuedList(term=term, week=week)
-        if kept.issued:
-            late = risks.keys() & kept.yet_to_sit
-            kept.risks |= {key: risks[key] for key in late}
-            kept.reasons = {key: reason for key, reason in kept.reasons.items() if key not in late}
-            kept.reasons |= {key: reasons[key] for key in late & reasons.keys()}
-            kept.yet_to_sit = sorted(late & yet_to_sit)
-        else:
-            kept.made, kept.rule, kept.risks, kept.reasons = timezone.now(), rule, risks, reasons
-            kept.yet_to_sit = sorted(yet_to_sit)
-        kept.save()
+def in_force(term: CourseTerm) -> QuerySet[IssuedList]:
+    """The term's lists, by week and then by edition, without those that are withdrawn."""
+    return term.lists.filter(Q(withdrawn_with=None) | Q(withdrawn_with__in=kept_ids(term)))
 
 
-def issue(term: CourseTerm) -> None:
-    """Staff have acted on the latest list, or the results are in, so it stays as they saw it."""
-    with writing():
-        term.lists.filter(issued=False).update(issued=True)
+def last_editions(lists: QuerySet[IssuedList]) -> list[IssuedList]:
+    """The last of each week's editions, in the order of the weeks."""
+    return list(lists.filter(pk__in=dict(lists.values_list("week", "pk")).values()))
 
 
-def withdraw(term: CourseTerm) -> None:
-    """Drop a list that nobody acted on, once the marks behind it are gone."""
-    with writing():
-        term.lists.filter(issued=False).delete()
-
-
-@dataclass(frozen=True)
-class Score:
-    """A list against the results. All but `listed` count only students whose result is known."""
-
-    listed: int
-    known: int
-    known_listed: int
-    failed: int
-    caught: int
-    expected: float
-
-    @property
-    def precision(self) -> float | None:
-        return self.caught / self.known_listed if self.known_listed else None
-
-    @property
-    def recall(self) -> float | None:
-        return self.caught / self.failed if self.failed else None
-
-    @property
-    def rate_elsewhere(self) -> float | None:
-        """The share who failed among those not on the list."""
-        others = self.known - self.known_listed
-        return (self.failed - self.caught) / others if others else None
-
-
-def score(issued: IssuedList, passed: Mapping[str, bool], students: Collection[str]) -> Score:
-    """How a list did among some students, who are given by key like the list's own."""
-    enrolled = [key for key in issued.risks if key in students]
-    known = [key for key in enrolled if key in passed]
-    listed = [key for key in known if key in issued.reasons]
-    return Score(
-        listed=sum(key in issued.reasons for key in enrolled),
-        known=len(known),
-        known_listed=len(listed),
-        failed=sum(not passed[key] for key in known),
-        caught=sum(not passed[key] for key in listed),
-        expected=sum(issued.risks[key] for key in listed),
+def update(term: CourseTerm, week: Week) -> None:
+    """Store the week's list if it is new or has changed. This runs with each new analysis of a term."""
+    if week.problem:
+        return
+    _withdraw_undone(term, week)
+    if week.report is None or week.is_over:
+        return
+    rows, last = week.rows(), in_force(term).filter(week=week.report.week).last()
+    new = IssuedList(
+        term=term,
+        week=week.report.week,
+        rule=week.report.rule,
+        risks={str(row["id"]): row["risk"] for row in rows},
+        reasons={str(row["id"]): row["reason"] for row in rows if row["flagged"]},
+        drift=week.report.drift,
+        after_exam=any(week.passed.values()) or _is_too_late(term, week.report.week),
+        uploads=kept_ids(term),
     )
+    # While students are handing in, the list changes by the second. An edition waits for them, but the
+    # first waits only for the first section.
+    register = Register(term.tests.filter(week=new.week))
+    is_being_sat = register.in_progress() if last else register.first_under_way()
+    if not is_being_sat and not (last and _are_alike(last, new)):
+        new.save()
+
+
+def compared(report: Report, ids: dict[str, int], earlier: Sequence[IssuedList]) -> Report:
+    """The report, with who is new and how each risk has moved since the last of the `earlier` lists."""
+    keys = [str(ids[student]) for student in report.students["student"]]
+    last = earlier[-1] if earlier else None
+    before = pl.Series([last and last.risks.get(key) for key in keys], dtype=pl.Float64)
+    was_flagged = pl.Series([last and key in last.reasons for key in keys], dtype=pl.Boolean)
+    students = report.students.with_columns(change=pl.col("risk") - before, was_flagged=was_flagged)
+    return replace(report, students=students, week_before=last.week if last else None)
+
+
+def erase_student(student: Student) -> None:
+    """Take a student off every list, withdrawn ones too."""
+    for issued in student.term.lists.all():
+        issued.reasons.pop(str(student.pk), None)
+        if issued.risks.pop(str(student.pk), None) is not None:
+            issued.save(update_fields=["risks", "reasons"])
+
+
+def merge_students(kept: Student, duplicate: Student) -> None:
+    """Give the kept record the duplicate's place on a list, unless it has as good a one of its own."""
+    ours, theirs = str(kept.pk), str(duplicate.pk)
+    for issued in kept.term.lists.all():
+        if theirs in issued.risks:
+            risk, reason = issued.risks.pop(theirs), issued.reasons.pop(theirs, None)
+            if reason is not None and ours not in issued.reasons:
+                issued.risks[ours], issued.reasons[ours] = risk, reason
+            issued.risks.setdefault(ours, risk)
+            issued.save(update_fields=["risks", "reasons"])
+
+
+def _withdraw_undone(term: CourseTerm, week: Week) -> None:
+    """Withdraw the lists that an upload brought, if it has just been undone. Restoring it returns them.
+
+    It brought the lists of weeks that the term no longer reaches, and those of the week in which it came if
+    no other week has followed. Any other list was used in its time, and stays whatever is undone later.
+    """
+    kept, reached = set(kept_ids(term)), week.number or 0
+    term.lists.filter(withdrawn_with__in=kept).update(withdrawn_with=None)
+    lists = list(in_force(term).only("term", "week", "uploads"))
+
+    def brought(upload: int, issued: IssuedList) -> bool:
+        weeks = {each.week for each in lists if upload in each.uploads and each.week <= reached}
+        is_superseded = week.is_over and upload < max(kept, default=0)
+        return issued.week > reached or (len(weeks) == 1 and not is_superseded)
+
+    for issued in lists:
+        undone, stored = set(issued.uploads) - kept, term.lists.filter(pk=issued.pk)
+        if causes := [upload for upload in undone if brought(upload, issued)]:
+            stored.update(withdrawn_with=max(causes))
+        elif undone:
+            stored.update(uploads=sorted(set(issued.uploads) - undone))
+
+
+def _are_alike(old: IssuedList, new: IssuedList) -> bool:
+    """Risks that differ only by rounding, as on another processor, count as equal."""
+    same_students = (old.reasons, old.risks.keys()) == (new.reasons, new.risks.keys())
+    return same_students and all(abs(risk - new.risks[key]) < 1e-6 for key, risk in old.risks.items())
+
+
+def _is_too_late(term: CourseTerm, week: int) -> bool:
+    """Whether the term is long past, or all of its marks were entered at once when it had ended."""
+    if not term.weeks:
+        return False
+    all_at_once = week >= term.weeks and not in_force(term).filter(week__lt=week).exists()
+    return all_at_once or timezone.localdate() > term.start + timedelta(weeks=term.weeks + WEEKS_TO_EXAM)

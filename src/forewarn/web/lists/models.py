@@ -1,4 +1,4 @@
-"""Each week's list as it was issued, and the cache of analyses."""
+"""Each week's list as it was issued."""
 
 from django.db import models
 from django.utils import timezone
@@ -7,34 +7,24 @@ from forewarn.web.courses.models import CourseTerm
 
 
 class IssuedList(models.Model):
-    """A week's list. It follows the data until staff act on it or the week is over, and is then `issued`.
+    """One edition of a week's list. It never changes: a change to the week's list is a further edition.
 
     `risks` has every enrolled student's risk, and `reasons` the reason for each one on the list. Both
-    are keyed by the student's primary key, as text. The entries of those who are `yet_to_sit` the
-    week's test follow the data until they have, even in an issued list.
+    are keyed by the student's primary key, as text.
     """
 
     term = models.ForeignKey(CourseTerm, models.CASCADE, related_name="lists")
     week = models.PositiveSmallIntegerField()
     made = models.DateTimeField(default=timezone.now)
-    issued = models.BooleanField(default=False)
     rule = models.TextField()
     risks = models.JSONField()
     reasons = models.JSONField()
-    yet_to_sit = models.JSONField(default=list)
+    # The report's `drift`, which sets the range of the number expected to fail. Version 0.1.0 kept none.
+    drift = models.FloatField(null=True)
+    after_exam = models.BooleanField(default=False)
+    # The ids of the uploads that it was made from, and of the one whose undoing withdrew it.
+    uploads = models.JSONField(default=list)
+    withdrawn_with = models.BigIntegerField(null=True)
 
     class Meta:
-        ordering = ["week"]
-        constraints = [models.UniqueConstraint(fields=["term", "week"], name="one_list_per_week")]
-
-
-class Result(models.Model):
-    """A cache: one part of a term's analysis, for one version of the data and of Forewarn."""
-
-    term = models.ForeignKey(CourseTerm, models.CASCADE, related_name="results")
-    part = models.TextField()
-    version = models.TextField()
-    content = models.BinaryField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["term", "part"], name="one_result_per_part")]
+        ordering = ["week", "id"]

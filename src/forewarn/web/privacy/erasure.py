@@ -13,8 +13,7 @@ from forewarn.errors import ForewarnError
 from forewarn.readers import student_rows, without_student
 from forewarn.web.courses.locks import locked
 from forewarn.web.courses.models import CourseTerm
-from forewarn.web.lists import analysis
-from forewarn.web.lists.models import Result
+from forewarn.web.lists import analysis, issued
 from forewarn.web.privacy.identifiers import identifiers
 from forewarn.web.site.database import writing
 from forewarn.web.uploads.answers import Answers
@@ -64,11 +63,7 @@ def _remove(term: CourseTerm, label: str, ids: set[str]) -> None:
         if (answers := _not_about(upload.answers, ids)) != upload.answers:
             term.uploads.filter(pk=upload.pk).update(answers=answers)
     if student := term.students.filter(label=label).first():
-        for issued in term.lists.all():
-            issued.risks.pop(str(student.pk), None)
-            issued.reasons.pop(str(student.pk), None)
-            issued.yet_to_sit = [key for key in issued.yet_to_sit if key != str(student.pk)]
-            issued.save(update_fields=["risks", "reasons", "yet_to_sit"])
+        issued.erase_student(student)
         student.delete()
 
 
@@ -86,9 +81,8 @@ def _not_about(answers: Answers, ids: set[str]) -> Answers:
 
 def _forget_copies(term: CourseTerm) -> None:
     """Later terms' results were learned from this one, and any preview may hold anyone."""
-    Result.objects.filter(term__course=term.course_id).delete()
+    term.course.results.all().delete()
     Upload.objects.filter(term__course=term.course_id, state=Upload.State.PREVIEW).delete()
-    term.course.touch()
     # A message that is still waiting to be shown may name a student.
     for session in Session.objects.all():
         if (content := session.get_decoded()).pop("_messages", None):

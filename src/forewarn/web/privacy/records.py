@@ -14,7 +14,7 @@ from forewarn.web.checks.models import Answer
 from forewarn.web.courses.locks import locked
 from forewarn.web.courses.models import CourseTerm, Student
 from forewarn.web.follow_up.models import FollowUp
-from forewarn.web.lists import analysis, cache
+from forewarn.web.lists import analysis
 from forewarn.web.privacy.identifiers import identifiers
 from forewarn.web.uploads.models import Appearance, UploadedFile
 from forewarn.web.uploads.shelf import Shelf, path
@@ -56,7 +56,6 @@ def export(term_ids: Sequence[int], label: str) -> bytes:
     """A background job: the student's records in these terms, as JSON."""
     terms = []
     for term_id in term_ids:
-        cache.refresh(term_id, analysis.this_week)
         with locked(term_id) as term:
             terms.append(_held(term, label))
     held = {"student": label, "terms": terms}
@@ -69,7 +68,7 @@ def _held(term: CourseTerm, label: str) -> dict[str, Any]:
         return held
     key, appearance = str(student.pk), Appearance.objects.filter(student=student).first()
     follow_up = FollowUp.objects.filter(student=student).first()
-    week = cache.latest(term, analysis.this_week)
+    week = analysis.this_week.refresh(term)
     forecast = [row for row in week.rows("evidence", "trend") if row["id"] == student.pk] if week else []
     return held | {
         "details": model_to_dict(student, _DETAILS) | {"has_sign_in_code": bool(student.code_hash)},

@@ -24,7 +24,6 @@ def student_data(request: HttpRequest, scope: TermScope) -> HttpResponse:
         return download(content, f"student-{label}.json", "application/json")
     if "delete" in request.POST and request.POST.get("confirm", "").strip() == label:
         backups = background.call(erasure.erase_student, [scope.term.pk, *ticked], label)
-        background.forget()
         return _deleted(request, scope, "The student", backups)
     return scope.render(
         request,
@@ -42,7 +41,6 @@ def delete_term(request: HttpRequest, scope: TermScope) -> HttpResponse:
     if request.POST.get("confirm", "").strip() != scope.term.name:
         return scope.render(request, "privacy/delete_term.html", mistyped=request.method == "POST")
     backups = background.call(erasure.erase_term, scope.term.pk)
-    background.forget()
     return _deleted(request, scope, "The term", backups)
 
 

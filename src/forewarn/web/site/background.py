@@ -1,151 +1,125 @@
-"""Heavy work runs in one other process, at low priority, so that it never slows a test in progress.
+"""Heavy work is queued in the database, and `worker` runs it in a process of its own.
 
-A job is a module-level function with picklable arguments and result. It may use the database.
+A job is a module-level function. Its arguments and result must suit `packing`, which goes by its type hints.
 """
 
-import logging
-import multiprocessing
-import os
-import signal
 import threading
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from importlib import import_module
-from multiprocessing.util import Finalize
-from typing import Any, ParamSpec, TypeVar
+import time
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pkgutil import resolve_name
+from typing import Any, TypeVar, TypeVarTuple
 
-import django
 from django.conf import settings
-from django.db import close_old_connections
+from django.core.exceptions import ObjectDoesNotExist
+from django.db.models import QuerySet
+from django_tasks import task
+from django_tasks_db.models import DBTaskResult, get_date_max
 
 from forewarn.errors import ForewarnError
+from forewarn.web.site.database import writing
+from forewarn.web.site.packing import pack, unpack_arguments, unpack_result
 
-P = ParamSpec("P")
+A = TypeVarTuple("A")
 T = TypeVar("T")
 
-KEPT_RESULTS = 16
-# Only so many pages wait for a job, which leaves threads for a teacher who is opening a test.
-MOST_WAITING = 4
+# The two queues. A page waits for a called job, and so can report its failure; a queued one is retried.
+CALLED, QUEUED = "called", "default"
+# Jobs of one priority run in the order in which they were queued.
+NORMAL, LOW = 0, -1
+LONGEST_CALL_SECONDS = 600
+FAILED = "Forewarn could not work this out.\nThe server's log says why."
 
-_lock = threading.RLock()
-_pool: ProcessPoolExecutor | None = None
-_results: OrderedDict[Hashable, Future[Any]] = OrderedDict()
-_waiting = threading.BoundedSemaphore(MOST_WAITING)
+_waiting_pages = threading.BoundedSemaphore(settings.WAITING_PAGES)
 
 
 class StillWorking(Exception):
     """The result is not ready. A term's view that lets this pass shows a page that reloads itself."""
 
 
-def call(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """Run a job and wait for it: for a form, which cannot be reloaded."""
-    if not _waiting.acquire(blocking=False):
-        raise ForewarnError("The server is busy with other teachers' work.\nTry again in a moment.")
+@task()
+def run(path: str, arguments: str) -> dict[str, str]:
+    """Run the job that `path` names. Gives its packed result, or the message with which it refused."""
+    job = resolve_name(path)
     try:
-        return _submit(job, *args, **kwargs).result()
-    finally:
-        _waiting.release()
-
-
-def cached(version: Hashable, job: Callable[..., T], *args: Hashable, patience: float = 8) -> T:
-    """A job's result, worked out once for each `version` of its input.
-
-    Raises `StillWorking` after `patience` seconds.
-    """
-    future = start(version, job, *args)
-    if future.done():
-        return future.result()
-    if not _waiting.acquire(blocking=False):
-        raise StillWorking
-    try:
-        return future.result(patience)
-    except TimeoutError:
-        raise StillWorking from None
-    finally:
-        _waiting.release()
-
-
-def start(version: Hashable, job: Callable[..., T], *args: Hashable) -> Future[T]:
-    """Begin what `cached` would, without waiting."""
-    key = (version, job, args)
-    with _lock:
-        future = _results.get(key)
-        if future is None or _crashed(future):
-            future = _results[key] = _submit(job, *args)
-        _results.move_to_end(key)
-        while len(_results) > KEPT_RESULTS:
-            _results.popitem(last=False)
-        return future
-
-
-def warm_up() -> None:
-    """Start the other process now, so that the first list does not wait for its libraries to load."""
-    _submit(_load_analysis)
-
-
-def forget() -> None:
-    """Drop the kept results."""
-    with _lock:
-        _results.clear()
-
-
-def end_with_parent() -> None:
-    """Have this process end when the one that started it does, even if that one is killed."""
-
-    def watch(parent: multiprocessing.process.BaseProcess) -> None:
-        parent.join()
-        os._exit(1)
-
-    if parent := multiprocessing.parent_process():
-        threading.Thread(target=watch, args=[parent], daemon=True).start()
-
-
-def _load_analysis() -> None:
-    import_module("forewarn.web.lists.analysis")
-
-
-def _crashed(future: Future[Any]) -> bool:
-    return future.done() and not isinstance(future.exception(), ForewarnError | None)
-
-
-def _submit(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
-    global _pool
-    if settings.ANALYSE_IN_PROCESS:
-        future: Future[T] = Future()
-        try:
-            future.set_result(job(*args, **kwargs))
-        except ForewarnError as error:
-            future.set_exception(error)
-        return future
-    # The process must be set up before it unpickles a job, whose module may import the models.
-    with _lock:
-        try:
-            if _pool:
-                return _pool.submit(_run, job, args, kwargs)
-        except BrokenExecutor:
-            logging.getLogger("django").error("The analysis process ended; starting another.")
-        _pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_set_up)
-        # A server process waits for its children before it runs the pool's own clean-up.
-        Finalize(None, _pool.shutdown, kwargs={"cancel_futures": True}, exitpriority=100)
-        return _pool.submit(_run, job, args, kwargs)
-
-
-def _set_up() -> None:
-    end_with_parent()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(15)
-    django.setup()
-
-
-def _run(job: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> T:
-    close_old_connections()
-    try:
-        return job(*args, **kwargs)
+        return {"result": b64encode(pack(job(*_arguments(job, arguments)))).decode()}
     except ForewarnError as error:
-        # Only the message matters here, and a subclass with other arguments would not unpickle.
-        raise ForewarnError(str(error)) from None
-    except Exception:
-        logging.getLogger("django").exception("A background job failed.")
-        raise
+        return {"refusal": str(error)}
+
+
+def queue(job: Callable[[*A], None], *args: *A, at: datetime | None = None, priority: int = NORMAL) -> None:
+    """Have a job run soon, or `at` a time. It is queued if and when the caller's transaction commits.
+
+    It is not queued twice. A job whose worker is killed runs again, so it must be safe to repeat.
+    """
+    message = _message(job, args)
+    if settings.ANALYSE_IN_PROCESS and not at:
+        run.call(*message)
+    elif not _jobs(message).filter(status="READY", priority=priority, run_after=at or get_date_max()):
+        with writing():
+            run.using(run_after=at, priority=priority).enqueue(*message)
+
+
+def has_failed(job: Callable[[*A], None], *args: *A) -> bool:
+    """Whether this job, with these arguments, has failed within the last few minutes."""
+    return _jobs(_message(job, args)).filter(status="FAILED").exists()
+
+
+def call(job: Callable[[*A], T], *args: *A) -> T:
+    """Run a job once and wait for its result. Never call this inside a transaction."""
+    message = _message(job, args)
+    outcome = run.call(*message) if settings.ANALYSE_IN_PROCESS else _outcome(message)
+    if "refusal" in outcome:
+        raise ForewarnError(outcome["refusal"])
+    result: T = unpack_result(job, b64decode(outcome["result"]))
+    return result
+
+
+@contextmanager
+def waiting(seconds: float, busy: Exception) -> Iterator[Iterator[None]]:
+    """Give a page a series of short pauses that lasts `seconds`, or raise `busy` if too many are waiting."""
+
+    def pauses(end: float) -> Iterator[None]:
+        while time.monotonic() < end:
+            time.sleep(0.02)
+            yield
+
+    if not _waiting_pages.acquire(blocking=False):
+        raise busy
+    try:
+        yield pauses(time.monotonic() + seconds)
+    finally:
+        _waiting_pages.release()
+
+
+def _outcome(message: list[str]) -> dict[str, str]:
+    busy = ForewarnError("The server is busy with other teachers' work.\nTry again in a moment.")
+    with waiting(LONGEST_CALL_SECONDS, busy) as pauses:
+        with writing():
+            job = DBTaskResult.objects.filter(pk=run.using(queue_name=CALLED).enqueue(*message).id)
+        try:
+            for _ in pauses:
+                for outcome in job.finished().values_list("return_value", flat=True):
+                    return outcome or {"refusal": FAILED}
+            raise busy
+        finally:
+            # The result may name students.
+            with writing():
+                job.delete()
+
+
+def _message(job: Callable[..., Any], args: tuple[Any, ...]) -> list[str]:
+    return [f"{job.__module__}:{job.__name__}", b64encode(pack(args)).decode()]
+
+
+def _arguments(job: Callable[..., Any], packed: str) -> list[Any]:
+    try:
+        return list(unpack_arguments(job, b64decode(packed)))
+    except ObjectDoesNotExist:
+        raise ForewarnError("That has just been deleted.\nGo back to the course.") from None
+
+
+def _jobs(message: list[str]) -> QuerySet[DBTaskResult[Any, Any]]:
+    return DBTaskResult.objects.filter(queue_name=QUEUED, args_kwargs={"args": message, "kwargs": {}})

@@ -14,16 +14,16 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
-from forewarn.web.site import background
+from forewarn.web.site.processes import end_with_parent
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 
 # More threads for students would only queue for SQLite's one writer and for Python's lock.
 STUDENT_THREADS = 4
-STAFF_THREADS = background.MOST_WAITING + 2
 STUDENT_PATHS = ("/me/", "/join/")
 SMALL_BODY = 64 * 2**10
 SILENCE_SECONDS = 30
@@ -35,13 +35,13 @@ class Gateway:
     """The ASGI application of one server process."""
 
     def __init__(self) -> None:
-        background.warm_up()
         self.django = get_wsgi_application()
-        self.students, self.staff = ThreadPoolExecutor(STUDENT_THREADS), ThreadPoolExecutor(STAFF_THREADS)
+        self.students = ThreadPoolExecutor(STUDENT_THREADS)
+        self.staff = ThreadPoolExecutor(settings.WAITING_PAGES + 2)
         # Load these now, not under the first student's request.
         import_module("forewarn.web.urls")
         import_module("forewarn.irt")
-        background.end_with_parent()
+        end_with_parent()
         # What is loaded stays, so the collector need not pause a hall to look through it.
         gc.freeze()
 

@@ -5,10 +5,12 @@ from typing import Any
 from django.utils.module_loading import import_string
 
 HOOKS = {
+    # (): runs in each background worker about once a minute. It should only queue jobs, or be as quick.
+    "every_minute": ["lists.updates.every_minute", "uploads.previews.discard_abandoned"],
     # (previous term, new term): copies what the new term starts with.
     "copy_term": ["checks.sittings.copy_tests"],
     # (kept, duplicate): runs before the duplicate's rows pass to the kept student, and may refuse.
-    "merge_students": ["checks.sittings.merge_attempts"],
+    "merge_students": ["checks.sittings.merge_attempts", "lists.issued.merge_students"],
     # (course): gives the `bank.coverage.Findings` about its questions, or None while they are worked out.
     "question_findings": ["checks.calibration.findings"],
 }

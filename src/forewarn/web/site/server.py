@@ -29,6 +29,7 @@ from granian.log import LogLevels
 
 from forewarn.errors import ForewarnError
 from forewarn.web.site.folder import DataFolder
+from forewarn.web.site.processes import Workers
 
 CONNECTIONS = 16_384
 
@@ -190,7 +191,12 @@ def run(options: Options, on_start: Callable[[], None]) -> None:
         static_path_expires=200 * 24 * 3600,
     )
     server.on_startup(threading.Thread(target=_when_listening, args=[options, on_start], daemon=True).start)
-    server.serve(target_loader=_load)
+    workers = Workers(options.workers)
+    server.on_startup(workers.start)
+    try:
+        server.serve(target_loader=_load)
+    finally:
+        workers.stop()
 
 
 def _load(target: str) -> Any:

@@ -13,7 +13,11 @@ PUBLIC_URL = os.environ.get("FOREWARN_URL", "").rstrip("/")
 HTTPS = PUBLIC_URL.startswith("https://")
 BEHIND_PROXY = HTTPS and not os.environ.get("FOREWARN_CERTIFICATE")
 MAX_UPLOAD_BYTES = 50 * 2**20
+# Tests set this, and a job then runs as soon as it is queued.
 ANALYSE_IN_PROCESS = False
+# Only so many pages wait for a job, which leaves threads for a teacher who is opening a test.
+WAITING_PAGES = 4
+TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["default", "called"]}}
 
 SECRET_KEY = os.environ.get("FOREWARN_SECRET") or DATA_FOLDER.secret()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
@@ -59,6 +63,7 @@ INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
+    "django_tasks_db",
     "forewarn.web.legacy.web",
     "forewarn.web.legacy.weekly",
     # The parts of a shared page appear in this order.
@@ -68,6 +73,7 @@ INSTALLED_APPS = [
     "forewarn.web.checks",
     "forewarn.web.bank",
     "forewarn.web.privacy",
+    "forewarn.web.cache",
     "forewarn.web.courses",
     "forewarn.web.accounts",
     "forewarn.web.site",
@@ -81,6 +87,7 @@ MIDDLEWARE = [
     "forewarn.web.accounts.once.Once",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "forewarn.web.lists.updates.after_each_form",
 ]
 ROOT_URLCONF = "forewarn.web.urls"
 TEMPLATES = [

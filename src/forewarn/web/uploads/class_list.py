@@ -35,7 +35,6 @@ def enrol_file(term_id: int, name: str, data: bytes) -> str:
         enrolled = enrol(term, entries)
         named = {student.pk for student in enrolled.students}
         Appearance.objects.filter(student__in=named).update(only_in_files=False)
-        term.touch()
     summary = f"Added {count(len(enrolled.added), 'student')} and updated {len(enrolled.changed):,}."
     if missing := listing([str(student) for student in term.students.all() if student.pk not in named]):
         summary += (

@@ -79,7 +79,9 @@ def drop_others(term: CourseTerm, named: Iterable[Student], since: datetime) -> 
         follow_up=None,
         code_hash="",
     )
-    on_record = {int(key) for issued in term.lists.filter(issued=True) for key in issued.risks}
+    later = term.uploads.filter(state="kept", changed__gt=since).first()
+    lists = term.lists.filter(made__gt=later.changed) if later else ()
+    on_record = {int(key) for issued in lists for key in issued.risks}
     gone = set(unused.values_list("pk", flat=True)) - {student.pk for student in named} - on_record
     Student.objects.filter(pk__in=gone).delete()
 

@@ -64,7 +64,6 @@ def _switch(term_id: int, upload_id: int, old: str, new: str) -> None:
         upload = _find(term, upload_id, old)
         with writing():
             term.uploads.filter(pk=upload.pk).update(state=new)
-            term.touch()
         # The files that now count may not be readable on their own. The week's page then says why.
         with suppress(ForewarnError):
             named = enrolment.enrol(term, terms.read(term, Shelf.of(term)))
@@ -133,7 +132,6 @@ def _examine(upload: Upload, *, keep: bool = False) -> None:
                 term.weeks, term.simulated = settings.weeks, settings.simulated
                 term.save()
                 Plan.objects.create(term=term, finished=True)
-            term.touch()
             upload.term, upload.state, upload.summary = term, Upload.State.KEPT, found["summary"]
         upload.findings = "" if upload.state == Upload.State.KEPT else json.dumps(found, default=str)
         upload.save()

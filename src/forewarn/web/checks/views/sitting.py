@@ -33,7 +33,7 @@ def run(request: HttpRequest, scope: TermScope, test_id: int) -> HttpResponse:
             if form.is_bound:
                 sittings.open_for(test, **form.cleaned_data)
                 if test.adaptive:
-                    calibration.refresh(scope.course)
+                    calibration.calibrate.request(scope.course)
             elif "cancel" in request.POST:
                 sittings.cancel(test, [s for s in sections if s == request.POST["cancel"]])
             elif "close" in request.POST:

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from forewarn.web.bank.models import Wording
-from forewarn.web.checks import calibration, options, sittings
+from forewarn.web.checks import options, sittings
 from forewarn.web.checks.forms import TestForm
 from forewarn.web.checks.models import Attempt, CheckTest, Sitting
 from forewarn.web.checks.results import term_archive
@@ -82,9 +82,7 @@ def delete(request: HttpRequest, scope: TermScope, test_id: int) -> HttpResponse
 @term_view(tutors=True)
 def results(request: HttpRequest, scope: TermScope, test_id: int) -> HttpResponse:
     test = test_of(scope, test_id)
-    # Jobs run in turn, so the abilities are up to date by the time the options are counted.
-    version = calibration.refresh(scope.course)
-    tallies = background.cached(version, options.tally, test.pk, scope.sections)
+    tallies = options.tally.get(scope.course, test.pk, scope.sections, patience=8)
     page = page_of(request, tallies)
     wordings = Wording.objects.select_related("question").in_bulk([tally.wording_id for tally in page])
     rows = [(wordings[tally.wording_id], tally) for tally in page]

@@ -79,6 +79,5 @@ def term_settings(request: HttpRequest, scope: TermScope) -> HttpResponse:
         return scope.render(request, "courses/term_settings.html", form=form)
     with writing():
         CourseTerm.objects.filter(pk=scope.term.pk).update(**form.cleaned_data)
-        scope.term.touch()
     messages.success(request, "Saved.")
     return redirect("term-settings", scope.term.pk)

@@ -10,81 +10,91 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from forewarn.errors import ForewarnError
-from forewarn.report import Draft, draft_for, student_view
+from forewarn.report import Draft, Report, draft_for, student_view
 from forewarn.web.courses.access import TermScope, staff_of, term_view
 from forewarn.web.courses.models import Plan, Student
-from forewarn.web.follow_up import drafts, groups, notes
-from forewarn.web.follow_up.forms import FollowUpForm
+from forewarn.web.follow_up import groups, notes
+from forewarn.web.follow_up.cases import cases_of
+from forewarn.web.follow_up.forms import LONGEST_NOTE, FollowUpForm, NoteForm
 from forewarn.web.follow_up.groups import Case
-from forewarn.web.follow_up.models import FollowUp, State
-from forewarn.web.follow_up.views.shared import cases_of
-from forewarn.web.lists import analysis, cache
-from forewarn.web.lists.views.shared import Desk, NoList, week_view
+from forewarn.web.follow_up.models import FollowUp
+from forewarn.web.follow_up.wording import template_of
+from forewarn.web.lists.analysis import this_week
+from forewarn.web.lists.views.shared import week_of, week_view
+from forewarn.web.lists.week import NoList, Week
 from forewarn.web.site.pages import download
 
 
 @week_view
 def student(request: HttpRequest, scope: TermScope, student_id: int) -> HttpResponse:
-    person = get_object_or_404(scope.students, pk=student_id)
-    desk = Desk.of(scope)
-    case = _case(desk, person)
-    stored = FollowUp.objects.filter(student=person).first() or FollowUp()
-    initial = {"state": case.state if case else stored.state, "owner": stored.owner_id}
-    context: dict[str, Any] = {"student": person, "case": case, "notes": person.notes.all()}
-    if case:
-        report = desk.report
-        message = _draft(desk, person)
-        mailto = f"mailto:{quote(message.to or '', '@')}?subject={quote(message.subject)}&body="
-        mailto += quote(message.body.replace("\n", "\r\n"))
-        context |= {
-            "report": report,
-            "view": student_view(report, person.label),
-            "draft": message,
-            "mailto": mailto,
-        }
-    return scope.render(
-        request, "follow_up/student.html", form=_form(scope, person, initial=initial), **context
-    )
+    person, week = get_object_or_404(scope.students, pk=student_id), week_of(scope)
+    case, stored = _case(scope, week, person), FollowUp.objects.filter(student=person).first() or FollowUp()
+    form = _form(scope, person, initial={"state": (case or stored).state, "owner": stored.owner_id})
+    return _page(request, scope, week, person, case, form)
 
 
 @term_view(tutors=True)
 @require_POST
 def record(request: HttpRequest, scope: TermScope, student_id: int) -> HttpResponse:
     """Save a follow-up against the list that staff last saw, so that it need not wait for a newer one."""
-    person = get_object_or_404(scope.students, pk=student_id)
+    person, week = get_object_or_404(scope.students, pk=student_id), this_week.latest(scope.term) or Week()
+    case = _case(scope, week, person)
+    if "from-list" in request.POST:
+        already = notes.mark_contacted(person, scope.member, week.number, case)
+        messages.success(request, f"{person} was already {already}." if already else f"{person}: contacted.")
+        return redirect(f"{reverse('front', args=[scope.term.pk])}?{request.GET.urlencode()}")
     form = _form(scope, person, data=request.POST)
     if not form.is_valid():
+        return _page(request, scope, Week(), person, None, form)
+    notes.record(person, scope.member, week.number, case, form.changes())
+    messages.success(request, "Saved.")
+    return redirect("case", scope.term.pk, person.pk)
+
+
+@term_view(tutors=True)
+@require_POST
+def change_note(request: HttpRequest, scope: TermScope, student_id: int, note_id: int) -> HttpResponse:
+    person, form = get_object_or_404(scope.students, pk=student_id), NoteForm(request.POST)
+    note = get_object_or_404(person.notes, pk=note_id, user=scope.member.user_id)
+    if not form.is_valid():
         raise ForewarnError(
-            "That could not be saved, perhaps because its owner has left the course.\nGo back, and try again."
+            f"A note is plain text of up to {LONGEST_NOTE:,} characters.\nGo back, and edit it."
         )
-    desk = Desk(scope, cache.latest(scope.term, analysis.this_week) or analysis.Week())
-    week = desk.week.report.week if desk.week.report else None
-    changes = form.cleaned_data if "owner" in request.POST else {"state": form.cleaned_data["state"]}
-    notes.record(person, scope.member, week, _case(desk, person), **changes)
-    if "from-list" not in request.POST:
-        messages.success(request, "Saved.")
-        return redirect("case", scope.term.pk, person.pk)
-    messages.success(request, f"{person}: {State(form.cleaned_data['state']).label.lower()}.")
-    return redirect(f"{reverse('front', args=[scope.term.pk])}?{request.GET.urlencode()}")
+    text = "" if "remove" in request.POST else form.cleaned_data["text"]
+    notes.correct(note, text)
+    messages.success(request, "The note is corrected." if text else "The note is removed.")
+    return redirect("case", scope.term.pk, person.pk)
 
 
 @week_view
 def draft(request: HttpRequest, scope: TermScope, student_id: int) -> HttpResponse:
-    person = get_object_or_404(scope.students, pk=student_id)
-    desk = Desk.of(scope)
-    if not _case(desk, person):
+    person, week = get_object_or_404(scope.students, pk=student_id), week_of(scope)
+    if week.is_over or not _case(scope, week, person):
         raise NoList
-    message = _draft(desk, person)
+    message = _draft(scope, week.report_for(scope.sections), person)
     return download(message.eml(), message.file_name, "message/rfc822")
 
 
-def _case(desk: Desk, person: Student) -> Case | None:
-    return next((case for case in cases_of(desk) if case.row["id"] == person.pk), None)
+def _page(
+    request: HttpRequest, scope: TermScope, week: Week, person: Student, case: Case | None, form: FollowUpForm
+) -> HttpResponse:
+    context: dict[str, Any] = {"student": person, "case": case, "form": form, "notes": person.notes.all()}
+    if case:
+        report = week.report_for(scope.sections)
+        context |= {"report": report, "view": student_view(report, person.label)}
+        if not week.is_over:
+            message = _draft(scope, report, person)
+            mailto = f"mailto:{quote(message.to or '', '@')}?subject={quote(message.subject)}&body="
+            context |= {"draft": message, "mailto": mailto + quote(message.body.replace("\n", "\r\n"))}
+    return scope.render(request, "follow_up/student.html", 400 if form.errors else 200, **context)
 
 
-def _draft(desk: Desk, person: Student) -> Draft:
-    template = drafts.template_of(Plan.of(desk.scope.term))
-    return draft_for(desk.report, person.label, template, sender=str(desk.scope.member))
+def _case(scope: TermScope, week: Week, person: Student) -> Case | None:
+    return next((case for case in cases_of(scope, week) if case.row["id"] == person.pk), None)
+
+
+def _draft(scope: TermScope, report: Report, person: Student) -> Draft:
+    return draft_for(report, person.label, template_of(Plan.of(scope.term)), sender=str(scope.member))
 
 
 def _form(scope: TermScope, person: Student, **given: object) -> FollowUpForm:

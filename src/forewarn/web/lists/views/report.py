@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from django.http import HttpRequest, HttpResponse
 
-from forewarn.report import Report, reteach_view, trust_view
+from forewarn.report import reteach_view, trust_view
 from forewarn.web.courses.access import TermScope, term_view
-from forewarn.web.lists import analysis, cache, downloads
-from forewarn.web.lists.views.shared import Desk, week_view
+from forewarn.web.lists import analysis, downloads
+from forewarn.web.lists.views.shared import week_of, week_view
 from forewarn.web.site import background
 from forewarn.web.site.pages import download
 
 
 @week_view
 def reteach(request: HttpRequest, scope: TermScope) -> HttpResponse:
-    report = Desk.of(scope).report
+    report = week_of(scope).report_for(scope.sections)
     return scope.render(
         request, "lists/view.html", report=report, title="What to reteach", view=reteach_view(report)
     )
@@ -22,7 +22,8 @@ def reteach(request: HttpRequest, scope: TermScope) -> HttpResponse:
 
 @week_view
 def trust(request: HttpRequest, scope: TermScope) -> HttpResponse:
-    report = with_track_record(Desk.of(scope))
+    report = week_of(scope).report_for(scope.sections)
+    report = replace(report, trust=analysis.track_record.get_or_recent(scope.term)[0])
     return scope.render(
         request, "lists/view.html", report=report, title="How far to trust it", view=trust_view(report)
     )
@@ -32,7 +33,3 @@ def trust(request: HttpRequest, scope: TermScope) -> HttpResponse:
 def export(request: HttpRequest, scope: TermScope) -> HttpResponse:
     archive = background.call(downloads.course_archive, scope.term.pk)
     return download(archive, f"{scope.course}-{scope.term}.zip", "application/zip")
-
-
-def with_track_record(desk: Desk) -> Report:
-    return replace(desk.report, trust=cache.fetch(desk.scope.term, analysis.track_record)[0])

@@ -1,38 +1,19 @@
 """What the week's pages have in common."""
 
-from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
-from forewarn.report import Report
 from forewarn.web.courses.access import TermScope, View, term_view
-from forewarn.web.lists import analysis, cache
+from forewarn.web.lists.analysis import this_week
+from forewarn.web.lists.week import NoList, Week
 
 
-class NoList(Exception):
-    """The term has no list, and its front page says why."""
-
-
-@dataclass(frozen=True)
-class Desk:
-    """The week as one member of staff sees it."""
-
-    scope: TermScope
-    week: analysis.Week
-    is_current: bool = True
-
-    @classmethod
-    def of(cls, scope: TermScope) -> "Desk":
-        return cls(scope, *cache.fetch(scope.term, analysis.this_week))
-
-    @property
-    def report(self) -> Report:
-        if self.week.report is None:
-            raise NoList
-        return analysis.limited(self.week.report, self.scope.sections)
+def week_of(scope: TermScope) -> Week:
+    """The term's week. It never waits: if the week is not ready, the page reloads itself."""
+    return this_week.get_or_recent(scope.term)[0]
 
 
 def week_view(view: View) -> View:

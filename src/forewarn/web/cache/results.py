@@ -1,0 +1,142 @@
+"""Work that runs in the background once for each version of the data, and whose result pages share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.metadata import version as release
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, Generic, TypeVar
+
+from django.db.models import QuerySet
+
+from forewarn.errors import ForewarnError
+from forewarn.web.cache.models import Result
+from forewarn.web.cache.versions import Version, digest
+from forewarn.web.courses.locks import course_locked
+from forewarn.web.courses.models import Course, CourseTerm
+from forewarn.web.site import background
+from forewarn.web.site.database import writing
+from forewarn.web.site.packing import pack, unpack_result
+
+Owner = TypeVar("Owner", Course, CourseTerm)
+T = TypeVar("T")
+
+# Only the code that wrote a result reads it. The code can change while the version number stays.
+_CODE = digest(release("polars"), *map(Path.read_bytes, sorted(Path(__file__).parents[2].rglob("*.py"))))
+
+
+@dataclass(frozen=True)
+class Cached(Generic[Owner, T]):
+    """A function of a course or a term, and perhaps of more plain arguments. Make one with `cached`."""
+
+    work: Callable[..., T]
+    version: Callable[[Owner], Version]
+    on_store: Callable[[Owner, T], None] | None
+    priority: int
+
+    def get(self, owner: Owner, *args: object, patience: float = 0) -> T:
+        """The result for the data as it is now. Raises `StillWorking` if it takes over `patience` seconds."""
+        stored = self._stored(owner, args, wanted := self.request(owner, *args))
+        if patience and not stored.exists():
+            with background.waiting(patience, background.StillWorking()) as pauses:
+                any(stored.exists() for _ in pauses)
+        return self._read(stored, owner, args, wanted)
+
+    def get_or_recent(self, owner: Owner) -> tuple[T, bool]:
+        """A result, and whether it is current. Only answers in check tests can be missing from it."""
+        wanted = self.request(owner)
+        is_current = self._stored(owner, (), wanted).exists()
+        recent = self._stored(owner, ()).filter(staff_version=wanted.staff)
+        return self._read(recent, owner, (), wanted), is_current
+
+    def is_current(self, owner: Owner) -> bool:
+        return self._stored(owner, (), self.version(owner)).exists()
+
+    def latest(self, owner: Owner) -> T | None:
+        """The result that was stored last, whatever has changed since."""
+        stored = self._stored(owner, ()).first()
+        return unpack_result(self.work, stored.content) if stored else None
+
+    def request(self, owner: Owner, *args: object, priority: int | None = None) -> Version:
+        """Queue the work, unless its result is current or it has just failed. Gives the data's version."""
+        wanted = self.version(owner)
+        job = self._job(owner, args, wanted)
+        if not self._stored(owner, args, wanted).exists() and not background.has_failed(_refresh, *job):
+            background.queue(_refresh, *job, priority=self.priority if priority is None else priority)
+        return wanted
+
+    def refresh(self, owner: Owner, *args: object) -> T:
+        """Bring the result up to date in this process, and give it. This is for jobs, not for pages."""
+        with course_locked(_ids(owner)[0]):
+            while True:
+                owner.refresh_from_db()
+                version = self.version(owner)
+                if stored := self._stored(owner, args, version).first():
+                    result: T = unpack_result(self.work, stored.content)
+                    return result
+                result = self.work(owner, *args)
+                owner.refresh_from_db()
+                # If staff changed something meanwhile, the result may belong to neither version.
+                if self.version(owner).staff == version.staff:
+                    self._store(owner, args, version, result)
+                    return result
+
+    def _store(self, owner: Owner, args: tuple[object, ...], version: Version, result: T) -> None:
+        course, term = _ids(owner)
+        row = Result(
+            key=self._key(owner, args),
+            course_id=course,
+            term_id=term,
+            code_version=_CODE,
+            staff_version=version.staff,
+            students_version=version.students,
+            content=pack(result),
+        )
+        with writing():
+            row.save()
+            if self.on_store:
+                self.on_store(owner, result)
+
+    def _read(self, stored: QuerySet[Result], owner: Owner, args: tuple[object, ...], wanted: Version) -> T:
+        if row := stored.first():
+            result: T = unpack_result(self.work, row.content)
+            return result
+        if background.has_failed(_refresh, *self._job(owner, args, wanted)):
+            raise ForewarnError(background.FAILED)
+        raise background.StillWorking
+
+    def _stored(self, owner: Owner, args: tuple[object, ...], at: Version | None = None) -> QuerySet[Result]:
+        stored = Result.objects.filter(key=self._key(owner, args), code_version=_CODE)
+        return stored.filter(staff_version=at.staff, students_version=at.students) if at else stored
+
+    def _key(self, owner: Owner, args: tuple[object, ...]) -> str:
+        return digest(self._path, _ids(owner), pack(args))
+
+    def _job(
+        self, owner: Owner, args: tuple[object, ...], wanted: Version
+    ) -> tuple[str, int, int | None, list[Any], str]:
+        return self._path, *_ids(owner), list(args), wanted.staff
+
+    @property
+    def _path(self) -> str:
+        return f"{self.work.__module__}:{self.work.__name__}"
+
+
+def cached(
+    version: Callable[[Owner], Version],
+    on_store: Callable[[Owner, Any], None] | None = None,
+    priority: int = background.NORMAL,
+) -> Callable[[Callable[..., T]], Cached[Owner, T]]:
+    """Cache a module-level function. `on_store` runs in the transaction that stores each new result."""
+    return lambda work: Cached(work, version, on_store, priority)
+
+
+def _refresh(path: str, course: int, term: int | None, args: list[Any], _version: str) -> None:
+    """The job. It takes the version only so that a failure is forgotten once staff change the data."""
+    owners = CourseTerm.objects.filter(pk=term) if term else Course.objects.filter(pk=course)
+    for owner in owners:
+        resolve_name(path).refresh(owner, *args)
+
+
+def _ids(owner: Course | CourseTerm) -> tuple[int, int | None]:
+    return (owner.course_id, owner.pk) if isinstance(owner, CourseTerm) else (owner.pk, None)

@@ -1,0 +1,69 @@
+"""Background jobs that make the week's files for one member of staff."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from forewarn.errors import ForewarnError
+from forewarn.output import table_bytes
+from forewarn.report import Report, Template, draft_for, render_page
+from forewarn.report.drafting import ENROLMENT_FOLDER, TABLE
+from forewarn.web.courses.access import TermScope, staff_of
+from forewarn.web.courses.models import CourseTerm, Membership, Plan
+from forewarn.web.follow_up.cases import cases_of
+from forewarn.web.follow_up.groups import OFFERED, Case, Group
+from forewarn.web.follow_up.wording import template_of
+from forewarn.web.lists.analysis import this_week, track_record
+from forewarn.web.site.archives import zipped
+
+_COLUMNS = (
+    *("student", "name", "email", "section", "risk", "flagged", "reason", "change", "check_enrolment"),
+    *("not_sitting", "sitting_and_failing"),
+)
+
+
+def list_file(term: CourseTerm, member: Membership) -> tuple[bytes, str]:
+    """The forecast's table with each student's follow-up, and the file's name."""
+    report, cases, name = _current(term, member)
+    table = report.students.select(_COLUMNS).with_columns(
+        follow_up=pl.Series(
+            [None if c.group == Group.OTHERS else c.group.value for c in cases], dtype=pl.String
+        ),
+        owner=pl.Series([case.owner and str(case.owner) for case in cases], dtype=pl.String),
+    )
+    return table_bytes(table, "xlsx"), f"{name}.xlsx"
+
+
+def report_file(term: CourseTerm, member: Membership) -> tuple[bytes, str]:
+    report, _, name = _current(term, member)
+    return render_page(replace(report, trust=track_record.refresh(term))).encode(), f"{name}.html"
+
+
+def drafts_file(term: CourseTerm, member: Membership) -> tuple[bytes, str]:
+    """The drafts for the students to contact, and in a folder of their own for those with no work."""
+    report, cases, name = _current(term, member)
+    template, sender = template_of(Plan.of(term)), str(member)
+    files = _drafts(report, [case for case in cases if case.group in OFFERED], template, sender)
+    if no_work := [case for case in cases if case.group == Group.CHECK_ENROLMENT]:
+        apart = _drafts(report, no_work, template, sender)
+        files |= {f"{ENROLMENT_FOLDER}/{path}": content for path, content in apart.items()}
+    return zipped(files), f"{name}-drafts.zip"
+
+
+def _drafts(report: Report, cases: list[Case], template: Template, sender: str) -> dict[str, bytes]:
+    """A mail file for each student, and a table of the same messages for a mail merge."""
+    students = [case.row["student"] for case in cases]
+    chosen = replace(report, students=report.students.filter(pl.col("student").is_in(students)))
+    drafts = [draft_for(chosen, student, template, sender=sender) for student in students]
+    columns = dict.fromkeys(["student", "email", "subject", "body"], pl.String)
+    table = pl.DataFrame([(d.student, d.to, d.subject, d.body) for d in drafts], columns, orient="row")
+    return {draft.file_name: draft.eml() for draft in drafts} | {TABLE: table_bytes(table, "csv")}
+
+
+def _current(term: CourseTerm, member: Membership) -> tuple[Report, list[Case], str]:
+    week = this_week.refresh(term)
+    if week.report is None:
+        raise ForewarnError("There is no list just now.\nGo back, and reload the page.")
+    scope = TermScope(next(each for each in staff_of(term) if each == member), term)
+    name = f"{term.course}-{term}-week-{week.number}"
+    return week.report_for(scope.sections), cases_of(scope, week), name

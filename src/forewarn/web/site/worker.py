@@ -1,0 +1,102 @@
+"""The loop that runs the queued jobs.
+
+The library's own worker takes SQLite's write lock each time it looks for work, which would hold up a
+hall, and leaves the job of a killed worker marked as running for ever.
+"""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any, NoReturn
+from uuid import UUID
+
+from django.db import close_old_connections, connection
+from django.utils import timezone
+from django_tasks_db.models import DBTaskResult
+
+from forewarn.web.site import hooks
+from forewarn.web.site.background import CALLED
+from forewarn.web.site.database import writing
+
+IDLE_SECONDS = 0.05
+# A job that has ended its worker this often, as by using up the memory, is given up.
+MOST_ATTEMPTS = 3
+KEEP_FINISHED = timedelta(minutes=5)
+
+_log = logging.getLogger("django")
+
+
+def work_for_ever() -> NoReturn:
+    next_minute = 0.0
+    while True:
+        try:
+            if time.monotonic() >= next_minute:
+                next_minute = time.monotonic() + 60
+                every_minute()
+            if not run_next():
+                time.sleep(IDLE_SECONDS)
+        except Exception:
+            _log.exception("The background worker met an error, and will carry on.")
+            close_old_connections()
+            time.sleep(1)
+
+
+def every_minute() -> None:
+    """Forget finished jobs, and let each app see whether anything has fallen due."""
+    if old := DBTaskResult.objects.filter(finished_at__lt=timezone.now() - KEEP_FINISHED).only("pk"):
+        with writing():
+            old.delete()
+    hooks.call("every_minute")
+
+
+def run_next() -> bool:
+    """Run the first job that is due, or whose worker has died. Gives False if there is none."""
+    unfinished = DBTaskResult.objects.ready() | DBTaskResult.objects.running()
+    for key in list(unfinished.values_list("pk", flat=True)):
+        with _held(key) as is_ours:
+            if is_ours and (job := unfinished.filter(pk=key).first()):
+                _run(job)
+                return True
+    return False
+
+
+def _run(job: DBTaskResult[Any, Any]) -> None:
+    arguments, is_called = job.args_kwargs["args"], job.queue_name == CALLED
+    stored = DBTaskResult.objects.filter(pk=job.pk)
+    try:
+        if len(job.worker_ids) >= (1 if is_called else MOST_ATTEMPTS):
+            raise RuntimeError(f"The worker ended while it was running job {job.pk}.")
+        with writing():
+            job.claim("worker")
+            if is_called:
+                # The arguments may name a student whom this very job erases.
+                stored.update(args_kwargs={"args": [], "kwargs": {}})
+        outcome = job.task.call(*arguments)
+        ending = {"status": "FAILED" if "refusal" in outcome else "SUCCESSFUL", "return_value": outcome}
+    except Exception:
+        # The traceback may name students, so it goes to the log alone.
+        _log.exception("A background job failed.")
+        ending = {"status": "FAILED"}
+    with writing():
+        stored.update(finished_at=timezone.now(), **ending)
+
+
+@contextmanager
+def _held(key: UUID) -> Iterator[bool]:
+    """Whether no live worker has this job. SQLite has one worker, and PostgreSQL frees a dead one's locks."""
+    is_ours = _advise("pg_try_advisory_lock", key)
+    try:
+        yield is_ours
+    finally:
+        if is_ours:
+            _advise("pg_advisory_unlock", key)
+
+
+def _advise(function: str, key: UUID) -> bool:
+    if connection.vendor != "postgresql":
+        return True
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {function}(0, hashtext(%s))", [str(key)])
+        return bool(cursor.fetchone()[0])
