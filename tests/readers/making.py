@@ -9,7 +9,7 @@ from pathlib import Path
 import openpyxl
 
 from forewarn.matrix import Matrix, Presence
-from forewarn.readers import read_files
+from forewarn.readers import changed, read_files
 
 HERE = Path(__file__).parent
 START = datetime(2025, 9, 2, 9, 0)
@@ -39,13 +39,18 @@ def workbook(**sheets):
 
 
 def read(files, **settings):
+    """What `asked` gives once every proposal has been accepted."""
+    return asked(files, **changed(settings, asked(files, **settings).plan))
+
+
+def asked(files, *, arrived=None, finished=False, **settings):
     """Read files given as text, bytes or rows. Those that are no tidy table go into quizzes/."""
     named = {}
     for name, content in files.items():
         tidy = name.partition(".")[0] in ("responses", "roster", "outcomes", "placement")
         content = text(content) if isinstance(content, list) else content
         named[name if tidy else f"quizzes/{name}"] = content.encode() if isinstance(content, str) else content
-    return read_files(named, settings)
+    return read_files(named, settings, arrived=arrived, finished=finished)
 
 
 def mark(student, quiz, most=10):

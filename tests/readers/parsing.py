@@ -19,7 +19,7 @@ def parse(content, name="marks.csv", **settings):
         name, content = content.name, content.read_bytes()
     content = text(content) if isinstance(content, list) else content
     table = load_tables(name, content.encode() if isinstance(content, str) else content)[0]
-    return read_export(table, Log(Config.of(settings)))
+    return (read_export(table, Log(Config.of(settings))) or read_sheet(table, Log(Config.of(settings)))).close()
 
 
 def ids(export):

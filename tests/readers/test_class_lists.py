@@ -51,8 +51,9 @@ def test_a_sheet_for_each_section():
 def test_a_row_with_no_id_is_reported():
     log = Log(Config())
     read_class_list(table("Student ID,Name\ns1,Ann Birch\n,Bo Cedar\nNA,Cy Dale\ns2,Di Elm\n,Total\n"), log)
-    assert len(log.notes) == 1
-    assert "rows 3 and 4 of roster.csv" in str(log.notes[0])
+    assert [str(notice) for notice in log.notices] == [
+        "Left out 2 rows of roster.csv with no id: 3 and 4. A student needs one."
+    ]
 
 
 def test_the_settings_outrank_the_usual_headings():

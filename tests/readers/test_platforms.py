@@ -60,18 +60,6 @@ def test_a_real_moodle_gradebook_has_its_class_and_its_time(path):
     assert f"{datetime.fromtimestamp(export.downloaded * 86_400, UTC):%F %H}" == "2027-01-02 10"
 
 
-@pytest.mark.parametrize("folder", ["default", "idnumber-shown"])
-def test_moodles_participants_are_a_list_without_marks(folder):
-    export = parse(MOODLE / folder / "courseid_2_participants.csv")
-    assert (export.findings.kind, export.lists_class, export.assessments) == (
-        "Moodle participants list",
-        True,
-        [],
-    )
-    assert len(export.people) == 17
-    assert "Group A" in export.people.section.values
-
-
 @pytest.mark.parametrize("pattern", ["logs_*", "questions-*.txt"])
 def test_other_moodle_downloads_have_nothing_to_score(pattern):
     with pytest.raises(NothingToScoreError):

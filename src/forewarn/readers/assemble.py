@@ -7,28 +7,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from forewarn.arrays import BoolArray
 from forewarn.errors import InputError
 from forewarn.readers.config import Config, matches
-from forewarn.readers.downloads import Downloads
+from forewarn.readers.enrolment import enrolment, record_rows
 from forewarn.readers.findings import Log, Reading
 from forewarn.readers.inputs import Inputs, tidy_table
+from forewarn.readers.notices import Notice
 from forewarn.readers.students.identity import Aliases, Register, Source, report_matches
 from forewarn.readers.tables.column import Column
-from forewarn.readers.tidy.outcomes import (
-    Results,
-    about_the_course,
-    count_outcomes,
-    counting_up,
-    pass_mark_for,
-)
 from forewarn.readers.tidy.responses import Responses
-from forewarn.readers.tidy.roster import class_list, detail, one_spelling, read_class_list, with_withdrawals
+from forewarn.readers.tidy.results import count_outcomes, from_files, settled
+from forewarn.readers.tidy.roster import class_list, detail, one_spelling, read_class_list, without_leavers
 from forewarn.term import STATUS, Quiz, Settings, Term
-from forewarn.words import listing
 
 if TYPE_CHECKING:
-    from forewarn.readers.platforms.assessment import Assessment
+    from forewarn.readers.plan.quizzes import Planned
 
 _NO_ANSWERS = pl.DataFrame(
     schema={"student": pl.Int32, "quiz": pl.String, "item": pl.String, "score": pl.Float64, "status": STATUS}
@@ -45,96 +38,72 @@ def read_roster(name: str, data: bytes) -> pl.DataFrame:
 
 
 def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
+    """The term as it is with every proposal accepted, and as it is without."""
     config = log.config
-    sources = [
-        Source(
-            export.people,
-            export.findings,
-            "gradebook" if export.lists_class else "answers",
-            export.lists_class,
+    if inputs.exports:
+        from forewarn.readers.plan import quizzes as plan
+        from forewarn.readers.plan.sheet_layout import tell_sections_apart
+
+        tell_sections_apart(inputs.exports, log)
+    exports = {
+        each: Source(
+            each.people, each.findings, "gradebook" if each.lists_class else "answers", each.lists_class
         )
-        for export in inputs.exports
-    ]
-    tidy = [each.source for each in (inputs.roster, inputs.outcomes, inputs.placement) if each is not None]
-    register = Register([*sources, *(each.source for each in inputs.responses), *tidy], log)
+        for each in inputs.exports
+    }
+    tables = [inputs.roster, *(each.rows for each in inputs.outcomes), inputs.placement]
+    tidy = [each.source for each in (*inputs.responses, *tables) if each is not None]
+    register = Register([*exports.values(), *tidy], log)
     ids = register.ids
-    works = [
-        w for e, source in zip(inputs.exports, sources, strict=True) for w in e.assessments_of(source.student)
-    ]
-    if works:
-        from forewarn.readers.downloads.quizzes import current_works
-
-        works = current_works(works, _listed(register), log)
-    enrolled, in_gradebook = _enrolment(register, inputs, works)
+    works, downloads = plan.current_works(exports, register, log) if exports else ([], [])
+    record_rows(register, {source: export.table for export, source in exports.items()}, inputs)
+    enrolled, in_gradebook = enrolment(register, inputs, works, downloads, log)
     report_matches(register, enrolled, log)
-    if log.blocked:
-        return Reading(None, tuple(log.files), log.by_urgency)
-    if works and inputs.roster is None and not in_gradebook.any():
-        log.notes.append("There is no roster, so students who never started a quiz are invisible.")
 
-    quizzes = [quiz for responses in inputs.responses for quiz in responses.quizzes(log)]
-    results = _stated_results(inputs, ids, log)
-    downloads = Downloads()
+    given = [quiz for responses in inputs.responses for quiz in responses.quizzes(log)]
+    results = from_files(inputs.outcomes, ids, log) if inputs.outcomes else None
+    planned: Planned | None = None
     if works:
-        from forewarn.readers.downloads.quizzes import read_downloads
-
         sections = one_spelling(Column.of(["", *detail(register, "section").fill_null("")])).codes[1:] - 1
-        taken = [quiz.name for quiz in quizzes]
-        downloads = read_downloads(works, ids, enrolled, sections, taken, log, has_outcomes=bool(results))
-    if results := results or downloads.results:
-        results = counting_up(results, log)
-        if config.outcome is None and about_the_course(results.table, results.pass_mark):
-            results = replace(results, outcome="course")
-    stated_mark = None if isinstance(config.pass_mark, str) else config.pass_mark
+        file = results.file if results else None
+        planned = plan.plan_quizzes(works, downloads, ids, enrolled, sections, given, log, results_file=file)
+    if results := results or (planned.results if planned else None):
+        results = settled(results, log, blocks="term" if inputs.outcomes else "outcomes")
+    names = [quiz for each in inputs.responses for quiz in each.weeks] + (planned.names if planned else [])
     term = Term.build(
-        _answers(inputs.responses, downloads.answers, ids, log),
+        _answers(inputs.responses, planned.answers if planned else None, ids, log),
         roster=class_list(register, inputs.roster, enrolled, in_gradebook),
-        quizzes=[
-            *_planned([[quiz] for each in inputs.responses for quiz in each.weeks] + downloads.names, log),
-            *quizzes,
-            *downloads.quizzes,
-        ],
+        quizzes=[*_to_come(names, log), *given, *(planned.quizzes if planned else ())],
         outcomes=results.table if results else None,
         placement=inputs.placement.by_id(ids) if inputs.placement else None,
         settings=Settings(
             config.weeks,
-            results.pass_mark if results else stated_mark,
-            config.outcome or (results.outcome if results else "exam"),
+            results.pass_mark if results else None if isinstance(config.pass_mark, str) else config.pass_mark,
+            results.outcome if results else config.outcome or "exam",
             config.same_questions,
             config.simulated,
             config.no_result,
         ),
         name=name,
     )
-    if inputs.roster:
-        term = with_withdrawals(term, inputs.roster, ids, log)
+    term = without_leavers(term, register.sources, ids, log)
     counts = count_outcomes(term, results, log) if results else None
-    term = replace(term, notes=tuple(log.notes))
-    return Reading(None if log.blocked else term, tuple(log.files), log.by_urgency, counts, Aliases(register))
-
-
-def _listed(register: Register) -> BoolArray:
-    """Who is in the class list or a gradebook."""
-    return register.among(
-        source.student for source in register.sources if source.role in ("roster", "gradebook")
+    questions = sorted(
+        log.questions, key=lambda question: (not question.blocks, not question.blocks_outcomes)
     )
-
-
-def _enrolment(register: Register, inputs: Inputs, works: "list[Assessment]") -> tuple[BoolArray, BoolArray]:
-    """Who is in the roster or in any row that counts, and who of those is in a gradebook."""
-
-    books = {export.findings for export in inputs.exports if export.lists_class}
-    tidy = [each.source.student for each in inputs.responses]
-    tidy += [inputs.roster.source.student] if inputs.roster else []
-    listed = [work.student for work in works if work.origins[0].findings in books]
-    return register.among([*tidy, *(work.student for work in works)]), register.among(listed)
-
-
-def _stated_results(inputs: Inputs, ids: list[str], log: Log) -> Results | None:
-    if inputs.outcomes is None:
-        return None
-    table, file = inputs.outcomes.by_id(ids), inputs.outcomes.table.name
-    return Results(table, file, pass_mark_for(table, file, "The scores", log, blocks=True), inputs.outcome)
+    waiting = [Notice("results_wait", {"question": each}) for each in questions if each.blocks_outcomes]
+    term = replace(term, notes=tuple(map(str, [*log.notices, *waiting])))
+    sure = replace(term, outcomes=term.outcomes.clear()) if waiting else term
+    return Reading(
+        None if any(question.blocks for question in questions) else sure,
+        term,
+        tuple(log.files),
+        tuple(questions),
+        tuple(log.notices),
+        log.plan,
+        counts,
+        Aliases(register),
+    )
 
 
 def _answers(
@@ -165,19 +134,30 @@ def _answers(
     )
 
 
-def _planned(known: list[list[str]], log: Log) -> list[Quiz]:
+def _to_come(names: list[str], log: Log) -> list[Quiz]:
     """The quizzes that the settings give a week but no file has yet. Likely slips of the pen are noted."""
-    config, names = log.config, [name for each in known for name in each]
-    used = {key for each in known for key in config.quiz_keys(*each)}
-    unused = {name: rule for name, rule in config.quiz.items() if name not in used}
-    meant = {name: _nearest(name, names) for name, rule in unused.items() if not rule.planned}
-    slips: dict[str, str | None] = {name: nearest for name, nearest in meant.items() if nearest}
-    slips |= {p: _nearest(p, names) for p in (*config.include, *config.exclude) if not matches([p], names)}
-    if slips:
-        name, nearest = next(iter(slips.items()))
-        hint = f' By "{name}", did you mean "{nearest}"?' if nearest else ""
-        quoted = listing([f'"{name}"' for name in slips], 3)
-        log.notes.append(f"No quiz or column fits {quoted} in {config.source}.{hint}")
+    config, known = log.config, set(names)
+    unused = {
+        name: rule
+        for name, rule in config.quiz.items()
+        # What had marks when the plan was saved and is gone now has been removed, and is not to come.
+        if name not in known and not 0 < (rule.week or 0) <= (config.saved_week or 0)
+        if rule.planned or not matches([name], names)
+    }
+    slips = {
+        name: nearest
+        for name, rule in unused.items()
+        if not rule.planned and (nearest := _nearest(name, names))
+    }
+    read = [findings.name.removeprefix("quizzes/") for findings in log.files]
+    patterns = [
+        p for p in (*config.include, *config.exclude) if p not in known and not matches([p], names + read)
+    ]
+    slips |= {pattern: nearest for pattern in patterns if (nearest := _nearest(pattern, names))}
+    for name, nearest in list(slips.items())[:3]:
+        log.note("misspelt_name", name=name, nearest=nearest, source=config.source)
+    if unknown := [pattern for pattern in patterns if pattern not in slips and not config.saved_week]:
+        log.note("unknown_name", names=unknown, source=config.source)
     return [
         Quiz(name, rule.week, rule.topic, rule.kind or "check", bool(rule.open), rule.attempt or "first")
         for name, rule in unused.items()

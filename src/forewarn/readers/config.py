@@ -1,9 +1,10 @@
-"""term.toml: what the files cannot say."""
+"""term.toml: what the files cannot say, and the plan that the teacher has confirmed."""
 
 # `_setting` returns a dataclass field.
 # ruff: noqa: RUF009
 import codecs
 import re
+import reprlib
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -14,13 +15,15 @@ from forewarn.errors import InputError
 from forewarn.readers.cells.marks import number
 from forewarn.readers.tables.column import clean
 from forewarn.readers.tables.headings import fold, squash
-from forewarn.readers.tables.limits import MAX_WEEK
+from forewarn.readers.tables.limits import MAX_WEEK, check_limit
 from forewarn.readers.tables.loading import to_utf8
 from forewarn.term import Attempt, Kind, NoResult, Outcome
 
 T = TypeVar("T")
 SETTINGS_FILE = "term.toml"
-COLUMN_ROLES = ("id", "name", "email", "section", "other")
+COLUMN_ROLES = ("id", "name", "email", "section", "other", "quiz", "question")
+# A saved plan for the most quizzes that a term may have is a fifth of this size, and nests three deep.
+MAX_SETTINGS_BYTES, MAX_DEPTH = 1_000_000, 20
 
 
 class _WrongValueError(Exception):
@@ -45,8 +48,8 @@ def _positive(value: object) -> float:
 
 
 def _pass_mark(value: object) -> float | str:
-    if isinstance(value, str) and value.endswith("%"):
-        return f"{_number(value[:-1].strip()):g}%"
+    if isinstance(value, str) and value.strip().endswith("%"):
+        return f"{_number(value.strip()[:-1].strip()):g}%"
     return _number(value)
 
 
@@ -116,6 +119,10 @@ class QuizRule:
     versions: tuple[str, ...] = _setting(_several(_text), ())
     max_score: tuple[float, ...] = _setting(_several(_positive), ())
     planned: bool = _setting(_flag, False)
+    id: str | None = _setting(_text)
+    open_with: float | None = _setting(_number)
+    same_as: tuple[str, ...] = _setting(_several(_text), ())
+    beside: tuple[str, ...] = _setting(_several(_text), ())
 
 
 @dataclass(frozen=True)
@@ -126,6 +133,9 @@ class FileRule:
     sheet: str | None = _setting(_text)
     encoding: str | None = _setting(_encoding)
     columns: Literal["quizzes", "questions"] | None = _setting(_one_of("quizzes", "questions"))
+    older: str | None = _setting(lambda value: str(value).casefold())
+    same_as: tuple[str, ...] = _setting(_several(_text), ())
+    beside: tuple[str, ...] = _setting(_several(_text), ())
 
 
 @dataclass(frozen=True)
@@ -137,6 +147,8 @@ class Config:
     pass_grade: str | None = _setting(_text)
     outcome: Outcome | None = _setting(_one_of(*get_args(Outcome)))
     exam: tuple[str, ...] | None = _setting(_several(_text))
+    exam_out_of: float | None = _setting(_positive)
+    exam_blanks: NoResult | None = _setting(_one_of(*get_args(NoResult)))
     sitting: Attempt | None = _setting(_one_of(*get_args(Attempt)))
     withdrawn: Literal["fail", "unknown"] = _setting(_one_of("fail", "unknown"), "fail")
     no_result: NoResult | None = _setting(_one_of(*get_args(NoResult)))
@@ -147,11 +159,16 @@ class Config:
     attempt: Attempt | None = _setting(_one_of(*get_args(Attempt)))
     start: date | None = _setting(_day)
     end: date | None = _setting(_day)
+    attempts_from: date | None = _setting(_day)
+    attempts_until: date | None = _setting(_day)
+    saved_week: int | None = _setting(_week)
     dates: Literal["day first", "month first"] | None = _setting(_one_of("day first", "month first"))
     order: Literal["columns"] | None = _setting(_one_of("columns"))
     include: tuple[str, ...] = _setting(_several(_text), ())
     exclude: tuple[str, ...] = _setting(_several(_text), ())
     not_students: tuple[str, ...] = _setting(_several(_text), ())
+    staff_checked: bool = _setting(_flag, False)
+    row_numbers: bool | None = _setting(_flag)
     encoding: str | None = _setting(_encoding)
     columns: Mapping[str, str] = field(default_factory=dict, metadata={"each": _one_of(*COLUMN_ROLES)})
     same_student: Mapping[str, str] = field(default_factory=dict, metadata={"each": _text})
@@ -172,13 +189,23 @@ class Config:
     def quiz_rule(self, *names: str) -> QuizRule:
         return _combined(QuizRule(), [self.quiz[key] for key in self.quiz_keys(*names)])
 
+    def quiz_key(self, *names: str) -> str | None:
+        """The `[quiz]` table that is about this quiz alone, if it has one."""
+        return next((key for key in self.quiz_keys(*names) if "*" not in key or key in names), None)
+
     def excludes(self, *names: str) -> bool:
         return matches(self.exclude, names) and not matches(self.include, names)
 
     def file_rule(self, path: str) -> FileRule:
         names = (path, path.rpartition("/")[2])
-        rules = [rule for key, rule in self.file.items() if matches([key], names)]
+        rules = [self.file[name] for name in names if name in self.file]
+        rules += [rule for key, rule in self.file.items() if matches([key], names)]
         return _combined(FileRule(), [*rules, FileRule(encoding=self.encoding)])
+
+
+def setting_name(written: str) -> str:
+    """The setting that a key means, whatever its case and spacing."""
+    return re.sub(r"[- ]", "_", fold(written))
 
 
 def matches(patterns: Iterable[str], names: Iterable[str]) -> bool:
@@ -200,7 +227,12 @@ def _fits(pieces: list[str], name: str) -> bool:
 
 def parse_settings(data: bytes, source: str = SETTINGS_FILE) -> dict[str, Any]:
     """The bytes of a term.toml as the mapping that `read_files` takes."""
+    check_limit(source, len(data), MAX_SETTINGS_BYTES, "bytes")
     text = to_utf8(source, data)[0].decode()
+    # The parser's cost grows with the square of a key's depth.
+    bare = re.sub(r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*'|#.*""", "", text)
+    depth = max(key.count(".") for key in re.split(r"[\n=,]", bare))
+    check_limit(source, depth, MAX_DEPTH, "dots in one key")
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -216,6 +248,9 @@ def parse_settings(data: bytes, source: str = SETTINGS_FILE) -> dict[str, Any]:
             f"line {row} ({line}) cannot be read: {cause}.",
             'Write each setting once, as in weeks = 14 or exam = "Final exam", with plain spaces and quotes.',
         ) from error
+    except (RecursionError, ValueError) as error:
+        problem = "a value in it is nested too deeply, or is too long a number."
+        raise InputError(source, problem, "Write each setting plainly, as in weeks = 14.") from error
 
 
 def _combined(blank: T, rules: list[T]) -> T:
@@ -228,7 +263,7 @@ def _checked(shape: Any, settings: object, source: str, within: str) -> dict[str
     fields = {name: spec.metadata for name, spec in shape.__dataclass_fields__.items() if spec.metadata}
     checked: dict[str, Any] = {}
     for written, value in _table(settings, source, within).items():
-        key = re.sub(r"[- ]", "_", fold(written))
+        key = setting_name(written)
         if key not in fields:
             raise _unknown(written, list(fields), source, within)
         if value is None:
@@ -245,7 +280,9 @@ def _checked(shape: Any, settings: object, source: str, within: str) -> dict[str
                 checked[key] = fields[key]["read"](value)
         except _WrongValueError as error:
             place = f"{key} under {within}" if within else key
-            raise InputError(source, f"{place} cannot be {value!r}.", f"Make it {error}.") from None
+            raise InputError(
+                source, f"{place} cannot be {reprlib.repr(value)}.", f"Make it {error}."
+            ) from None
     return checked
 
 

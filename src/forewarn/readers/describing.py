@@ -4,10 +4,22 @@ import textwrap
 from collections import defaultdict
 
 from forewarn.matrix import Matrix, Presence
-from forewarn.readers.findings import FileFindings, Reading
+from forewarn.readers.findings import ColumnPlan, FileFindings, Reading
+from forewarn.readers.notices import short
 from forewarn.term import OUTCOME_NAMES, Term
 from forewarn.words import count, listing
 
+_ROLES = {
+    "id": "Student id",
+    "name": "Name",
+    "email": "Email",
+    "section": "Section",
+    "quiz": "Quizzes",
+    "midterm": "Midterm",
+    "practice": "Practice, not analysed",
+    "exam": "Final exam",
+    "total": "Totals, left out",
+}
 _COUNTED = {
     "took it": Presence.TAKEN,
     "absent": Presence.ABSENT,
@@ -18,21 +30,15 @@ _COUNTED = {
 
 
 def describe(reading: Reading, width: int = 108) -> str:
-    """Each file, then the term as a whole, then the questions that do not block it."""
-    paragraphs = ["\n".join(_file(findings, width)) for findings in reading.files]
-    if reading.term is not None:
-        paragraphs += _term(reading.term)
+    """Each file with its columns' roles, then the whole term. What is only proposed has a question mark."""
+    paragraphs = ["\n".join(_file(findings, width)) for findings in reading.files] + _term(reading.proposed)
     if reading.outcomes is not None:
-        paragraphs.append(f"Outcomes of {OUTCOME_NAMES[reading.outcomes.outcome]}: {reading.outcomes}.")
-    elif any(question.blocks_outcomes for question in reading.questions):
-        paragraphs.append("The exam's results count once the first question below is answered.")
-    elif reading.term is not None:
+        proposed = " as proposed" * any(question.blocks_outcomes for question in reading.questions)
+        paragraphs.append(
+            f"Outcomes of {OUTCOME_NAMES[reading.outcomes.outcome]}{proposed}: {reading.outcomes}."
+        )
+    elif not any(question.blocks_outcomes for question in reading.questions):
         paragraphs.append("No outcomes: the term can be forecast, but not yet learnt from.")
-    if optional := [question for question in reading.questions if not question.blocks]:
-        lines = [f"Open questions, each with a line to adapt for the top of {optional[0].settings_file}:"]
-        for question in optional:
-            lines += [*_wrapped(question.text, width), f"      {question.line}"]
-        paragraphs.append("\n".join(lines))
     return "\n\n".join(paragraphs)
 
 
@@ -41,34 +47,42 @@ def _file(findings: FileFindings, width: int) -> list[str]:
     if weeks := findings.weeks:
         facts.append(f"week {weeks[0]}" if len(weeks) == 1 else f"weeks {weeks[0]} to {weeks[-1]}")
     if findings.id_column is not None and findings.replaced_by is None:
-        known_by = "name" if findings.id_column == "the name" else f'"{findings.id_column}"'
-        facts.append(f"{count(findings.students, 'student')} by {known_by}")
-    lines = [f"{findings.name}: {', '.join(facts)}"]
+        facts.append(count(findings.students, "student"))
+    lines, columns = [], defaultdict(list)
+    reasons = {each.name: str(each.reason) for each in findings.left_out if each.what == "column"}
+    for column in findings.columns if findings.replaced_by is None else ():
+        if role := _role(column, reasons.get(column.heading)):
+            columns[role].append(f'"{short(column.heading)}"')
+    lines += [f"{role}: {listing(list(dict.fromkeys(names)), 40)}" for role, names in columns.items()]
     if findings.unmatched:
         problem = "no answers" if findings.kind == "roster" else "no match"
-        lines += _wrapped(
-            f"{findings.matched:,} ids match; {problem} for {len(findings.unmatched):,}: "
-            f"{listing(findings.unmatched, 20)}",
-            width,
-        )
+        unmatched = f"{problem} for {len(findings.unmatched):,}: {listing(findings.unmatched, 20)}"
+        lines.append(f"{findings.matched:,} ids match; {unmatched}")
     elif findings.matched:
-        lines.append(f"  All {findings.matched:,} ids match")
-    columns = defaultdict(list)
-    for each in findings.left_out:
-        if each.what == "column":
-            columns[each.reason].append(f'"{_short(each.name)}"')
-        else:
-            lines += _wrapped(f"Left out {each}", width)
-    for reason, names in columns.items():
-        distinct = list(dict.fromkeys(names))
-        lines += _wrapped(
-            f"Left out {'columns' if names[1:] else 'column'} {listing(distinct, 200)}: {reason}", width
-        )
-    return lines + [line for remark in findings.remarks for line in _wrapped(remark, width)]
+        lines.append(f"All {findings.matched:,} ids match")
+    shown = {column.heading for column in findings.columns}
+    lines += [
+        f"Left out {each}" for each in findings.left_out if each.what != "column" or each.name not in shown
+    ]
+    wrapper = textwrap.TextWrapper(
+        width, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False
+    )
+    lines += map(str, findings.remarks)
+    return [f"{findings.name}: {', '.join(facts)}", *map(wrapper.fill, lines)]
+
+
+def _role(column: ColumnPlan, reason: str | None) -> str | None:
+    role = _ROLES.get(column.role) or (reason and f"Left out ({reason})")
+    if column.role == "question" and column.quiz:
+        role = f'Questions of "{short(column.quiz)}"'
+    elif column.role in ("quiz", "midterm", "practice") and reason:
+        role = f"Left out ({reason})"
+    return role and role + "?" * (not column.sure)
 
 
 def _term(term: Term) -> list[str]:
-    summary = f"{term.name}: {count(term.roster.height, 'student')}, {count(len(term.held), 'quiz')}"
+    enrolled = int(term.roster["left_week"].ne_missing(1).sum())
+    summary = f"{term.name}: {count(enrolled, 'student')}, {count(len(term.held), 'quiz')}"
     if not term.held:
         return [f"{summary}."]
     matrix = Matrix.of(term)
@@ -86,7 +100,7 @@ def _term(term: Term) -> list[str]:
             ]
         elif quiz.kind != "practice":
             remarks.append("not held")
-        rows.append([str(quiz.week), _short(quiz.name), *figures, ", ".join(remarks)])
+        rows.append([str(quiz.week), short(quiz.name), *figures, ", ".join(remarks)])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     aligned = [
         "  ".join(
@@ -97,12 +111,3 @@ def _term(term: Term) -> list[str]:
     ]
     ending = f"{count(absences, 'absence')}. The default week is {term.resolve_week()}."
     return [f"{summary}, {ending}", "\n".join(aligned)]
-
-
-def _short(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= 50 else f"{text[:47]}..."
-
-
-def _wrapped(text: str, width: int) -> list[str]:
-    return textwrap.wrap(text, width, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)

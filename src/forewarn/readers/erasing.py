@@ -94,11 +94,12 @@ def without_student(
 
 def _people(table: Table, log: Log) -> tuple[IntArray, People]:
     """The numbers of the rows, and who they are about, as reading would have it."""
+    from forewarn.readers.plan.sheets import read_sheet
     from forewarn.readers.platforms import read_export
 
     if not is_responses(table):
         with suppress(InputError):
-            export = read_export(table, log)
+            export = read_export(table, log) or read_sheet(table, log)
             return export.table.rows, export.people
     return table.rows, find_people(table, log)
 

@@ -1,87 +1,30 @@
-"""What reading a term found, as data: for `forewarn check` to print and for a web form to ask."""
+"""What reading a term found, as data: for `forewarn check` to print and for a page to show."""
 
-import copy
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
 import polars as pl
 
-from forewarn.errors import ForewarnError, InputError
-from forewarn.readers.config import SETTINGS_FILE, Config
+from forewarn.arrays import IntArray
+from forewarn.errors import InputError
+from forewarn.readers.config import Config
+from forewarn.readers.notices import Notice
+from forewarn.readers.questions import Changes, OpenQuestionError, Question, Setting, change, how_to_answer
+from forewarn.readers.tables.table import Table
 from forewarn.term import Outcome, Term
 from forewarn.words import count, listing
 
-# Where the settings of a term made from frames come from.
-KEYWORDS = "term_from_frames()"
 TABLE_COLUMNS = ("student", "week", "quiz", "item", "question", "score", "max_score", "status")
-
-
-@dataclass(frozen=True)
-class Question:
-    """Something that only the teacher knows.
-
-    `setting` is the path of the key in term.toml that answers it, and `example` a value for that key.
-    `candidates` are the values to choose from; with none, the answer is typed. A question that `blocks`
-    leaves no term. One that `blocks_outcomes` leaves a term that cannot yet serve as a past term.
-    """
-
-    file: str
-    wording: str
-    setting: tuple[str, ...]
-    example: object
-    candidates: tuple[object, ...] = ()
-    blocks: bool = False
-    blocks_outcomes: bool = False
-    settings_file: str = SETTINGS_FILE
-
-    @property
-    def line(self) -> str:
-        """The line to add at the top of term.toml."""
-        keys = (key if key.isascii() and key.isidentifier() else _toml(key) for key in self.setting)
-        return f"{'.'.join(keys)} = {_toml(self.example)}"
-
-    def apply(self, settings: Mapping[str, Any], answer: object) -> dict[str, Any]:
-        """A copy of the settings with this answer, which may be text from a form. A bad one raises."""
-        result = copy.deepcopy(dict(settings))
-        table = result
-        for key in self.setting[:-1]:
-            table = table.setdefault(key, {})
-        table[self.setting[-1]] = answer
-        Config.of(result)
-        return result
-
-    @property
-    def text(self) -> str:
-        """The question with its file and its candidates."""
-        choices = listing([_toml(candidate) for candidate in self.candidates], 12)
-        return f"{self.file}: {self.wording}" + f" The candidates are {choices}." * (
-            len(self.candidates) > 1 and self.candidates != (True, False)
-        )
-
-    def __str__(self) -> str:
-        if self.settings_file == KEYWORDS:
-            value = self.example
-            for key in reversed(self.setting[1:]):
-                value = {key: value}
-            keyword = f"{self.setting[0]}={value!r}"
-            return f"{self.text}\nAnswer with a keyword like this in {KEYWORDS}:\n    {keyword}"
-        return (
-            f"{self.text}\nAnswer with a line like this at the top of {self.settings_file}:\n    {self.line}"
-        )
+SHOWN_ROWS = 5
+Role = Literal[
+    "id", "name", "email", "section", "quiz", "midterm", "practice", "question", "exam", "total", "ignored"
+]
 
 
 class NothingToScoreError(InputError):
     """A table that holds no marks by student."""
-
-
-class OpenQuestionError(ForewarnError):
-    """A term cannot be read until these questions are answered."""
-
-    def __init__(self, questions: Iterable[Question]) -> None:
-        self.questions = tuple(questions)
-        super().__init__("\n\n".join(map(str, self.questions)))
 
 
 @dataclass(frozen=True)
@@ -89,7 +32,7 @@ class LeftOut:
     """Rows, a column, a sheet or a whole file that did not become input, and why."""
 
     what: Literal["rows", "column", "quiz", "sheet", "file"]
-    reason: str
+    reason: Notice
     name: str = ""
     rows: tuple[int, ...] = ()
 
@@ -100,13 +43,31 @@ class LeftOut:
         return f'{self.what} "{self.name}": {self.reason}' if self.name else f"{self.what}: {self.reason}"
 
 
+@dataclass
+class ColumnPlan:
+    """What one column of a table is taken for, with its first `cells`.
+
+    `quiz` is the name under which the settings know the work in the column. A column that is not `sure`
+    waits for the answer to a question.
+    """
+
+    heading: str
+    cells: tuple[str, ...]
+    role: Role = "ignored"
+    quiz: str | None = None
+    week: int | None = None
+    maximum: float | None = None
+    sure: bool = True
+
+
 @dataclass(eq=False)
 class FileFindings:
     """What one file, or one `part` of a workbook or zip, was taken for. Readers fill it in as they go.
 
     `quizzes` maps each quiz that it supplied to its week. Of its `students`, `matched` are also in the
     class list or, without one, in another file; `unmatched` are not. `replaced_by` names a newer download
-    that makes this file needless.
+    that makes this file needless. Row `rows[i]`, as a spreadsheet numbers it, is about the student
+    `ids[row_students[i]]`, or about nobody where that is null.
     """
 
     file: str
@@ -118,9 +79,21 @@ class FileFindings:
     matched: int = 0
     unmatched: tuple[str, ...] = ()
     quizzes: dict[str, int] = field(default_factory=dict)
+    columns: list[ColumnPlan] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
+    remarks: list[Notice] = field(default_factory=list)
     replaced_by: str | None = None
+    rows: IntArray = field(default_factory=lambda: np.arange(0))
+    row_students: IntArray = field(default_factory=lambda: np.arange(0))
+    ids: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.String))
+
+    @classmethod
+    def of(cls, table: Table, kind: str) -> "FileFindings":
+        columns = [
+            ColumnPlan(heading, tuple(column.take(slice(SHOWN_ROWS)).to_list()))
+            for heading, column in zip(table.headings, table.columns, strict=True)
+        ]
+        return cls(table.file, kind, table.part, table.encoding, columns=columns)
 
     @property
     def name(self) -> str:
@@ -130,16 +103,26 @@ class FileFindings:
     def weeks(self) -> list[int]:
         return sorted(set(self.quizzes.values()))
 
-    def skip_rows(self, rows: Iterable[int], reason: str) -> None:
+    def rows_of(self, student: str) -> list[int]:
+        """The numbers of the rows that reading took to be about the student with this id in the term."""
+        theirs = np.isin(self.row_students, self.ids.eq_missing(student).arg_true().to_numpy())
+        return [int(row) for row in self.rows[theirs]]
+
+    def skip_rows(self, rows: Iterable[int], code: str, **values: object) -> None:
         """Report rows, together with any that were left out for the same reason before."""
+        reason = Notice(code, values)
         if numbers := set(map(int, rows)):
             for earlier in [each for each in self.left_out if (each.what, each.reason) == ("rows", reason)]:
                 self.left_out.remove(earlier)
                 numbers.update(earlier.rows)
             self.left_out.append(LeftOut("rows", reason, rows=tuple(sorted(numbers))))
 
-    def skip_column(self, heading: str, reason: str) -> None:
-        self.left_out.append(LeftOut("column", reason, heading))
+    def skip_column(self, heading: str, code: str) -> None:
+        self.left_out.append(LeftOut("column", Notice(code), heading))
+
+    def remark(self, code: str, **values: object) -> None:
+        if (notice := Notice(code, values)) not in self.remarks:
+            self.remarks.append(notice)
 
 
 @dataclass(frozen=True)
@@ -163,20 +146,27 @@ class OutcomeCounts:
 class Reading:
     """A term with the account of how it was read. `term` is None while a question blocks it.
 
+    `proposed` is the term and `outcomes` its results as they would be with every proposal accepted, and
+    `plan` holds the changes to the settings that accept them and keep today's reading for later files.
     `aliases` gives, for each student who has any, the other ids and emails by which the files know them.
+    `path` is where the term was read from, and None for files in memory or frames.
     """
 
     term: Term | None
+    proposed: Term
     files: tuple[FileFindings, ...]
-    questions: tuple[Question, ...] = ()
-    outcomes: OutcomeCounts | None = None
-    aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    questions: tuple[Question, ...]
+    notices: tuple[Notice, ...]
+    plan: Changes
+    outcomes: OutcomeCounts | None
+    aliases: Mapping[str, tuple[str, ...]]
+    path: str | None = None
 
     def require(self, *, finished: bool = False) -> Term:
         """The term, or an error that asks what blocks it. A `finished` term needs its outcomes too."""
         blocking = [q for q in self.questions if q.blocks or (finished and q.blocks_outcomes)]
         if blocking or self.term is None:
-            raise OpenQuestionError(blocking)
+            raise OpenQuestionError(blocking, how_to_answer(blocking, self.path))
         return self.term
 
     @property
@@ -191,46 +181,47 @@ class Reading:
 
 @dataclass
 class Log:
-    """Collects findings, questions and notes while a term is read.
+    """Collects findings, questions, notices and the plan while a term is read.
 
-    `students` are ids such as "Total" that a table of answers has shown to be a student's.
+    `finished` says that the term is wanted as a past term. `arrived` numbers the upload that brought each
+    file, where that is known. `students` are ids such as "Total" that a table has shown to be a student's.
     """
 
     config: Config
+    finished: bool = False
+    arrived: Mapping[str, int] | None = None
     files: list[FileFindings] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    plan: dict[str, Any] = field(default_factory=dict)
     students: set[str] = field(default_factory=set)
 
     def ask(
         self,
         file: str,
-        wording: str,
-        setting: tuple[str, ...],
-        example: object,
+        notice: Notice,
+        options: Mapping[str, Changes],
+        default: str | None,
         *,
-        noted: bool = False,
-        **more: Any,
+        typed: Iterable[Setting] = (),
+        base: Changes | None = None,
+        blocks: Literal["term", "outcomes", "nothing"] = "term",
     ) -> None:
-        """Raise a question. One that is `noted` is printed by every command."""
-        question = Question(file, wording, setting, example, settings_file=self.config.source, **more)
-        self.questions.append(question)
-        self.notes += [str(question)] * noted
+        """Raise a question. Reading goes on as if the default had been given."""
+        question = Question(
+            file, notice, options, default, tuple(typed), base or {}, blocks == "term", blocks == "outcomes"
+        )
+        if all((asked.notice, asked.options) != (notice, options) or not options for asked in self.questions):
+            self.questions.append(question)
+        if default is not None:
+            change(self.plan, options[default])
+
+    def note(self, code: str, **values: object) -> None:
+        self.notices.append(Notice(code, values))
 
     def add(self, findings: FileFindings) -> FileFindings:
         self.files.append(findings)
         return findings
 
-    @property
-    def by_urgency(self) -> tuple[Question, ...]:
-        return tuple(
-            sorted(self.questions, key=lambda question: (not question.blocks, not question.blocks_outcomes))
-        )
-
-    @property
-    def blocked(self) -> bool:
-        return any(question.blocks for question in self.questions)
-
-
-def _toml(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    def has_asked(self, code: str) -> bool:
+        return any(question.notice.code == code for question in self.questions)

@@ -14,7 +14,7 @@ from forewarn.readers.config import SETTINGS_FILE
 from forewarn.readers.inputs import role_of
 from forewarn.readers.students.people import unusual_ids
 from forewarn.readers.tables.column import Column, guarded
-from forewarn.readers.tidy.outcomes import about_the_course, runs_backwards
+from forewarn.readers.tidy.results import about_the_course, runs_backwards
 from forewarn.readers.tidy.roster import one_spelling
 from forewarn.term import ANSWERED, ROSTER_SCHEMA, Quiz, Settings, Term, default_quiz_name
 
@@ -35,7 +35,7 @@ def write_term(term: Term, folder: str | os.PathLike[str]) -> None:
 
 def term_files(term: Term) -> dict[str, bytes]:
     """The files of `write_term`, by name. A table with no rows has no file."""
-    import tomli_w
+    import tomlkit
 
     tables = {
         "responses.csv": _responses(term),
@@ -44,7 +44,7 @@ def term_files(term: Term) -> dict[str, bytes]:
         "placement.csv": term.placement,
     }
     files = {name: _csv(table) for name, table in tables.items() if table.height}
-    return files | {SETTINGS_FILE: tomli_w.dumps(term_settings(term)).encode()}
+    return files | {SETTINGS_FILE: tomlkit.dumps(term_settings(term)).encode()}
 
 
 def term_settings(term: Term) -> dict[str, Any]:

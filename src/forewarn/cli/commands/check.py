@@ -5,19 +5,43 @@ import click
 from forewarn.cli import options, show
 
 
+def _answers(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[int, str]:
+    parts = [answer.partition("=") for answer in given]
+    if not all(number.strip().isdecimal() and answer for number, _, answer in parts):
+        raise click.BadParameter("Write the question's number and the answer, as in 1=yes.")
+    return {int(number): answer for number, _, answer in parts}
+
+
 @click.command()
 @options.term
+@click.option("--save", is_flag=True, help="Accept the reading as shown, and write it to term.toml.")
+@click.option(
+    "--answer",
+    "answers",
+    multiple=True,
+    metavar="N=ANSWER",
+    callback=_answers,
+    help="Answer question N otherwise than proposed. Repeat it for others.",
+)
+@click.option("--finished", is_flag=True, help="The term has ended: ask for its exam if that is not clear.")
 @options.output
-def command(term: Path, output: Path | None) -> None:
-    """Show how a term's files were read, and what was left out.
+def command(term: Path, save: bool, answers: dict[int, str], finished: bool, output: Path | None) -> None:
+    """Show how a term's files are read, and ask what they leave open.
 
     TERM is a folder, or one gradebook or export. With -o, save every answer as read.
     """
-    from forewarn.readers import check, describe
+    from forewarn.readers import OpenQuestionError, check, describe
+    from forewarn.readers.questions import how_to_answer
 
-    reading = check(term)
+    reading = check(term, save=save, answers=answers, finished=finished)
     show.say(describe(reading, show.width()))
-    asked = [str(question) for question in reading.questions]
-    show.notes(note for note in reading.require().notes if note not in asked)
+    show.notes(map(str, reading.notices))
+    if save:
+        show.notes(["The reading is saved, and holds for later files."])
+    if reading.questions:
+        asked = OpenQuestionError(reading.questions, how_to_answer(reading.questions, reading.path))
+        if reading.term is None:
+            raise asked
+        show.say("", str(asked))
     if output is not None:
         show.save(reading.table, output)

@@ -6,6 +6,10 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Literal
 
+import numpy as np
+
+from forewarn.arrays import FloatArray
+from forewarn.readers.cells.marks import NAN, NUMERAL, number
 from forewarn.readers.tables.headings import fold, squash
 
 Role = Literal["quiz", "practice", "midterm", "exam", "total", "extra"]
@@ -20,12 +24,20 @@ _WEEK_WORDS = "week|wk|w|woche|semaine|semana|settimana|vecka|uke|uge|hafta|tydz
 _WORK_WORDS = (
     "quiz|quizz|q|test|homework|hw|assignment|lab|sheet|set|ps|pset|exercise|tutorial|worksheet|check|unit"
     "|module|chapter|lesson|lecture|blatt|ubung|ubungsblatt|hausaufgabe|serie|devoir|td|tp|cuestionario|tarea"
-    "|prueba|тест|小テスト|テスト|課題|第|测验|퀴즈"
+    "|prueba|clicker|poll|session|reading|prelab|recitation|seminar|practical|exercice|тест|小テスト|テスト|課題|第|测验|퀴즈"
 )
 _WEEK = re.compile(
     rf"(?<![a-z])(?:{_WEEK_WORDS})[ .#-]*(\d\d?)(?!\d)|(?<!\d)(\d\d?) ?(?:週|周|주|\.? ?woche)"
 )
 _NUMBERED = re.compile(rf"(?<![a-z])({_WORK_WORDS})(?:[ .#-]|no|nr)*(\d{{1,3}})(?!\d)")
+_WORK = _words(f"{_WORK_WORDS}|score|marks?|grade")
+_OUT_OF = re.compile(
+    rf"(.*?\S)(?: ?[(\[（] ?(?:/|out of|max\.?:?|von|sur)? ?({NUMERAL})"
+    r" ?(?:pts?|points?|marks?|p|punkte|点)?\.? ?[)\]）]"
+    rf"|(?: /|(?<!\d)/| out of) ?({NUMERAL})| ?[(\[]?(?<!\d)(%)[)\]]?)",
+    re.IGNORECASE | re.DOTALL,
+)
+_COURSE_CODE = re.compile(rf"^(?!(?:{_WORK_WORDS}) ?\d)[a-z]{{2,5}} ?\d{{3}}[a-z]?\b(?=\W+\w)")
 _NUMBER = re.compile(r"(?<!\d)(\d{1,3})(?!\d)")
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|sept|oct|nov|dec|january|february|march|april|june|july|august"
 _MONTH += (
@@ -59,7 +71,9 @@ _RESIT = _words(
 )
 _EXTRA = _words(
     r"bonus|extra[- ]?(?:credit|points?)|survey|evaluation du cours|course evaluation|feedback|questionnaire"
-    r"|poll|registration|eligibility|attendance|participation|absences|sondage|enquete|encuesta|anwesenheit",
+    r"|poll|registration|eligibility|attendance|participation|absences|sondage|enquete|encuesta|anwesenheit"
+    r"|attended|present|presence|asistencia|clicks|views|visits|log-?ins|minutes|hours|time spent|duration"
+    r"|posts|attempts|days late|lateness|penalty",
     "umfrage|zulassung|anmeldung|bonuspunkt|zusatzpunkt|опрос|アンケート|出席|ボーナス|问卷",
 )
 _PERSONAL = re.compile(
@@ -104,6 +118,7 @@ class Title:
 
     `series` is the text before the first of its `numbers`, which is a week if it `names_week`. `word` is the
     kind of work that the number counts, such as "quiz", and `day` a date as the name writes it.
+    A name has a `work_word` if any word of it is a kind of work.
     """
 
     role: Role
@@ -118,6 +133,7 @@ class Title:
     part: bool
     word: str
     day: str
+    work_word: bool
 
     @property
     def names_work(self) -> bool:
@@ -132,7 +148,8 @@ def read_title(title: str) -> Title:
     text = re.sub(r"^(?:examen|exame|prufung) ?:(?=.*\d)", "quiz:", text)
     # Work on weeks 1 to 3 is from week 3 at the earliest.
     text = re.sub(r"\bweeks? ?\d\d? ?[-–] ?(\d\d? [a-z])", r"week \1", text)
-    plain = _MAKE_UP.sub(" ", _VERSION.sub(" ", _DATE.sub(" ", _WORTH.sub(" ", text))))
+    plain = _COURSE_CODE.sub("", text)
+    plain = _MAKE_UP.sub(" ", _VERSION.sub(" ", _DATE.sub(" ", _WORTH.sub(" ", plain))))
     week, counted, day = _WEEK.search(plain), _NUMBERED.search(plain), _DATE.search(text)
     found = week or counted or _NUMBER.search(plain)
     start = found.start(found.lastindex or 0) if found else len(plain)
@@ -141,21 +158,38 @@ def read_title(title: str) -> Title:
     # The 2 of "Exam part 2" does not make it the second of several exams.
     role = _role(telling.strip(), any(int(n) < 20 for n in _NUMBER.findall(_PART.sub("", plain))[:1]))
     perhaps_final = re.search(r"\bfinale?\b", plain[:start]) or re.search(r"[-:(\[] ?finale?\W*$", plain)
+    is_part = bool(_PART.search(telling))
+    if role == "quiz" and perhaps_final:
+        role = "exam" if is_part else "extra"
     ordinal = re.match(rf"\W*\d+(?:\.|st|nd|rd|th)? ({_WORK_WORDS})\b", plain)
     return Title(
-        role="extra" if role == "quiz" and perhaps_final else role,
+        role=role,
         core=squash(re.sub(r"\([^()\d]*\)$", "", plain.strip())),
         pattern=re.sub(r"\d+", "#", text),
         series=ordinal[1] if ordinal else squash(plain[:start]) if numbers else "",
         numbers=numbers,
         names_week=week is not None,
-        final=bool(_FINAL.search(telling) or _bare_final(telling)),
-        resit=bool(_RESIT.search(telling)),
+        final=bool(_FINAL.search(telling) or _bare_final(telling) or (perhaps_final and is_part)),
+        resit=bool(_RESIT.search(telling)) and role in ("exam", "extra"),
         make_up=bool(_MAKE_UP.search(text)),
-        part=bool(_PART.search(telling)),
+        part=is_part,
         word=kind[1].replace("hw", "homework") if (kind := counted or ordinal) and not week else "",
         day=day[0] if day else "",
+        work_word=bool(_WORK.search(plain)),
     )
+
+
+def title_and_maximum(heading: str, scores: FloatArray) -> tuple[str, float]:
+    """A heading such as "Quiz 1 /10" as its two parts. The maximum is NaN where it gives none."""
+    parts = _OUT_OF.fullmatch(heading)
+    if not parts:
+        return heading, NAN
+    maximum, scores = 100 if parts[4] else number(parts[2] or parts[3]), np.nan_to_num(scores)
+    # A bare number in brackets may be a year, an id or a count.
+    bare = re.search(r"[(\[（]\d+[)\]）]$", heading)
+    if bare and (maximum > 1000 or 2 * (scores > maximum).sum() > (scores > 0).sum()):
+        return heading, NAN
+    return parts[1], NAN if parts[4] and scores.max() <= 1 else maximum
 
 
 def is_personal(heading: str) -> bool:
@@ -203,7 +237,8 @@ def _role(text: str, numbered: bool) -> Role:
         return "extra" if _RESIT.search(text) else "midterm"
     if _FINAL.search(text) or _bare_final(text):
         return "exam"
-    if _RESIT.search(text):
+    # On its own, "Session 2" is the second class meeting.
+    if _RESIT.search(text) and (examined or "session" not in text):
         return "exam" if examined or not squash(_RESIT.sub("", re.sub(r"\(.*\)", "", text))) else "extra"
     if examined:
         return "midterm" if numbered and not re.search("sitting|session|termin|attempt", text) else "exam"

@@ -10,7 +10,6 @@ from forewarn.readers.platforms import (
     microsoft_forms,
     moodle,
     prairielearn,
-    sheet,
     webwork,
 )
 from forewarn.readers.platforms.export import Export
@@ -33,11 +32,9 @@ _READERS = (
     moodle.read_gradebook,
     microsoft_forms.read_quiz,
     google_forms.read_quiz,
-    moodle.read_participants,
 )
 
 
-def read_export(table: Table, log: Log) -> Export:
-    """Read a table as the export of whichever platform it fits, or else as a hand-made sheet."""
-    exports = (reader(table, log) for reader in _READERS)
-    return (next(filter(None, exports), None) or sheet.read_sheet(table, log)).close()
+def read_export(table: Table, log: Log) -> Export | None:
+    """Read a table as the export of whichever platform it fits, if any."""
+    return next(filter(None, (reader(table, log) for reader in _READERS)), None)

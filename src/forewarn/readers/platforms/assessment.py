@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from itertools import repeat
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,17 +12,24 @@ from numpy.typing import NDArray
 from forewarn.arrays import BoolArray, FloatArray, IntArray
 from forewarn.readers.cells.marks import NAN, Marks, Status
 from forewarn.readers.cells.titles import Title, read_title
-from forewarn.readers.findings import FileFindings, LeftOut
+from forewarn.readers.findings import FileFindings, LeftOut, Role
+from forewarn.readers.notices import Notice
 from forewarn.readers.tables.column import Rows
 from forewarn.term import Attempt
 
+HAND_MADE = "hand-made sheet"
+
 
 class Origin(NamedTuple):
-    """Where work was read: a gradebook's column, or with no `heading` a whole report."""
+    """Where work was read: a gradebook's column, or with no `heading` a whole report.
+
+    `places` are the positions of the table's columns that hold its marks.
+    """
 
     findings: FileFindings
     title: str
     heading: str | None = None
+    places: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +64,8 @@ class Assessment:
     `kept` is the attempt that the platform has already chosen, if it has. A `computed` column is a total
     that the platform marks as one, and a `verdict` is 1 for a pass and 0 for a fail. `outside_id` is the
     platform's own id for the work, which outlasts a new title. Work is `in_progress` where the platform
-    says that somebody is still in the middle of an attempt.
+    says that somebody is still in the middle of an attempt. `former` is its name in a saved plan, where it
+    has been renamed since, and `others` are the names there that belong to renamed work.
     """
 
     title: str
@@ -70,6 +79,8 @@ class Assessment:
     verdict: bool = False
     outside_id: str | None = None
     in_progress: bool = False
+    former: str | None = None
+    others: frozenset[str] = frozenset()
 
     def __len__(self) -> int:
         return len(self.student)
@@ -96,17 +107,36 @@ class Assessment:
         return self.origins[0].heading is not None
 
     @property
+    def findings(self) -> FileFindings:
+        return self.origins[0].findings
+
+    @property
     def file(self) -> str:
-        return self.origins[0].findings.name
+        return self.findings.name
+
+    @property
+    def hand_made(self) -> bool:
+        return self.findings.kind == HAND_MADE
+
+    @property
+    def position(self) -> int:
+        """Where its first column stands in its table."""
+        return min(self.origins[0].places, default=0)
+
+    @property
+    def full_name(self) -> str:
+        """A name that tells it from work of the same title in another sheet or file."""
+        return f"{self.findings.part or self.findings.file.rpartition('/')[2]}: {self.title}"
 
     @cached_property
     def names(self) -> list[str]:
-        """Everything by which the settings may refer to it."""
-        names = [self.title]
-        for findings, title, heading in self.origins:
+        """Everything by which the settings may refer to it, the most telling first."""
+        first = self.origins[0]
+        names = [self.full_name, first.heading if first.title == self.title else None, self.title]
+        for findings, title, heading, _ in self.origins:
             files = [findings.file, findings.file.rpartition("/")[2]]
             names += [title, title.partition(":")[2].strip(), *([heading] if heading else files)]
-        return [name for name in dict.fromkeys(names) if name]
+        return list(dict.fromkeys(filter(None, [self.former, *(n for n in names if n not in self.others)])))
 
     @cached_property
     def total(self) -> FloatArray:
@@ -119,6 +149,16 @@ class Assessment:
         asked = ~self.marks.are(Status.NOT_ASKED)
         sums = np.where(asked, self.marks.maximum, 0).sum(axis=1)[self.marks.answered.any(axis=1)]
         return float(sums.max()) if len(sums) else NAN
+
+    @cached_property
+    def top(self) -> float:
+        """The points to be had or, if the file does not say, the most that anyone got."""
+        return self.out_of if self.out_of > 0 else float(np.nan_to_num(self.total).max(initial=0))
+
+    @cached_property
+    def held(self) -> bool:
+        """Whether anyone has a mark other than 0, or has handed in work that awaits one."""
+        return bool(len(self.scored) or (self.marks.all_are(Status.UNMARKED) & self.attempts.finished).any())
 
     @cached_property
     def scored(self) -> IntArray:
@@ -139,22 +179,38 @@ class Assessment:
     def take(self, rows: Rows) -> "Assessment":
         return replace(self, marks=self.marks.take(rows), attempts=self.attempts.take(rows))
 
-    def without(self, rows: BoolArray, reason: str) -> "Assessment":
+    def without(self, rows: BoolArray, code: str, **values: object) -> "Assessment":
         """The work less some rows, which are reported."""
         if not rows.any():
             return self
         for place, origin in enumerate(self.origins):
-            origin.findings.skip_rows(self.attempts.row[rows & (self.attempts.origin == place)], reason)
+            origin.findings.skip_rows(
+                self.attempts.row[rows & (self.attempts.origin == place)], code, **values
+            )
         return self.take(~rows)
 
-    def leave_out(self, reason: str) -> None:
-        for findings, title, heading in self.origins:
-            findings.left_out.append(LeftOut("column" if heading else "quiz", reason, heading or title))
+    def leave_out(self, code: str, **values: object) -> None:
+        for findings, title, heading, _ in self.origins:
+            what: Literal["column", "quiz"] = "column" if heading else "quiz"
+            findings.left_out.append(LeftOut(what, Notice(code, values), heading or title))
 
-    def remark(self, text: str) -> None:
+    def remark(self, code: str, **values: object) -> None:
         for origin in self.origins:
-            if text not in origin.findings.remarks:
-                origin.findings.remarks.append(text)
+            origin.findings.remark(code, **values)
+
+    def show(self, role: Role, *, quiz: str, week: int | None = None, sure: bool = True) -> None:
+        """Record on each of its columns what it was taken for."""
+        maxima = np.fmax.reduce(self.marks.maximum, axis=0).tolist()
+        for findings, _, heading, places in self.origins:
+            if heading and not self.is_column:
+                continue
+            for place, maximum in zip(
+                places, maxima if len(places) == len(maxima) else repeat(NAN), strict=False
+            ):
+                column = findings.columns[place]
+                column.role = "question" if role == "quiz" and len(self.keys) > 1 else role
+                column.quiz, column.week, column.sure = quiz, week, sure and column.sure
+                column.maximum = maximum if maximum > 0 else None
 
     def by_student(self, values: FloatArray, size: int) -> FloatArray:
         """A value per row as a value per student of the register, NaN for those with no row."""
@@ -181,6 +237,7 @@ def pooled(works: Sequence[Assessment]) -> Assessment:
         keys=keys,
         marks=marks,
         attempts=Attempts.stacked(parts),
+        in_progress=any(work.in_progress for work in works),
     )
 
 

@@ -69,9 +69,7 @@ def read_grade_center(table: Table, log: Log) -> Export | None:
 
 def _identify(export: Export, among: Iterable[int]) -> None:
     username = export.table.find("username")
-    export.skip_rows(
-        export.table[username].where(lambda cell: cell.endswith("_previewuser")), "a test student"
-    )
+    export.skip_rows(export.table[username].where(lambda cell: cell.endswith("_previewuser")), "test_student")
     export.identify(export.find_people(among, first=username))
 
 

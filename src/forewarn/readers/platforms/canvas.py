@@ -92,7 +92,7 @@ def read_new_quizzes(table: Table, log: Log) -> Export | None:
         waiting = status.where(lambda cell: re.search("ungraded|not graded|need|wait|pending|manual", cell))
         marks = marks.set(waiting | marks.are(Status.BLANK), Status.UNMARKED).set(hidden, Status.NOT_ASKED)
         if hidden.all() or export.table[start + 1].where(lambda cell: cell.casefold() == "stimulus").any():
-            export.skip(points, "carries no points")
+            export.skip(points, "no_points")
             continue
         questions[points] = marks
         keys.append(min(export.column(start).distinct(), default=""))
@@ -133,10 +133,10 @@ def read_gradebook(table: Table, log: Log) -> Export | None:
         place: next((n for row in np.flatnonzero(headers) if (n := number(table[place][row])) >= 0), NAN)
         for place in titles
     }
-    export.skip_rows(headers, "Points Possible, or how marks are posted")
+    export.skip_rows(headers, "maxima_row")
     logins = [export.table[place].where(lambda cell: re.fullmatch("[0-9a-f]{40}", cell)) for place in sis]
     test = np.any([export.table[None].filled, *logins], axis=0)
-    export.skip_rows(test & (test.sum() == 1), "a test student")
+    export.skip_rows(test & (test.sum() == 1), "test_student")
     export.identify(_people(export, rest))
     for place, title in titles.items():
         export.add_column(place, title[1], maxima[place], outside_id=title[2])

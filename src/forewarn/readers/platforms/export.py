@@ -21,7 +21,6 @@ from forewarn.readers.tables.table import Table
 from forewarn.term import Attempt
 
 WHOLE = "whole quiz"
-PARTICIPANTS = "Moodle participants list"
 REARRANGED = "its columns have been moved, so the points cannot be paired with their questions."
 _ASKS_FOR_ID = re.compile(
     r"(student|matric\w*|registration|candidate|roll|university|school)\W*(id|n[or]\b|num)|\bid\b.{0,8}$"
@@ -34,20 +33,20 @@ class Export:
     """One table being read. A platform's reader says who is in it, then adds each piece of work.
 
     Until the students are known across files, a work's `student` holds positions in `people`. `downloaded`
-    is when the platform says that the file was made, in days since 1970. An export that `lists_class` and
-    has no assessments is a platform's list of participants.
+    is when the platform says that the file was made, in days since 1970.
     """
 
     people: People
 
     def __init__(self, table: Table, log: Log, kind: str, download: str) -> None:
         self.table, self.log, self.download = table, log, download
-        self.findings = FileFindings(table.file, kind, table.part, table.encoding)
+        self.findings = FileFindings.of(table, kind)
         self.title = title_of(table.file, table.part)
         self.assessments: list[Assessment] = []
         self.lists_class = False
         self.downloaded = stamp_in(table.member or table.file)
         self._used: set[int | None] = set()
+        self._marked: list[int] = []
 
     def refusal(
         self, problem: str = "it has no marks to score, so it is a survey or another report."
@@ -59,8 +58,8 @@ class Export:
     def identify(self, people: People) -> None:
         """Say who the rows are about. Rows that are no student's leave the table."""
         if not people.identified.any():
-            setting = f'file."{self.table.file.rpartition("/")[2]}".id = "its heading"'
-            raise self.refusal(f"no column says who the students are. If one does, set {setting}.")
+            remedy = f'Add a column of ids, headed "Student ID". The right download is {self.download}.'
+            raise NothingToScoreError(self.table.name, "no column says who the students are.", remedy)
         people = people.undecorated().named_where_no_id()
         rows = rows_of_students(self.table, people, self.findings)
         if not len(rows):
@@ -86,15 +85,15 @@ class Export:
         table = replace(table, columns=columns, headings=headings)
         return replace(find_people(table, self.log, among=among, first=typed), typed=typed is not None)
 
-    def skip_rows(self, rows: BoolArray, reason: str) -> None:
+    def skip_rows(self, rows: BoolArray, code: str) -> None:
         """Drop rows before the people are identified."""
         if rows.any():
-            self.findings.skip_rows(self.table.rows[rows], reason)
+            self.findings.skip_rows(self.table.rows[rows], code)
             self.table = self.table.take(~rows)
 
-    def skip(self, place: int, reason: str) -> None:
+    def skip(self, place: int, code: str) -> None:
         self._used.add(place)
-        self.findings.skip_column(self.table.headings[place], reason)
+        self.findings.skip_column(self.table.headings[place], code)
 
     def column(self, place: int | None) -> Column:
         self._used.add(place)
@@ -102,6 +101,7 @@ class Export:
 
     def marks(self, place: int, maximum: float | FloatArray = NAN, words: Status | None = None) -> Marks:
         self._used.add(place)
+        self._marked.append(place)
         return read_marks(self.table, place, maximum, words=words)
 
     def numbers(self, place: int | None) -> FloatArray:
@@ -112,9 +112,7 @@ class Export:
         column = self.column(place)
         times = read_times(column)
         if any(re.search(r"\d", column[row]) for row in np.flatnonzero(np.isnan(times).all(axis=0))[:20]):
-            self.findings.remarks.append(
-                f'Some dates under "{self.table.headings[place or 0]}" cannot be read.'
-            )
+            self.findings.remark("unreadable_dates", heading=self.table.headings[place or 0])
         return times
 
     def first_dates(self, among: Iterable[int]) -> int | None:
@@ -125,12 +123,13 @@ class Export:
     ) -> tuple[Marks, list[str]]:
         """The marks of the questions that carry points, side by side, with their keys."""
         keys = _numbered(keys) if keys else positions(len(questions))
-        kept = {}
+        kept, self._marked = {}, []
         for key, (place, marks) in zip(keys, questions.items(), strict=True):
             if (marks.maximum == 0).any() and not (marks.maximum > 0).any():
-                self.skip(place, "carries no points")
+                self.skip(place, "no_points")
             else:
                 kept[key] = marks
+                self._marked.append(place)
         if not kept:
             raise self.refusal()
         return Marks.beside(list(kept.values())), list(kept)
@@ -148,11 +147,15 @@ class Export:
         number: FloatArray | None = None,
         kept: Attempt | None = None,
         in_progress: bool = False,
+        places: list[int] | None = None,
     ) -> None:
-        """Add a quiz. `finished`, `time` and `number` go by table row; `rows` are the attempts."""
+        """Add a quiz. `finished`, `time` and `number` go by table row; `rows` are the attempts.
+
+        `places` are its columns, by default those that were last read as questions or marks.
+        """
         title = title or self.title
         attempts = self._attempts(finished, time, number).take(slice(None) if rows is None else rows)
-        origins = (Origin(self.findings, title),)
+        origins = (Origin(self.findings, title, None, tuple(places or self._marked)),)
         items = items or positions(len(keys))
         self.assessments.append(
             Assessment(title, origins, items, keys, marks, attempts, kept, in_progress=in_progress)
@@ -175,13 +178,13 @@ class Export:
         self._used.add(place)
         cells = marks or Marks.of(self.table[place], maximum)
         if (cells.state >= Status.WORDS.value).sum() > cells.answered.sum():
-            self.skip(place, "a total" if computed else "holds text, not marks")
+            self.skip(place, "total" if computed else "text")
         elif (cells.maximum == 0).all() and not computed:
-            self.skip(place, "carries no points")
+            self.skip(place, "no_points")
         else:
             marks = Marks.beside([marks or self.marks(place, maximum, Status.UNMARKED)])
             attempts = self._attempts(~marks.are(Status.BLANK)[:, 0], time, None)
-            origins = (Origin(self.findings, title, heading),)
+            origins = (Origin(self.findings, title, heading, (place,)),)
             self.assessments.append(
                 Assessment(
                     title,
@@ -222,13 +225,13 @@ class Export:
 
     def close(self) -> "Export":
         """Report the columns that the reader had no use for."""
-        if not self.assessments and self.findings.kind != PARTICIPANTS:
+        if not self.assessments:
             raise self.refusal()
         for place, heading in enumerate(self.table.headings):
             if place not in self._used and heading:
-                self.findings.skip_column(heading, "not used as marks")
+                self.findings.skip_column(heading, "unused")
             elif place not in self._used and self.table[place].filled.any():
-                self.findings.skip_column(f"column {place + 1}", "has no heading")
+                self.findings.skip_column(f"column {place + 1}", "no_heading")
         return self
 
     def assessments_of(self, student: IntArray) -> list[Assessment]:
@@ -278,6 +281,10 @@ def title_of(file: str, part: str | None) -> str:
     if part is None or re.fullmatch(r"(?i)(sheet|tabelle|feuil|hoja|data|form responses) ?\d*", part):
         return title
     inner = file_title(part) if "." in part else part
-    if read_title(inner).numbers or read_title(inner).role != "quiz" or squash(title) in squash(inner):
+    if (
+        read_title(inner).numbers
+        or read_title(inner).role not in ("quiz", "total")
+        or squash(title) in squash(inner)
+    ):
         return inner
     return title if read_title(title).names_work else f"{title} {inner}"

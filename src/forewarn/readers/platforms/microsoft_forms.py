@@ -43,7 +43,7 @@ def read_quiz(table: Table, log: Log) -> Export | None:
         people = replace(people, ids={heading: people.ids[heading] for heading in email_first}, typed=False)
     graded = {place: title for place, title in graded.items() if place - 1 not in people.places}
     for place in points.keys() - graded.keys():
-        export.skip(place, "carries no points")
+        export.skip(place, "no_points")
     if not graded:
         raise export.refusal()
     export.identify(people)

@@ -9,10 +9,10 @@ from forewarn.readers.cells.marks import NAN, NUMERAL, Marks, Status, number
 from forewarn.readers.cells.times import holds_times
 from forewarn.readers.cells.titles import file_title, read_title
 from forewarn.readers.findings import Log
-from forewarn.readers.platforms.export import PARTICIPANTS, WHOLE, Export, title_of
+from forewarn.readers.platforms.export import WHOLE, Export, title_of
 from forewarn.readers.students.people import People, joined
 from forewarn.readers.tables.column import Column
-from forewarn.readers.tables.headings import LOGIN, NUMBER, spellings, squash
+from forewarn.readers.tables.headings import spellings, squash
 from forewarn.readers.tables.table import Table
 
 _OUT_OF = re.compile(rf"(.*?)( ?)/ ?({NUMERAL})")
@@ -25,7 +25,6 @@ _UNDER_WAY = spellings(
 _SUSPENDED = spellings(
     "Suspended, Gesperrt, Inaktiv, Suspendido, Suspendu, Sospeso, Geschorst, Suspenso, 利用停止"
 )
-_PROFILE = spellings("Institution, Department, City/town, Country, Phone, Mobile phone")
 # A course's code, or a term such as W26, Fall 2026 or the 27 of 2026-27.
 _CODE = re.compile(r"\S*\d{3}\S*|(?!QUIZ|WEEK|TEST|LAB|MOCK|FINAL)[A-Z]{3,}|([AFHSW]\w?)?[23]\d|\w+ 20\d\d")
 _GRADES = "Moodle's quiz Results > Grades report"
@@ -60,7 +59,7 @@ def read_quiz_report(table: Table, log: Log) -> Export | None:
     lead = range(start) if start is not None and start < total else others
     _keep_last_tries(export, lead, start, total)
     if start is not None:
-        export.skip_rows(~export.table[start].filled & export.table[total].filled, "an average")
+        export.skip_rows(~export.table[start].filled & export.table[total].filled, "summary")
     export.identify(_people(export, list(lead)))
     state = export.column(start - 1 if start and start - 1 not in export.people.places else None)
     handed_in = state.where(lambda cell: cell.casefold() == "submitted")
@@ -69,7 +68,7 @@ def read_quiz_report(table: Table, log: Log) -> Export | None:
     in_progress = any(squash(cell) in _UNDER_WAY for cell in state.distinct())
     finished, time = ~totals.are(Status.BLANK), export.times(start)
     for place in marked.keys() - questions.keys() - {total}:
-        export.skip(place, "a sub-total")
+        export.skip(place, "total")
     if questions:
         columns = {p: export.marks(p, most, Status.UNMARKED) for p, most in questions.items()}
         marks, keys = export.questions(columns)
@@ -118,24 +117,6 @@ def read_gradebook(table: Table, log: Log) -> Export | None:
     return export
 
 
-def read_participants(table: Table, log: Log) -> Export | None:
-    """The list has two names, ids and groups, and does not say who is staff or suspended."""
-    others = [place for place, key in enumerate(table.keys) if key not in _PROFILE]
-    if not 3 <= len(others) <= 6:
-        return None
-    export = Export(table, log, PARTICIPANTS, _GRADES)
-    people = _people(export, others, given_first=True)
-    named = people.roles.get(0) == people.roles.get(1) == "name"
-    if not named or not people.ids or not people.places.issuperset(others):
-        return None
-    # Under headings in an unknown language, only an email tells this list from a sheet of marks.
-    if not people.email.filled.any() and table.find(*NUMBER, *LOGIN) is None:
-        return None
-    export.identify(people)
-    export.lists_class = True
-    return export
-
-
 def _holds_stamp(column: Column) -> bool:
     """Whether a column is the Unix time of the download, which may tick on while the rows are written."""
     times = [number(cell) for cell in column.take(slice(20)).distinct()]
@@ -180,7 +161,7 @@ def _keep_last_tries(export: Export, lead: range | list[int], start: int | None,
             borrowed = ~table[place].filled & (same | ~table[0].filled)
             columns[place] = table[place].take(np.where(borrowed, opening, np.arange(len(table))))
         export.table = replace(table, columns=columns)
-        export.skip_rows(early, "has no total, as with an earlier try within an attempt")
+        export.skip_rows(early, "earlier_try")
 
 
 def _label(heading: str) -> str:

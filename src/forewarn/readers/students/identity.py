@@ -12,10 +12,11 @@ import numpy as np
 
 from forewarn.arrays import BoolArray, IntArray
 from forewarn.readers.findings import FileFindings, Log
+from forewarn.readers.notices import Notice
+from forewarn.readers.questions import nested
 from forewarn.readers.students.people import LOCAL, People, counts_rows
 from forewarn.readers.tables.column import Column, groups
 from forewarn.readers.tables.headings import fold
-from forewarn.words import count, listing
 
 Role = Literal["roster", "gradebook", "answers", "results"]
 NOBODY = -1
@@ -252,17 +253,11 @@ def report_matches(register: Register, enrolled: BoolArray, log: Log) -> None:
         if findings.unmatched and not findings.matched and source.role != "roster":
             _ask_for_a_join(source, register.ids[int(known.argmax())], bool(rosters), int(known.sum()), log)
         if findings.unmatched and source.role == "results":
-            who = count(len(findings.unmatched), "id")
-            log.notes.append(
-                f"Left out {who} in {findings.name} that no student has: {listing(findings.unmatched, 4)}."
-            )
+            log.note("unknown_ids", students=findings.unmatched, file=findings.name)
         elif rosters and source.role != "roster":
             strangers.update(findings.unmatched)
     if strangers:
-        who = count(len(strangers), "student")
-        log.notes.append(
-            f"Counted {who} with answers who are not in the roster: {listing(sorted(strangers), 4)}."
-        )
+        log.note("not_in_roster", students=sorted(strangers))
 
 
 def _drop_row_counters(sources: list[Source]) -> None:
@@ -291,15 +286,16 @@ def _ask_for_a_join(source: Source, other: str, has_roster: bool, others: int, l
     mine = findings.unmatched[0]
     should_match = (has_roster or source.role == "results") and min(others, findings.students) >= 5
     if should_match or _kind(mine) != _kind(other):
+        notice, key = Notice("no_match", {"students": (mine, other)}), ("file", findings.file, "id")
+        options = {heading: nested(key, heading) for heading in list(source.people.ids)[1:]}
+        blocks: Literal["term", "outcomes", "nothing"] = "term" if source.role != "results" else "nothing"
         log.ask(
             findings.name,
-            f'none of its ids, such as "{mine}", matches one elsewhere, such as "{other}". Check that it is '
-            "from this term, and add a roster with both kinds of id. Or is the id in another column?",
-            ("file", findings.file, "id"),
-            findings.id_column,
-            candidates=tuple(source.people.ids),
-            blocks=source.role != "results",
-            blocks_outcomes=findings.kind == "outcomes",
+            notice,
+            options,
+            None,
+            typed=[key],
+            blocks="outcomes" if findings.kind == "outcomes" else blocks,
         )
 
 

@@ -224,10 +224,10 @@ def rows_of_students(
         among = slice(students.min(initial=len(table)), students.max(initial=0))
         summary[among] &= ~_any(labels, _FIRST_NAMES)[among]
     reasons = {
-        "an average, a total or another summary": summary,
-        "a test student": _any(labels, _TEST_STUDENTS),
+        "summary": summary,
+        "test_student": _any(labels, _TEST_STUDENTS),
         "staff": table[table.find(*words.ROLE)].where(lambda role: _STAFF.search(fold(role))),
-        "names no student": ~people.identified,
+        "no_student": ~people.identified,
     }
     keep = np.ones(len(table), dtype=np.bool_)
     doubtful = ~labels[0].where(known.__contains__) if known else keep.copy()

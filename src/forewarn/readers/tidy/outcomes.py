@@ -2,28 +2,24 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
+from forewarn.arrays import FloatArray
 from forewarn.readers.cells.marks import STATUS_OF, Marks, Status, mark, number, read_marks
-from forewarn.readers.cells.titles import read_title
+from forewarn.readers.cells.titles import read_title, title_and_maximum
 from forewarn.readers.config import matches
-from forewarn.readers.findings import Log, OutcomeCounts
+from forewarn.readers.findings import Log
+from forewarn.readers.notices import Notice
+from forewarn.readers.students.people import WITHDRAWN
 from forewarn.readers.tables.headings import fold, spellings, squash
 from forewarn.readers.tables.table import Table
-from forewarn.readers.tidy.roster import WITHDRAWN, StudentTable, listed_students
-from forewarn.readers.tidy.scales import (
-    LETTERS,
-    are_german_grades,
-    are_grades,
-    ask_which_way,
-    holds_letters,
-    letter,
-    lower_is_better,
-)
-from forewarn.term import OUTCOME_NAMES, Outcome, Term
-from forewarn.words import count
+from forewarn.readers.tidy.roster import StudentTable, listed_students
+from forewarn.readers.tidy.scales import LETTERS, holds_letters, letter
+from forewarn.term import Outcome
+from forewarn.words import listing
 
 _PASSED = spellings(
     """passed, pass, pass/fail, p/f, passed exam, exam passed, passed course, outcome, result, exam result,
@@ -47,168 +43,70 @@ _VERDICTS = {
     UNKNOWN: "i, inc, incomplete, ip, au, audit, deferred, unknown",
 }
 _VERDICT_OF = {word: verdict for verdict, words in _VERDICTS.items() for word in spellings(words)}
-IMPLAUSIBLE_FAIL_RATE = 0.7
-# Where more results than this go against the exam mark, something besides the exam decided them.
-CONTRARY = 0.03
+_OUT_OF = spellings("out of, max, maximum, max score, max points, points possible")
 
 
 @dataclass(frozen=True, eq=False)
-class Results:
-    """`table` has `student, passed, score, withdrew`; `passed` is null where the pass mark decides."""
+class Outcomes:
+    """A file of results. `rows` gives `passed`, `score` and `withdrew`, and `name` heads the marks."""
 
-    table: pl.DataFrame
-    file: str
-    pass_mark: float | None
+    rows: StudentTable
+    name: str
+    out_of: float
     outcome: Outcome
 
 
-def read_outcomes(table: Table, log: Log) -> tuple[StudentTable, Outcome]:
-    """Each row's `passed`, `score` and whether the student `withdrew`, and what was passed or failed."""
+def read_outcomes(table: Table, log: Log) -> Outcomes:
     table, source = listed_students(table, "outcomes", log)
     places = _columns(table, [p for p in range(len(table.headings)) if p not in source.people.places], log)
-    score = np.full(len(table), np.nan)
-    verdict = np.full(len(table), UNKNOWN)
+    score, verdict = np.full(len(table), np.nan), np.full(len(table), UNKNOWN)
     outcome: Outcome = "exam"
+    name, out_of = "", np.nan
     for place in places:
         if _holds_marks(table, place):
             said = table[place].map(_aside, np.int8)
-            column = table[place].edit(lambda cell: cell if _aside(cell) == UNREADABLE else "")
-            only = replace(table, columns=[column], headings=[table.headings[place]])
-            score = read_marks(only, 0).score
+            name, (score, out_of) = table.headings[place], _scores(table, place)
             said[said == UNREADABLE] = UNKNOWN
         else:
             said = _verdicts(table, place, log)
         verdict = np.where(verdict == UNKNOWN, said, verdict)
-        if table.keys[place] in _OF_THE_COURSE or (
-            holds_letters(table[place]) and "exam" not in table.keys[place]
-        ):
-            outcome = "course"
-    for place, heading in enumerate(table.headings):
-        if place not in places and place not in source.people.places:
-            source.findings.skip_column(heading, "not the result")
+        lettered = holds_letters(table[place]) and "exam" not in table.keys[place]
+        outcome = "course" if table.keys[place] in _OF_THE_COURSE or lettered else outcome
+        source.findings.columns[place].role = "exam"
+    unused = [p for p in range(len(table.headings)) if p not in places and p not in source.people.places]
+    for place in unused:
+        source.findings.skip_column(table.headings[place], "not_result")
+    if names := [table.headings[place] for place in unused if _holds_exam_marks(table, place)]:
+        log.note("exam_unused", names=names, source=listing([f'"{table.headings[p]}"' for p in places]))
     unknown = (verdict == UNKNOWN) | ((verdict == WITHDREW) & (log.config.withdrawn == "unknown"))
     values = pl.DataFrame({"passed": verdict == PASS, "score": score, "withdrew": verdict == WITHDREW})
     values = values.with_columns(pl.when(pl.Series(~unknown)).then("passed"), pl.col("score").fill_nan(None))
-    return StudentTable(table, source, values), outcome
+    return Outcomes(StudentTable(table, source, values), name, out_of, outcome)
 
 
-def pass_mark_for(
-    results: pl.DataFrame, file: str, what: str, log: Log, *, maximum: float = np.nan, blocks: bool
-) -> float | None:
-    """The pass mark in points. It is never assumed: without one, marks that need it raise a question."""
-    pass_mark = log.config.pass_mark
-    if isinstance(pass_mark, str):
-        # Marks with no stated maximum are percentages only if the teacher says so, as this does.
-        return number(pass_mark[:-1]) * (maximum if maximum > 0 else 100) / 100
-    marks = results["score"].drop_nulls().to_numpy()
-    if pass_mark is None and (results["passed"].is_null() & results["score"].is_not_null()).any():
-        scale = f" out of {maximum:g}" if maximum > 0 else ""
-        half = (maximum if maximum > 0 else float(marks.max())) / 2
-        log.ask(
-            file,
-            f"what is the pass mark? {what} run from {marks.min():g} to {marks.max():g}{scale}.",
-            ("pass_mark",),
-            round(half) or half,
-            blocks=blocks,
-            blocks_outcomes=True,
-            noted=True,
-        )
-    return pass_mark
+def _scores(table: Table, place: int) -> tuple[FloatArray, float]:
+    """The marks, and what they are out of by the heading, another column or cells such as 45/80."""
+    column = table[place].edit(lambda cell: cell if _aside(cell) == UNREADABLE else "")
+    only = replace(table, columns=[column], headings=[table.headings[place]])
+    marks = read_marks(only, 0)
+    maxima = np.fmax(marks.maximum, Marks.of(table[table.find(*_OUT_OF)]).score)
+    values, times = np.unique(maxima[maxima > 0], return_counts=True)
+    stated = title_and_maximum(table.headings[place], marks.score)[1]
+    out_of = stated if stated > 0 or not len(values) else float(values[times.argmax()])
+    return np.where((maxima > 0) & (maxima != out_of), marks.score * out_of / maxima, marks.score), out_of
 
 
-def counting_up(results: Results, log: Log) -> Results:
-    """Results in which higher is better. Marks that run the other way are mirrored about the pass mark."""
-    table, score, passed = results.table, pl.col("score"), pl.col("passed")
-    marks = table["score"].drop_nulls().to_numpy()
-    shown = log.config.lower_is_better is None and runs_backwards(table)
-    if not len(marks) or not (shown or lower_is_better("exam", log)):
-        return results
-    middle = results.pass_mark or (marks.min() + marks.max()) / 2
-    table = table.with_columns(
-        passed.fill_null(pl.when(score <= 0).then(False)),
-        score=pl.when(score > 0).then((2 * middle - score).round(9)),
-    )
-    return replace(results, table=table)
-
-
-def runs_backwards(outcomes: pl.DataFrame) -> bool:
-    """Whether the marks are grades in which all who passed have a lower one than all who failed."""
-    score, passed = pl.col("score"), pl.col("passed")
-    lower = outcomes.select(score.filter(passed).max() < score.filter(~passed & (score > 0)).min()).item()
-    return bool(lower) and are_grades(outcomes["score"].drop_nulls().to_numpy())
-
-
-def about_the_course(outcomes: pl.DataFrame, pass_mark: float | None) -> bool:
-    """Whether `passed` goes against the exam mark too often to be the exam's own result."""
-    if pass_mark is None:
-        return False
-    contrary = outcomes.select(pl.col("passed") != (pl.col("score") >= pass_mark)).to_series().drop_nulls()
-    return bool(contrary.sum() >= max(3, CONTRARY * len(contrary)))
-
-
-def count_outcomes(term: Term, results: Results, log: Log) -> OutcomeCounts | None:
-    """Count how the enrolled ended, and stop where a pass mark gives a rate that is hard to believe."""
-    if not term.has_outcomes:
-        return None
-    ended = term.outcomes.join(term.roster.select("student", "left_week"), on="student")
-    ended = ended.join(results.table.select("student", "withdrew", given="passed"), on="student", how="left")
-    ended = ended.with_columns(pl.col("withdrew").fill_null(False))
-    has_marks = ended["score"].is_not_null().any()
-    failed, left = (
-        ~pl.col("passed"),
-        pl.col("withdrew") | (pl.col("left_week").is_not_null() & pl.col("score").is_null()),
-    )
-    away = failed & ~left & pl.col("score").is_null() & has_marks
-    passes, fails, no_shows, withdrawals = ended.select(
-        a=pl.col("passed").sum(), b=(failed & ~left & ~away).sum(), c=away.sum(), d=(failed & left).sum()
-    ).row(0)
-    known = passes + fails + no_shows + withdrawals
-    counts = OutcomeCounts(
-        term.settings.outcome, passes, fails, no_shows, withdrawals, term.roster.height - known
-    )
-    if counts.unknown:
-        who = count(counts.unknown, "student")
-        log.notes.append(f"The outcome is unknown for {who}, left out of learning.")
-    by_mark = ended.filter(pl.col("given").is_null())["score"].drop_nulls().to_numpy()
-    if are_grades(by_mark) and (are_german_grades(by_mark) or _run_against_quizzes(term)):
-        ask_which_way(results.file, "the exam marks", "exam", log)
-    if (
-        len(by_mark)
-        and term.settings.pass_mark is not None
-        and not (log.config.fail_rate_checked or log.blocked)
-    ):
-        too_many = 1 - passes / known > IMPLAUSIBLE_FAIL_RATE and (known >= 10 or (known >= 5 and not passes))
-        too_few = not fails and known >= 10 and term.settings.pass_mark < by_mark.max() / 10
-        if too_many and are_grades(by_mark) and log.config.lower_is_better is None:
-            ask_which_way(results.file, "the exam marks", "both", log)
-        elif too_many or too_few:
-            log.ask(
-                results.file,
-                f"a fail rate of {1 - passes / known:.0%} in {OUTCOME_NAMES[counts.outcome]} is implausible "
-                f"({counts}). The pass mark is {term.settings.pass_mark:g}, and marks run from "
-                f"{by_mark.min():g} to {by_mark.max():g}. Correct pass_mark, or name every version of the "
-                "exam under exam. Or is this rate right?",
-                ("fail_rate_checked",),
-                True,
-                candidates=(True,),
-                blocks=True,
-            )
-    return counts
-
-
-def _run_against_quizzes(term: Term) -> bool:
-    """Whether those with better quiz marks have lower exam marks, beyond chance."""
-    shares = term.answers.filter(pl.col("max_score") > 0).group_by("student")
-    means = shares.agg(share=(pl.col("score") / pl.col("max_score")).mean()).cast({"student": pl.String})
-    both = means.join(term.outcomes.filter(pl.col("score") > 0), on="student").drop_nulls("share")
-    return both.height > 5 and bool(both.select(pl.corr("share", "score")).item() * both.height**0.5 < -2)
+def _holds_exam_marks(table: Table, place: int) -> bool:
+    title = read_title(table.headings[place])
+    named = title.role == "exam" or (title.role == "total" and "exam" in title.core)
+    return named and bool(Marks.of(table[place]).answered.any()) and _holds_marks(table, place)
 
 
 def verdict_marks(table: Table, place: int, log: Log) -> Marks | None:
     """A sheet's column of passes and fails, or of the exam's letter grades, as 1 and 0, if this is one."""
     column = table[place]
     if _holds_the_result_in_letters(table, place, log):
-        said = _verdicts(table, place, log, blocks=False)
+        said = _verdicts(table, place, log, blocks="outcomes")
         said[~column.filled & (said != UNKNOWN).any()] = AWAY
     elif table.keys[place] in _PASSED[:-1] and column.distinct() and not holds_letters(column):
         said = column.map(_verdict, np.int8)
@@ -228,7 +126,11 @@ def _holds_the_result_in_letters(table: Table, place: int, log: Log) -> bool:
     if log.config.exam:
         wanted = matches(log.config.exam, [table.headings[place]])
     else:
-        wanted = role == "exam" or all(read_title(heading).role != "exam" for heading in table.headings)
+        # In a running term, a plain "Grade" is the standing so far.
+        ended = re.search("final|course", table.folded[place]) or log.config.pass_grade or log.finished
+        ended = ended and not re.search("current|running|so far|to date", table.folded[place])
+        no_exam = all(read_title(heading).role != "exam" for heading in table.headings)
+        wanted = role == "exam" or (bool(ended) and no_exam)
     return wanted and holds_grades(table, place)
 
 
@@ -244,6 +146,8 @@ def _columns(table: Table, free: list[int], log: Log) -> list[int]:
     verdicts = table.find(*_PASSED, *_FAILED, among=free)
     named = table.find(*map(squash, log.config.exam or ()), among=free)
     marks = table.find(*_SCORE, among=free) if named is None else named
+    by_name = [place for place in free if _holds_exam_marks(table, place)]
+    marks = by_name[0] if marks is None and len(by_name) == 1 else marks
     if verdicts is not None and table.keys[verdicts] == "status" and marks is not None:
         verdicts = None
     if found := [place for place in (verdicts, marks) if place is not None]:
@@ -257,10 +161,9 @@ def _columns(table: Table, free: list[int], log: Log) -> list[int]:
         table.need("passed", (), "A table of outcomes needs a student column, and passed, score or both.")
     if len(possible) == 1 and re.search("exam|final|mark|score|grade|result|pass", table.keys[possible[0]]):
         return possible
-    headings = tuple(table.headings[place] for place in possible)
-    wording = 'there is no "passed" or "score" column. Which column holds the result?'
-    log.ask(table.name, wording, ("exam",), headings[-1], candidates=headings, blocks=True)
-    return []
+    options = {table.headings[place]: {"exam": (table.headings[place],)} for place in possible}
+    log.ask(table.name, Notice("which_result"), options, table.headings[possible[-1]])
+    return possible[-1:]
 
 
 def _holds_marks(table: Table, place: int) -> bool:
@@ -296,23 +199,18 @@ def _verdict(cell: str) -> int:
     return UNREADABLE if state is None else AWAY if state == Status.ABSENT else UNKNOWN
 
 
-def _verdicts(table: Table, place: int, log: Log, *, blocks: bool = True) -> np.typing.NDArray[np.int8]:
+def _verdicts(
+    table: Table, place: int, log: Log, *, blocks: Literal["term", "outcomes"] = "term"
+) -> np.typing.NDArray[np.int8]:
     column, lowest = table[place], letter(log.config.pass_grade or "")
     letters = holds_letters(table[place])
     if letters and lowest not in LETTERS:
         if table.find(*_PASSED[:3]) in (None, place):
             seen = {letter(cell) for cell in column.distinct()}
-            grades = tuple(grade.upper() for grade in LETTERS if grade in seen and grade != "f")
-            wording = f'"{table.headings[place]}" holds letter grades. Which is the lowest that passes?'
-            log.ask(
-                table.name,
-                wording,
-                ("pass_grade",),
-                grades[-1],
-                candidates=grades,
-                blocks=blocks,
-                blocks_outcomes=True,
-            )
+            grades = [grade.upper() for grade in LETTERS if grade in seen and grade != "f"]
+            notice = Notice("pass_grade", {"name": table.headings[place]})
+            options = {grade: {"pass_grade": grade} for grade in grades}
+            log.ask(table.name, notice, options, None, typed=[("pass_grade",)], blocks=blocks)
         return np.full(len(table), UNKNOWN, dtype=np.int8)
 
     def read(cell: str) -> int:

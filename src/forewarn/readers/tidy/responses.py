@@ -19,6 +19,7 @@ from forewarn.readers.cells.marks import (
     status_series,
 )
 from forewarn.readers.findings import FileFindings, LeftOut, Log
+from forewarn.readers.notices import Notice
 from forewarn.readers.students.identity import NOBODY, Source, loosened
 from forewarn.readers.students.people import People, is_summary, stated_roles, unusual_ids
 from forewarn.readers.tables import headings as words
@@ -72,10 +73,10 @@ class Responses:
     def answers(self, log: Log) -> pl.DataFrame:
         """The rows, with the register's numbers as `student`, and without exact repeats."""
         student, findings = self.source.student, self.source.findings
-        findings.skip_rows(self.table.rows[student == NOBODY], "not a student, by the settings")
+        findings.skip_rows(self.table.rows[student == NOBODY], "not_student")
         keep = (student != NOBODY) & ~self._repeats()
         for name in filter(log.config.excludes, self.weeks):
-            findings.left_out.append(LeftOut("quiz", "excluded by the settings", name))
+            findings.left_out.append(LeftOut("quiz", Notice("excluded"), name))
             keep &= ~self.quiz.equals(name)
         rows: Rows = slice(None) if keep.all() else keep
         marks = self.marks.take(rows)
@@ -114,7 +115,7 @@ class Responses:
                 at,
             )
         repeats[later] = True
-        self.source.findings.skip_rows(self.table.rows[repeats], "repeats an earlier row")
+        self.source.findings.skip_rows(self.table.rows[repeats], "repeated_row")
         return repeats
 
 
@@ -125,7 +126,7 @@ def is_responses(table: Table) -> bool:
 
 
 def read_responses(table: Table, log: Log) -> Responses:
-    findings = log.add(FileFindings(table.file, "table of answers", table.part, table.encoding))
+    findings = log.add(FileFindings.of(table, "table of answers"))
     stated = {table.keys[place]: role for place, role in stated_roles(table, log).items()}
     ids = [key for key, role in stated.items() if role == "id"]
     usual = _COLUMNS | {
@@ -190,7 +191,7 @@ def _check_columns(table: Table, places: dict[str, int | None], findings: FileFi
                 lambda _: "this row has more cells than there are headings.",
                 'Put quotes round any cell that holds the separator, as in "7,5".',
             )
-        findings.skip_column(heading, "not a column of a table of answers")
+        findings.skip_column(heading, "not_answers")
 
 
 def _without_summaries(table: Table, places: dict[str, int | None], findings: FileFindings) -> Table:
@@ -198,7 +199,7 @@ def _without_summaries(table: Table, places: dict[str, int | None], findings: Fi
     if not any(is_summary(value) for value in (student[0], student[-1])):
         return table
     summary = student.where(is_summary) & ~item.filled & score.filled
-    findings.skip_rows(table.rows[summary], "an average, a total or another summary")
+    findings.skip_rows(table.rows[summary], "summary")
     return table.take(~summary)
 
 

@@ -17,7 +17,6 @@ from forewarn.readers.tables.headings import fold, spellings, squash
 from forewarn.readers.tables.table import Table
 from forewarn.readers.tidy.responses import read_weeks
 from forewarn.term import ROSTER_SCHEMA, Term
-from forewarn.words import count, listing
 
 _JOINED = spellings("joined week, week joined, start week, first week")
 _LEFT = spellings("left week, week left, withdrawal week, drop week")
@@ -54,7 +53,7 @@ class StudentTable:
                     clash[_ROW][0],
                 )
         again = rows.filter(~pl.col(NUMBER).is_first_distinct())[_ROW]
-        self.source.findings.skip_rows(self.table.rows[again.to_numpy()], "lists a student again")
+        self.source.findings.skip_rows(self.table.rows[again.to_numpy()], "listed_again")
         return rows.drop(_ROW).group_by(NUMBER, maintain_order=True).agg(pl.all().drop_nulls().first())
 
 
@@ -64,7 +63,7 @@ NUMBER, _ROW = " number", " row"
 
 def listed_students(table: Table, kind: str, log: Log) -> tuple[Table, Source]:
     """The rows of a table that are about students, and who those are."""
-    findings = log.add(FileFindings(table.file, kind, table.part, table.encoding))
+    findings = log.add(FileFindings.of(table, kind))
     own = table.headings.index("student") if "student" in table.headings else None
     people = find_people(table, log, first=own if table.find("studentid", "id") is None else None)
     if not people.identified.any():
@@ -77,8 +76,7 @@ def listed_students(table: Table, kind: str, log: Log) -> tuple[Table, Source]:
     )
     nameless = table.rows[~people.identified & ~people.name.where(is_summary)]
     if kind == "roster" and len(nameless):
-        where = ("row " if len(nameless) == 1 else "rows ") + listing([str(row) for row in nameless], 8)
-        log.notes.append(f"Left out {where} of {table.name}, with no id. A student needs one.")
+        log.note("rows_without_id", rows=nameless.tolist(), file=table.name)
     role: Role = "roster" if kind == "roster" else "results"
     if table.has("listed"):
         log.students.update(*map(unusual_ids, people.ids.values()))
@@ -122,7 +120,7 @@ def read_placement(table: Table, log: Log) -> StudentTable:
             continue
         marks = Marks.of(table[place])
         if not heading or heading in values or (marks.state >= Status.WORDS).sum() > marks.answered.sum():
-            source.findings.skip_column(heading, "holds no marks")
+            source.findings.skip_column(heading, "no_marks")
         else:
             values[heading] = pl.Series(read_marks(table, place).score, nan_to_null=True)
     return StudentTable(table, source, pl.DataFrame(values))
@@ -144,10 +142,6 @@ def class_list(
     return roster.with_columns(listed.alias("listed"), keep.alias(_ROW)).filter(_ROW).drop(NUMBER, _ROW)
 
 
-def with_withdrawals(term: Term, listing: StudentTable, ids: list[str], log: Log) -> Term:
-    return without_leavers(term, [listing.source], ids, log)
-
-
 def without_leavers(term: Term, sources: list[Source], ids: list[str], log: Log) -> Term:
     """Those whom a file calls suspended or withdrawn, with no week, are on no list.
 
@@ -163,9 +157,7 @@ def without_leavers(term: Term, sources: list[Source], ids: list[str], log: Log)
     if term.has_outcomes or not students:
         return term
     left = pl.col("left_week").fill_null(pl.when(pl.col("student").is_in(students)).then(pl.lit(1, pl.Int32)))
-    log.notes.append(
-        f"Left off the list: {count(len(students), 'student')} marked as withdrawn or suspended."
-    )
+    log.note("withdrawn", number=len(students))
     return replace(term, roster=term.roster.with_columns(left))
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from forewarn.arrays import FloatArray
 from forewarn.readers.findings import Log
+from forewarn.readers.notices import Notice
 from forewarn.readers.tables.column import Column
 from forewarn.readers.tables.headings import fold
 
@@ -43,14 +44,11 @@ def are_german_grades(marks: FloatArray) -> bool:
 
 
 def lower_is_better(what: str, log: Log) -> bool:
-    return log.config.lower_is_better in (what, "both")
+    return log.plan.get("lower_is_better", log.config.lower_is_better) in (what, "both")
 
 
 def ask_which_way(file: str, marks: str, likely: str, log: Log) -> None:
-    """Stop where marks may run the other way, since the list would then be upside down."""
-    setting = ("lower_is_better",)
-    if log.config.lower_is_better is None and all(asked.setting != setting for asked in log.questions):
-        wording = f"{marks} look like grades of which 1 is the best. Where is a lower mark the better one?"
-        log.ask(
-            file, wording, setting, likely, candidates=("exam", "quizzes", "both", "neither"), blocks=True
-        )
+    """Ask where marks may run the other way, since the list would then be upside down."""
+    if log.config.lower_is_better is None and not log.has_asked("which_way"):
+        options = {where: {"lower_is_better": where} for where in ("exam", "quizzes", "both", "neither")}
+        log.ask(file, Notice("which_way", {"what": marks}), options, likely)

@@ -31,15 +31,13 @@ def one_each(work: Assessment, ids: list[str], log: Log) -> Assessment:
     if work.kept and not timed:
         _refuse_conflicts(work, chosen, ids)
     elif not timed and np.isnan(attempts.number).all() and (attempts.finished & ~chosen).any():
-        work.remark("Attempts have no dates, so they were taken in the order of their rows.")
+        work.remark("row_order")
     if not work.is_column:
         for place, origin in enumerate(work.origins):
             own = attempts.origin == place
+            origin.findings.skip_rows(attempts.row[own & ~attempts.finished], "unfinished")
             origin.findings.skip_rows(
-                attempts.row[own & ~attempts.finished], "no finished attempt in this row"
-            )
-            origin.findings.skip_rows(
-                attempts.row[own & attempts.finished & ~chosen], f"not the {rule} attempt"
+                attempts.row[own & attempts.finished & ~chosen], "other_attempt", rule=rule
             )
     work = work.take(chosen)
     unfinished = np.broadcast_to(~work.attempts.finished[:, None], work.marks.state.shape)
@@ -67,7 +65,7 @@ def with_stated_maxima(work: Assessment, log: Log) -> Assessment:
     return replace(work, marks=replace(work.marks, maximum=np.broadcast_to(stated, work.marks.score.shape)))
 
 
-def refuse_impossible(work: Assessment, log: Log) -> None:
+def refuse_impossible(work: Assessment) -> None:
     marks = work.marks
     for row, item in np.argwhere((marks.score > 2 * marks.maximum) & (marks.maximum > 0))[:1]:
         origin = work.origins[work.attempts.origin[row]]
@@ -75,7 +73,7 @@ def refuse_impossible(work: Assessment, log: Log) -> None:
         raise InputError(
             origin.findings.name,
             far_above(marks.score[row, item], marks.maximum[row, item], label),
-            f'Correct the cell, or set max_score under [quiz."{work.title}"] in {log.config.source}.',
+            f'Correct the cell, or the full marks of "{work.title}" (max_score in the settings).',
             row=int(work.attempts.row[row]),
         )
 
@@ -105,9 +103,9 @@ def counting_up(work: Assessment, log: Log) -> Assessment:
     marks = work.marks
     if len(work.keys) > 1 or not are_grades(marks.score):
         return work
+    if are_german_grades(marks.score):
+        ask_which_way(work.file, f'The marks in "{work.title}"', "both", log)
     if not lower_is_better("quizzes", log):
-        if are_german_grades(marks.score):
-            ask_which_way(work.file, f'the marks in "{work.title}"', "both", log)
         return work
     score = np.where(marks.score > 0, np.round(WORST_GRADE + 1 - marks.score, 9), marks.score)
     return replace(work, marks=replace(marks, score=score, maximum=np.full(score.shape, float(WORST_GRADE))))

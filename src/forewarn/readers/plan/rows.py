@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from forewarn.arrays import BoolArray, FloatArray, IntArray
 from forewarn.readers.cells.marks import NAN, Status, status_series
-from forewarn.readers.downloads.closing import Closing
+from forewarn.readers.plan.closing import Closing
 from forewarn.readers.platforms.assessment import Assessment
 from forewarn.readers.tables.column import Column
 
@@ -25,13 +25,13 @@ class AnswerRows(NamedTuple):
     version: Column
 
 
-def answer_rows(work: Assessment, name: str, closing: Closing, works: list[Assessment]) -> AnswerRows:
+def answer_rows(work: Assessment, name: str, closing: Closing, in_gradebooks: BoolArray) -> AnswerRows:
     """A row for each answer, and one without an item where something holds for a student's whole quiz."""
     marks, state = work.marks, work.marks.state
     missed = Status.NOT_ASKED if closing.open else Status.ABSENT
     uniform = (state == state[:, :1]).all(axis=1) & ~marks.answered[:, 0]
     blank = uniform & marks.are(Status.BLANK)[:, 0]
-    not_asked = closing.not_asked | _elsewhere(work, works, len(closing.not_asked))
+    not_asked = closing.not_asked | _elsewhere(work, in_gradebooks)
     whole = np.where(not_asked, Status.NOT_ASKED, _NO_ROW).astype(np.int8)
     if not work.is_column:
         whole[work.student[blank & ~not_asked[work.student]]] = missed
@@ -66,13 +66,8 @@ def answer_frame(parts: list[AnswerRows]) -> pl.DataFrame:
     )
 
 
-def _elsewhere(work: Assessment, works: list[Assessment], size: int) -> BoolArray:
+def _elsewhere(work: Assessment, in_gradebooks: BoolArray) -> BoolArray:
     """The students whose own gradebook, such as their section's, has no column for this work."""
-    listed = np.zeros(size, dtype=np.bool_)
-    if work.is_column:
-        files = {origin.findings for origin in work.origins}
-        for other in works:
-            if other.is_column and any(origin.findings not in files for origin in other.origins):
-                listed[other.student] = True
-        listed[work.student] = False
-    return listed
+    others = in_gradebooks & work.is_column
+    others[work.student] = False
+    return others

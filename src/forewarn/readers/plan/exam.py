@@ -1,0 +1,197 @@
+"""Outcomes from a gradebook's exam, over its versions, parts, sittings and resits."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from forewarn.arrays import BoolArray, FloatArray
+from forewarn.readers.cells.marks import NAN, Marks, Status
+from forewarn.readers.cells.titles import read_title
+from forewarn.readers.config import matches
+from forewarn.readers.findings import Log
+from forewarn.readers.notices import Notice
+from forewarn.readers.plan.attempts import leading
+from forewarn.readers.plan.roles import follows_from
+from forewarn.readers.plan.versions import are_exclusive, best_of, overlap
+from forewarn.readers.platforms.assessment import Assessment, pooled
+from forewarn.readers.tidy.results import Results
+
+# With marks for fewer of the class than this, the exam is under way and the term has not ended.
+HELD = 0.25
+# Blanks are in doubt beyond twice the usual absences and this share of the class, or this many students.
+SPARE_SHARE, SPARE = 0.1, 3
+
+
+def find_exam(works: list[Assessment], log: Log, *, has_outcomes: bool) -> list[Assessment]:
+    """The columns that are the exam: as the settings name them, by their usual names, or as proposed."""
+    config, columns = log.config, list[Assessment]()
+    if config.exam is None:
+        free = [work for work in works if config.quiz_rule(*work.names).kind is None]
+        columns = [work for work in free if work.named.role == "exam" and not _is_midterm(work, works, log)]
+        columns = columns or [work for work in works if work.verdict][:1]
+    for pattern in config.exam or ():
+        named = [work for work in works if matches([pattern], [work.title])]
+        named = named or [work for work in works if matches([pattern], work.names)]
+        named = named or [work for work in works if work.named.core == read_title(pattern).core]
+        columns += [work for work in named if work not in columns]
+    if config.exam:
+        columns += [work for work in works if work not in columns and _belongs_with(work, columns)]
+    if log.finished and not has_outcomes and not columns and config.exam != ():
+        return _proposed_exam([work for work in works if len(work.scored)], log)
+    return columns
+
+
+def exam_results(
+    columns: list[Assessment], quizzes: list[Assessment], ids: list[str], enrolled: BoolArray, log: Log
+) -> Results | None:
+    """Each student's mark, once the exam has been held. A student who is blank throughout stayed away."""
+    held, size = [work for work in columns if len(work.scored)], len(ids)
+    if not held:
+        return None
+    sittings = _sittings(held, size, log)
+    first = sittings[0]
+    scale = [
+        first.out_of / sitting.out_of if sitting.out_of > 0 < first.out_of else 1 for sitting in sittings
+    ]
+    marks = np.array([s.by_student(s.total * by, size) for s, by in zip(sittings, scale, strict=True)])
+    score = _counted(marks, log)
+    expected = enrolled & (~np.isnan(first.by_student(np.ones(len(first)), size)) | (not first.is_column))
+    for sitting in sittings:
+        pending = sitting.pending & (np.isnan(score[sitting.student]) | (len(sitting.keys) > 1))
+        expected[sitting.student[pending]], score[sitting.student[pending]] = False, NAN
+    sat = int((np.nan_to_num(score) > 0).sum())
+    if sat < HELD * enrolled.sum() and log.config.exam is None and not log.finished:
+        log.note("exam_under_way", number=sat, name=first.title)
+        return None
+    if len(sittings) > 1 and log.config.sitting is None:
+        first.remark("first_sitting")
+    first.remark("exam_columns", names=[work.title for work in held])
+    said_absent = first.by_student(first.marks.all_are(Status.ABSENT).astype(np.float64), size) == 1
+    blank = expected & np.isnan(score) & ~said_absent
+    if not _stayed_away(first, int(blank.sum()), int(expected.sum()), quizzes, log):
+        expected &= ~blank
+    table = pl.DataFrame({"student": ids, "score": score}, nan_to_null=True)
+    table = table.filter(pl.Series(expected | (enrolled & ~np.isnan(score)))).with_columns(
+        passed=pl.when(pl.col("score").is_null()).then(False), withdrew=False
+    )
+    if first.verdict:
+        table = table.with_columns(passed=pl.col("score") > 0, score=pl.lit(None, pl.Float64))
+    of_course = re.search("(?i)grade|course", first.title) if first.verdict else first.named.role == "total"
+    is_total = of_course and read_title(first.title).role != "exam" and "exam" not in first.title.casefold()
+    return Results(table, first.file, first.title, first.out_of, "course" if is_total else "exam")
+
+
+def _is_midterm(work: Assessment, works: list[Assessment], log: Log) -> bool:
+    """An "Exam" is a midterm if it has a week, or marks while a final exam or a quiz is still to come."""
+    title = work.named
+    if title.final or title.resit:
+        return False
+    if log.config.quiz_rule(*work.names).week is not None:
+        return True
+    if finals := [other for other in works if other.named.final and other.named.role == "exam"]:
+        marks = np.nan_to_num(work.total)
+        restated = any(len(f) == len(work) and follows_from(np.nan_to_num(f.total), marks) for f in finals)
+        return work.held and not title.part and not restated
+    quizzes = [other for other in works if other.named.role == "quiz" and other.named.names_work]
+    to_come = any(not other.held for other in quizzes[-1:])
+    return work.held and to_come and log.config.pass_mark is None and not log.finished
+
+
+def _belongs_with(work: Assessment, exam: list[Assessment]) -> bool:
+    """Whether a column is a resit of the named exam, or another version of it."""
+    title = work.named
+    if not exam or any(other.named.role == "total" for other in exam):
+        return False
+    if title.role == "exam" and title.resit:
+        return True
+    first = exam[0].named
+    alike = (title.role, title.numbers[:1]) == (first.role, first.numbers[:1])
+    alike = alike and (title.role == "exam" or title.core[:4] == first.core[:4])
+    return alike and all(are_exclusive(work, other) for other in exam)
+
+
+def _proposed_exam(works: list[Assessment], log: Log) -> list[Assessment]:
+    """A past term needs its exam. The last column that is no numbered quiz and no total is proposed."""
+    odd = [work for work in reversed(works) if work.named.role != "quiz" or not work.named.numbers]
+    likely = [work for work in odd if work.named.role in ("quiz", "exam") and not work.computed][:1]
+    options = {work.title: {"exam": (work.title,)} for work in [*likely, *odd, *works[:-4:-1]]}
+    if options:
+        name = log.config.exam[0] if log.config.exam else None
+        notice = Notice("no_such_exam", {"name": name}) if name else Notice("which_exam")
+        log.ask(works[-1].file, notice, options, likely[0].title if likely else None, blocks="outcomes")
+    return likely
+
+
+def _stayed_away(exam: Assessment, blanks: int, size: int, quizzes: list[Assessment], log: Log) -> bool:
+    """Far more blanks than the last quizzes had absences may be an exam that is only half marked."""
+    if log.config.exam_blanks is not None:
+        return log.config.exam_blanks == "stayed away"
+    takers = [int(work.marks.answered.any(axis=1).sum()) for work in quizzes if len(work.scored)][-3:]
+    absent = max(size - max(takers, default=size), 0)
+    if blanks <= 2 * absent + max(SPARE, SPARE_SHARE * size) and blanks <= absent + size / 4 + SPARE:
+        return True
+    notice = Notice("exam_blanks", {"number": blanks, "name": exam.title, "absent": absent})
+    options = {said: {"exam_blanks": said} for said in ("unknown", "stayed away")}
+    log.ask(exam.file, notice, options, "unknown", blocks="outcomes")
+    return False
+
+
+def _sittings(columns: list[Assessment], size: int, log: Log) -> list[Assessment]:
+    """Versions and parts joined into sittings: the main ones, largest first, and then the resits."""
+    families: list[list[Assessment]] = []
+    for work in columns:
+        alike = (family for family in families if family[0].named.resit == work.named.resit)
+        if family := next((f for f in alike if all(are_exclusive(work, other) for other in f)), None):
+            family.append(work)
+        else:
+            families.append([work])
+    papers = sorted(map(best_of, families), key=lambda paper: -len(paper.scored))
+    sittings = []
+    for resit in (False, True):
+        own = [paper for paper in papers if paper.named.resit == resit]
+        together = [paper for paper in own if overlap(own[0], paper) > 0.6 * len(own[0].scored)]
+        sittings += _whole(together, size, log) + [paper for paper in own if paper not in together]
+    return sittings
+
+
+def _whole(papers: list[Assessment], size: int, log: Log) -> list[Assessment]:
+    """Of columns that everyone sat: their total or else their sum, which is sure if they are parts."""
+    config = log.config
+    if len(papers) < 2:
+        return papers
+    marks = np.nan_to_num([paper.by_student(paper.total, size) for paper in papers])
+    for paper, own in zip(papers, marks, strict=True):
+        if follows_from(own, marks.sum(axis=0) - own):
+            return [paper]
+    names = [paper.title for paper in papers]
+    wholes = [paper for paper in papers if not read_title(paper.origins[0].title).part]
+    if wholes and config.sitting:
+        return wholes
+    if wholes and len(config.exam or ()) < len(papers) and not papers[0].named.resit:
+        options = {"the sum": {"exam": tuple(names)}} | {name: {"exam": (name,)} for name in names}
+        default = wholes[0].title if len(wholes) == 1 < len(papers) - 1 else "the sum"
+        log.ask(papers[0].file, Notice("exam_parts", {"names": names}), options, default, blocks="outcomes")
+        if default != "the sum":
+            return wholes
+    rows = pooled(papers)
+    rows = rows.take(leading(rows, ~rows.pending, np.isnan(rows.total)))
+    summed = Marks.empty(len(rows), 1, Status.ANSWERED)
+    summed.score[:, 0], summed.maximum[:] = marks.sum(axis=0)[rows.student], sum(p.out_of for p in papers)
+    summed = summed.set(np.isnan(rows.total)[:, None], Status.BLANK)
+    summed = summed.set(rows.pending[:, None], Status.UNMARKED)
+    rows.remark("parts_added", names=names)
+    title = " + ".join(names)
+    return [replace(rows, title=title, items=[title], keys=[title], marks=summed)]
+
+
+def _counted(marks: FloatArray, log: Log) -> FloatArray:
+    """Each student's mark, from a row of marks per sitting."""
+    best: FloatArray = np.fmax.reduce(marks)
+    if log.config.sitting == "best":
+        return best
+    if log.config.sitting == "last":
+        # A 0 in a later sitting is a stray one.
+        marks = np.where((marks == 0) & (best > 0), NAN, marks)[::-1]
+    return np.take_along_axis(marks, np.isnan(marks).argmin(axis=0, keepdims=True), axis=0).ravel()

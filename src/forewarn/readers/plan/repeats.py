@@ -1,0 +1,178 @@
+"""A quiz counts once, however many files it is in."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from forewarn.arrays import IntArray
+from forewarn.readers.cells.marks import Marks, Status
+from forewarn.readers.findings import FileFindings, Log
+from forewarn.readers.notices import Notice
+from forewarn.readers.plan.attempts import leading
+from forewarn.readers.plan.downloads import (
+    MARKS_KEPT,
+    Download,
+    agreement,
+    among,
+    confirm_order,
+    mark_replaced,
+)
+from forewarn.readers.platforms.assessment import Assessment, pooled
+from forewarn.readers.platforms.export import WHOLE
+from forewarn.readers.tables.headings import squash
+
+
+def pool_files(works: list[Assessment], downloads: list[Download], log: Log) -> list[Assessment]:
+    """Join the downloads of one quiz: the same one made twice, or one for each section.
+
+    `downloads` come newest first. The quizzes keep the order of `works`.
+    """
+    home = {export.findings: download for download in downloads for export in download.exports}
+    age, place = (
+        {download: at for at, download in enumerate(downloads)},
+        {w: at for at, w in enumerate(works)},
+    )
+    # A report may be the same under another name. A column is known by its title.
+    alike: dict[object, list[Assessment]] = defaultdict(list)
+    for work in sorted(works, key=lambda work: (work.keys == [WHOLE], age[home[work.findings]])):
+        quizzes = alike[squash(work.title) if work.is_column else None]
+        for at, quiz in enumerate(quizzes):
+            if (joined := _joined(quiz, work, home, log)) is not None:
+                quizzes[at], place[joined] = joined, min(place[quiz], place[work])
+                break
+        else:
+            quizzes.append(work)
+    return sorted((quiz for quizzes in alike.values() for quiz in quizzes), key=place.__getitem__)
+
+
+def without_twins(
+    works: list[Assessment], tried: dict[FileFindings, Assessment], size: int, log: Log
+) -> list[Assessment]:
+    """Of a report and the gradebook's column for it, keep the report, which has each question.
+
+    `tried` has each report with all its attempts, of which the gradebook may show any.
+    """
+    kept = list(works)
+    for report in (work for work in works if not work.is_column):
+        columns = [work for work in kept if work.is_column and work.named.role == report.named.role]
+        for column in _twins(report, tried.get(report.findings, report), columns, size, log):
+            if 2 * len(report.scored) < len(column.scored):
+                report.leave_out("same_quiz", other=column.file)
+                kept.remove(report)
+                break
+            column.leave_out("same_quiz", other=report.file)
+            # Under the gradebook's name it stays in one series with the columns that have no report.
+            title, at = column.title if column.named.numbers else report.title, kept.index(report)
+            kept[at] = report = replace(_completed(report, column, size), title=title)
+            kept.remove(column)
+    return kept
+
+
+def _attempt_keys(work: Assessment, timed: bool) -> IntArray:
+    minute = (np.nan_to_num(work.time) * 1440 + 1e-3).astype(np.int64) if timed else 0
+    return work.student.astype(np.int64) * 2**32 + minute
+
+
+def _joined(
+    quiz: Assessment, work: Assessment, home: dict[FileFindings, Download], log: Log
+) -> Assessment | None:
+    """The two as one, if `work` is an older download of `quiz` or another section's."""
+    gap, size = abs(quiz.date - work.date), home[work.findings].size
+    timed, same_title = not np.isnan(gap) and not work.is_column, squash(quiz.title) == squash(work.title)
+    if any(origin.findings is work.findings for origin in quiz.origins):
+        return None
+    if not same_title and not (timed and gap < 7) and not _is_copy(quiz, work):
+        return None
+    shared = among(quiz.student[quiz.attempts.finished], size)[work.student[work.attempts.finished]]
+    if shared.sum() <= 0.1 * len(shared):
+        return pooled([quiz, work]) if same_title else None
+    repeated = np.isin(_attempt_keys(work, timed), _attempt_keys(quiz, timed))
+    agreed, marked = agreement(quiz, work, size)
+    if timed:
+        # Attempts that the same students began in the same minute are the same attempts.
+        again = repeated.mean() >= 0.5 and (same_title or agreed >= MARKS_KEPT * marked)
+    else:
+        again = agreed >= MARKS_KEPT * marked or (not work.is_column and quiz.keys == work.keys)
+    if not again:
+        return None
+    only_total = (quiz.keys == [WHOLE]) != (work.keys == [WHOLE])
+    if not only_total and (agreed < marked or quiz.pending.sum() != work.pending.sum()):
+        confirm_order(home[quiz.findings], home[work.findings], log)
+    if not repeated.all() and not only_total:
+        older = work.take(~repeated) if work.is_column else work.without(repeated, "also_in", other=quiz.file)
+        return pooled([quiz, older])
+    work.leave_out("same_quiz", other=quiz.file)
+    if len(home[work.findings].works) == 1 and not only_total:
+        mark_replaced(work.findings, quiz.findings.file)
+    return quiz
+
+
+def _is_copy(one: Assessment, other: Assessment) -> bool:
+    """Whether two reports without dates hold exactly the same varied marks, whatever their names."""
+    same = np.array_equal(one.student, other.student) and one.keys == other.keys
+    same = same and np.array_equal(one.marks.score, other.marks.score, equal_nan=True)
+    return same and len(np.unique(one.total[one.total > 0])) > 2
+
+
+def _twins(
+    report: Assessment, attempts: Assessment, columns: list[Assessment], size: int, log: Log
+) -> list[Assessment]:
+    """The column of each gradebook that is this report's quiz. Like marks under another name are asked."""
+    rule, best = log.config.quiz_rule(*report.names), dict[str, tuple[tuple[bool, bool], Assessment]]()
+    for column in columns:
+        said = any(name in rule.same_as for name in column.names)
+        likeness = (said or _same_name(report, column), _same_marks(attempts, column, size))
+        if column.title not in rule.beside and likeness > best.get(column.file, ((False, False), column))[0]:
+            best[column.file] = likeness, column
+    for (named, _), column in best.values():
+        if not named:
+            key = log.config.quiz_key(*report.names) or report.title
+            same, beside = ({"quiz": {key: {how: [column.title]}}} for how in ("same_as", "beside"))
+            notice = Notice("same_work", {"name": report.title, "other": column.title})
+            log.ask(report.file, notice, {"yes": same, "no": beside}, "yes")
+    return [column for _, column in best.values()]
+
+
+def _same_name(report: Assessment, column: Assessment) -> bool:
+    def core(title: str) -> str:
+        return re.sub(r"(?<!\d)0+(?=\d)", "", squash(title)).removesuffix("quiz")
+
+    a, b = report.named, column.named
+    if core(report.title) in {core(name) for name in column.names} - {""}:
+        return True
+    return (
+        bool(a.numbers)
+        and (a.numbers, a.series, a.word) == (b.numbers, b.series, b.word)
+        and not a.names_week
+    )
+
+
+def _same_marks(report: Assessment, column: Assessment, size: int) -> bool:
+    """Whether the column holds, for nearly everyone, the total of one of their attempts."""
+    a, b = report.named.numbers, column.named.numbers
+    if a and b and a[0] != b[0]:
+        return False
+    marks = column.by_student(column.total, size)[report.student]
+    if len(set(marks[marks > 0][:200].tolist())) < (2 if a and b else 4) or not len(report.scored):
+        return False
+    tops = column.out_of / report.out_of, np.nanmax(marks) / np.nanmax(report.total)
+    for scale in {1.0, *(float(top) for top in tops if top > 0)}:
+        rescaled = replace(report, marks=replace(report.marks, score=report.marks.score * scale))
+        agreed, marked = agreement(rescaled, column, size)
+        if agreed >= 0.85 * marked > 0:
+            return True
+    return False
+
+
+def _completed(report: Assessment, column: Assessment, size: int) -> Assessment:
+    """The report, with what only the gradebook knows: who was excused, or did the work some other way."""
+    state = column.marks.state[:, 0]
+    said = (column.total > 0) | np.isin(state, (Status.EXCUSED, Status.UNMARKED, Status.NOT_ASKED))
+    others = column.take(said & ~among(report.student[report.attempts.finished], size)[column.student])
+    marks = Marks.empty(len(others), len(report.keys), Status.UNMARKED)
+    marks.state[:] = np.where(others.marks.answered, Status.UNMARKED, others.marks.state)
+    both = pooled([report, replace(others, keys=report.keys, marks=marks)])
+    both = replace(both, outside_id=column.outside_id, former=column.former or report.former)
+    return both.take(leading(both, ~both.attempts.finished))
