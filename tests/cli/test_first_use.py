@@ -30,13 +30,26 @@ def folder(tmp_path):
     return tmp_path / "now"
 
 
-def test_a_midterm_stays_out_until_it_is_given_a_week(cli, marks):
-    assert "Midterm" not in [quiz.name for quiz in forewarn.read_term(marks).quizzes]
-    advice = cli("check", marks).output
-    assert "quiz.Midterm.week =" in advice
-    assert 'exam = "Midterm"' not in advice
-    marks.with_suffix(".toml").write_text("[quiz.Midterm]\nweek = 2")
-    assert [quiz.week for quiz in forewarn.read_term(marks).quizzes if quiz.kind == "midterm"] == [2]
+def test_a_midterm_is_asked_about_once(cli, marks):
+    marks.with_suffix(".toml").write_text("# Autumn\nweeks = 12 # with reading week\n")
+    stopped = cli("forecast", marks, ok=False).stderr
+    assert 'When was "Midterm" held? Proposed: week 2.' in stopped
+    assert f"forewarn check {marks} --save" in stopped
+    assert 'Midterm?: "Midterm"' in cli("check", marks, ok=False).output
+    cli("check", marks, "--save", "--answer", "1=3")
+    assert [quiz.week for quiz in forewarn.read_term(marks).quizzes if quiz.kind == "midterm"] == [3]
+    saved = marks.with_suffix(".toml").read_text()
+    assert saved.startswith("# Autumn\nweeks = 12 # with reading week\n")
+    cli("check", marks, "--save")
+    assert marks.with_suffix(".toml").read_text() == saved
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"), [("1=soon", "a whole number"), ("4=yes", "no question 4"), ("yes", "as in 1=yes")]
+)
+def test_a_bad_answer_saves_nothing(cli, marks, answer, message):
+    assert message in cli("check", marks, "--save", "--answer", answer, ok=False).stderr
+    assert not marks.with_suffix(".toml").exists()
 
 
 def test_a_midterm_is_no_topic_to_reteach(marks):
@@ -49,10 +62,12 @@ def test_a_midterm_is_no_topic_to_reteach(marks):
 
 @pytest.mark.parametrize("rate", ["0.3", "0,3", "30%", "30 %"])
 def test_a_share_is_read_as_people_type_it(cli, marks, rate):
+    cli("check", marks, "--save")
     assert "that 30% of those" in cli("forecast", marks, "--expect-fail-rate", rate).stderr
 
 
 def test_a_name_that_is_the_id_is_shown_once(cli, marks):
+    cli("check", marks, "--save")
     assert cli("forecast", marks, "--top", 1).stdout.count("Student 00") == 1
 
 
@@ -93,12 +108,16 @@ def test_each_tutor_gets_their_own_students_and_no_stale_copy_stays(cli, folder,
 
 def test_a_frame_with_a_row_per_student_reads_as_its_file_does(marks):
     frame = pd.read_csv(marks).set_index("Name")
+    with pytest.raises(forewarn.ForewarnError, match=r"quiz=\{'Midterm': \{'week': 2\}\}"):
+        forewarn.abilities(frame)
+    frame = frame.drop(columns="Midterm")
+    frame.to_csv(marks)
     assert forewarn.abilities(frame).equals(forewarn.abilities(marks))
 
 
 def test_a_question_about_frames_is_answered_with_a_keyword():
     answers = pd.DataFrame({"student": [1, 2], "week": 1, "item": "Q1", "score": [1, 0]})
-    with pytest.raises(forewarn.ForewarnError, match=r"pass_mark=0\.5"):
+    with pytest.raises(forewarn.ForewarnError, match=r"pass_mark=\.\.\."):
         forewarn.term_from_frames(answers, outcomes=pd.DataFrame({"student": [1, 2], "score": [1, 0.2]}))
 
 

@@ -47,10 +47,15 @@ def asked(files, *, arrived=None, finished=False, **settings):
     """Read files given as text, bytes or rows. Those that are no tidy table go into quizzes/."""
     named = {}
     for name, content in files.items():
-        tidy = name.partition(".")[0] in ("responses", "roster", "outcomes", "placement")
+        tidy = name.startswith(("responses.", "roster.", "outcomes", "placement."))
         content = text(content) if isinstance(content, list) else content
         named[name if tidy else f"quizzes/{name}"] = content.encode() if isinstance(content, str) else content
     return read_files(named, settings, arrived=arrived, finished=finished)
+
+
+def codes(reading):
+    """What a reading asks about."""
+    return [question.notice.code for question in reading.questions]
 
 
 def mark(student, quiz, most=10):
@@ -108,7 +113,7 @@ def report(day, students=range(1, 21)):
 
 
 def weeks(reading):
-    return {quiz.name: quiz.week for quiz in reading.term.held}
+    return {quiz.name: quiz.week for quiz in reading.proposed.held}
 
 
 def totals(reading, week=None):

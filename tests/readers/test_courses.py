@@ -8,7 +8,9 @@ import pytest
 import forewarn
 from forewarn.readers import OpenQuestionError
 from tests.readers.making import (
+    asked,
     attempt,
+    codes,
     gradebook,
     left_out,
     mark,
@@ -29,6 +31,10 @@ GERMAN = [1, 1.3, 1.7, 2, 2.3, 2.7, 3, 3.3, 4, 5]
 
 def book(columns, students=range(1, 21), file="grades.csv", **settings):
     return read({file: gradebook(columns, students)}, **settings)
+
+
+def open_book(columns, students=range(1, 21), **settings):
+    return asked({"grades.csv": gradebook(columns, students)}, **settings)
 
 
 def exam(student):
@@ -127,7 +133,7 @@ def test_a_dated_midterm_beside_undated_quizzes_is_not_week_one():
             "roster.csv": [["student", "email"], *([f"s{s}", f"s{s}@example.edu"] for s in range(1, 21))],
         }
     )
-    assert list(weeks(reading)) == list(quizzes(8))
+    assert weeks(reading) == dict(zip(quizzes(8), range(1, 9), strict=True)) | {"Midterm": 7}
 
 
 def test_students_who_come_only_for_the_exam_start_no_new_term():
@@ -171,13 +177,13 @@ def test_letter_grades_in_a_sheet():
         return ["A", "B+", "C", "D", "F", ""][s % 6]
 
     columns = {"Quiz 1": grade, "Quiz 1 version": lambda s: "AB"[s % 2], "Final exam": grade}
-    with pytest.raises(OpenQuestionError, match="pass_grade"):
+    with pytest.raises(OpenQuestionError, match="lowest that passes"):
         book(columns, range(6)).require(finished=True)
     reading = book(columns, range(6), pass_grade="C")
     assert totals(reading) == {"s0": 4, "s1": 3.3, "s2": 2, "s3": 1, "s4": 0}
     assert reading.term.outcomes["passed"].to_list() == [True] * 3 + [False] * 3
     course = {"Quiz 1": None, "Final grade": grade}
-    assert [question.setting for question in book(course).questions] == [("pass_grade",)]
+    assert codes(book(course)) == ["pass_grade"]
     assert book(course, pass_grade="C").term.settings.outcome == "course"
 
 
@@ -196,8 +202,8 @@ def test_those_who_left_did_not_stay_away():
 
 def test_grades_of_which_one_is_the_best():
     columns = dict.fromkeys(["Test 1", "Klausur"], lambda s: GERMAN[s % 10])
-    (question,) = book(columns, pass_mark=4).questions
-    assert (question.blocks, question.line) == (True, 'lower_is_better = "both"')
+    (question,) = open_book(columns, pass_mark=4).questions
+    assert (question.blocks, question.notice.code, question.default) == (True, "which_way", "both")
     reading = book(columns, pass_mark=4, lower_is_better="both")
     assert (reading.outcomes.failed, totals(reading)["s10"], totals(reading)["s9"]) == (2, 6, 2)
     assert scores(reading)["s10"] > scores(reading)["s9"]
@@ -206,8 +212,10 @@ def test_grades_of_which_one_is_the_best():
 def test_the_quizzes_show_which_way_whole_grades_run():
     swiss = {"Quiz 1": lambda s: s, "Exam": lambda s: 2 + s // 5}
     assert book(swiss, pass_mark=4).outcomes.failed == 9
-    german = book(swiss | {"Exam": lambda s: 6 - s // 5}, pass_mark=4)
-    assert [question.line for question in german.questions] == ['lower_is_better = "exam"']
+    german = open_book(swiss | {"Exam": lambda s: 6 - s // 5}, pass_mark=4)
+    assert [(question.notice.code, question.default) for question in german.questions] == [
+        ("which_way", "exam")
+    ]
 
 
 def test_results_that_go_against_the_exam_mark_are_the_courses(tmp_path):
@@ -238,7 +246,7 @@ def test_notes_and_litter_in_the_folder_do_no_harm(tmp_path):
     )
     for name in ("notes.txt", ".DS_Store", "~$grades.xlsx", ".~lock.grades.csv#"):
         (tmp_path / name).write_text("ask about room")
-    assert len(forewarn.read_term(tmp_path).held) == 4
+    assert len(forewarn.check(tmp_path, save=True).term.held) == 4
     assert not any("Thumbs" in note for note in read({"Quiz 1.csv": report(0), "Thumbs.db": b"x"}).term.notes)
 
 
@@ -280,10 +288,10 @@ def test_a_weeks_list_does_not_depend_on_later_weeks(reports):
     [
         (["HW 1", "HW 2", "HW 2 part 2", "HW 3"], [1, 2, 2, 3]),
         (["Test 1", "Test 2", "Test 3 (Final)"], [1, 2, None]),
-        (["Week 1", "Week 1-3 review", "Week 7 midterm", "Week 14 exam"], [1, 3, 7, None]),
+        (["Week 1", "Week 1-3 review", "Week 7 midterm", "Week 14 exam"], [1, 3, 7, 14]),
         (["Quiz 1", "Quiz 1 revised", "Quiz 1 reassessment"], [1, None, None]),
-        (["1. Übung", "2. Übung", "3. Übung", "1. Test"], [1, 2, 3, None]),
-        ([*quizzes(3), *quizzes(5, "Lecture")], [1, 2, 3, *[None] * 5]),
+        (["1. Übung", "2. Übung", "3. Übung", "1. Test"], [1, 2, 3, 3]),
+        ([*quizzes(3), *quizzes(5, "Lecture")], [1, 2, 3, 1, 2, 2, 3, 3]),
     ],
 )
 def test_names_that_must_not_move_a_week_or_come_in_early(names, expected):
@@ -300,7 +308,8 @@ def test_students_after_a_row_counter_and_series_named_by_their_sheet():
     reading = read({"g.csv": rows})
     assert (totals(reading), "week" in left_out(reading)) == ({f"s{s}": s + 1 for s in range(1, 5)}, False)
     sheets = workbook(Homework=gradebook(dict.fromkeys("1234")), Labs=gradebook(dict.fromkeys("12")))
-    assert list(weeks(read({"g.xlsx": sheets}))) == list(quizzes(4, "Homework"))
+    expected = dict(zip(quizzes(4, "Homework"), range(1, 5), strict=True)) | {"Lab 1": 2, "Lab 2": 4}
+    assert weeks(read({"g.xlsx": sheets})) == expected
 
 
 @pytest.mark.parametrize("names", [list(quizzes(4)), TOPICS])

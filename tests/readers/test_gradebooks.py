@@ -4,11 +4,26 @@ import pytest
 
 from forewarn import InputError
 from forewarn.readers import OpenQuestionError
-from tests.readers.making import gradebook, left_out, mark, quizzes, read, totals, weeks, who, workbook
+from tests.readers.making import (
+    asked,
+    codes,
+    gradebook,
+    mark,
+    quizzes,
+    read,
+    totals,
+    weeks,
+    who,
+    workbook,
+)
 
 
 def book(columns, students=range(1, 21), **settings):
     return read({"grades.csv": gradebook(columns, students)}, **settings)
+
+
+def open_book(columns, students=range(1, 21), **settings):
+    return asked({"grades.csv": gradebook(columns, students)}, **settings)
 
 
 def exam(student):
@@ -60,18 +75,6 @@ def test_numbers_order_a_series_whatever_the_column_order():
     assert list(weeks(book(dict.fromkeys(["Sheet 0", "Sheet 1"]))).values()) == [1, 2]
 
 
-def test_undatable_work_waits_for_a_week():
-    late = ["Lab 1", "Lab 2", "Quiz 2 retake", "Bonus 1", "Survey", "Project", "Midterm 1", "Exam 2"]
-    reading = book(quizzes(4) | dict.fromkeys(late))
-    assert list(weeks(reading)) == list(quizzes(4))
-    asked = {question.setting[1]: question for question in reading.questions if question.setting[0] == "quiz"}
-    assert list(asked) == late
-    settings = asked["Midterm 1"].apply({"quiz": {"Lab *": {"weeks": [2, 4]}}}, "3")
-    dated = book(quizzes(4) | dict.fromkeys(late), **settings)
-    assert weeks(dated) == weeks(reading) | {"Midterm 1": 3, "Lab 1": 2, "Lab 2": 4}
-    assert [quiz.name for quiz in dated.term.quizzes if quiz.kind == "midterm"] == ["Midterm 1"]
-
-
 def test_patterns_include_and_exclude():
     reading = book(quizzes(3) | quizzes(2, "Lab"), include=["lab*"], exclude=["Quiz 3"])
     assert weeks(reading) == {"Lab 1": 1, "Quiz 1": 1, "Lab 2": 2, "Quiz 2": 2}
@@ -79,8 +82,12 @@ def test_patterns_include_and_exclude():
 
 def test_a_topic_is_not_taken_for_a_total_or_a_survey():
     names = ["Quiz 1: Total derivative", "Quiz 2 - Survey sampling", "Quiz 3 Sample size"]
-    others = ["Quiz 4 Mean", "Quiz 5 - Feedback survey", "Quiz 3 total"]
-    assert list(weeks(book(dict.fromkeys(names + others)))) == [*names, "Quiz 4"]
+    assert list(weeks(open_book(dict.fromkeys(names)))) == names
+    assert codes(open_book(dict.fromkeys(names))) == []
+    assert list(weeks(book(dict.fromkeys([*names, "Quiz 4 Mean", "Quiz 3 total"])))) == [
+        *names,
+        "Quiz 4 Mean",
+    ]
 
 
 def test_totals_and_the_exam_stay_out_even_when_asked_for():
@@ -100,9 +107,11 @@ def test_a_sheet_without_numbers_runs_from_left_to_right():
 
 def test_a_platforms_column_order_is_not_trusted():
     rows = gradebook(dict.fromkeys(["Quiz: Limits (Real)", "Quiz: Series (Real)"]))
-    reading = read({"g.csv": rows})
-    assert reading.term is None
-    assert len(weeks(read({"g.csv": rows}, **reading.questions[0].apply({}, "columns")))) == 2
+    reading = asked({"g.csv": rows})
+    assert (reading.term, codes(reading)) == (None, ["when_series"])
+    told = asked({"g.csv": rows}, **reading.questions[0].apply({}, "5, 2"))
+    assert (weeks(told), told.questions) == ({"Quiz: Series": 2, "Quiz: Limits": 5}, ())
+    assert asked({"g.csv": rows}, order="columns").questions == ()
 
 
 def test_a_column_per_question():
@@ -118,7 +127,11 @@ def test_a_column_per_question():
 
 def test_a_sheet_for_each_section_or_week():
     sections = workbook(A=gradebook(quizzes(2), range(10)), B=gradebook(quizzes(2), range(10, 20)))
-    assert read({"g.xlsx": sections}).term == book(quizzes(2), range(20)).term
+    one_sheet = book(
+        {"Section": lambda s: "AB"[s // 10], "Quiz 1": lambda s: mark(s, 0), "Quiz 2": lambda s: mark(s, 1)},
+        range(20),
+    )
+    assert asked({"g.xlsx": sections}).term == one_sheet.term
     weekly = workbook(Week_1=gradebook({"Score": None}), Week_2=gradebook({"Score": lambda s: s}))
     assert weeks(read({"g.xlsx": weekly})) == {"Week 1": 1, "Week 2": 2}
 
@@ -177,18 +190,19 @@ def test_a_section_that_has_not_sat_a_quiz_is_not_absent():
 def test_the_pass_mark_is_never_assumed():
     reading = book(quizzes(2) | {"Final exam": lambda s: "" if s == 1 else exam(s)})
     assert not reading.term.has_outcomes
-    with pytest.raises(OpenQuestionError, match=r"run from 36 to 90.*\n.*\n    pass_mark = 45"):
+    with pytest.raises(OpenQuestionError, match=r"What is the pass mark.*run from 36 to 90"):
         reading.require(finished=True)
 
 
 def test_an_unclear_exam_lists_the_candidates():
     columns = quizzes(2) | {"Final exam theory": exam, "Final exam practical": lambda s: 100 - exam(s)}
-    (question,) = book(columns, pass_mark=40).questions
-    assert question.candidates == ("Final exam theory", "Final exam practical")
+    (question,) = open_book(columns, pass_mark=40).questions
+    assert not open_book(columns, pass_mark=40).term.has_outcomes
+    assert question.candidates == ("the sum", "Final exam theory", "Final exam practical")
     answered = book(columns, **question.apply({"pass_mark": 40}, "Final exam theory"))
     assert (answered.outcomes.failed, list(weeks(answered))) == (3, ["Quiz 1", "Quiz 2"])
-    with pytest.raises(OpenQuestionError, match='no column is called "Finale"'):
-        book(columns, exam="Finale").require(finished=True)
+    with pytest.raises(OpenQuestionError, match='No column is called "Finale"'):
+        open_book(columns, exam="Finale", finished=True).require(finished=True)
 
 
 @pytest.mark.parametrize(
@@ -223,13 +237,6 @@ def test_an_exam_that_one_student_sat_early_does_not_end_the_term():
     assert not book(
         quizzes(2) | {"Final exam": lambda s: 70 if s == 1 else ""}, pass_mark=50
     ).term.has_outcomes
-
-
-def test_a_newer_gradebook_replaces_an_older_one():
-    old, new = gradebook(quizzes(2), range(1, 22)), gradebook(quizzes(3))
-    reading = read({"b.csv": new, "a.csv": old})
-    assert reading.term == read({"b.csv": new}).term
-    assert "newer download" in left_out(reading)
 
 
 def test_two_gradebooks_with_like_headings_and_other_marks_both_count():

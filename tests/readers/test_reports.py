@@ -14,6 +14,7 @@ from forewarn.readers import OpenQuestionError, term_files, without_student
 from forewarn.readers.cells.times import read_times
 from forewarn.readers.tables.column import Column
 from tests.readers.making import (
+    asked,
     attempt,
     gradebook,
     left_out,
@@ -140,7 +141,9 @@ def test_last_years_attempts_are_left_out_even_if_they_are_the_majority():
     files["Quiz 1.csv"].append(attempt(1, -364, [2, 2, 2]))
     reading = read(files)
     assert reading.term == read({"Quiz 1.csv": report(0), "Quiz 2.csv": report(7)}).term
-    assert any("181 attempts dated outside this term" in note for note in reading.term.notes)
+    (question,) = asked(files).questions
+    assert (question.notice.code, question.notice.values["number"]) == ("old_attempts", 181)
+    assert read(files, **question.apply({}, "no")).term.roster.height == 80
 
 
 def test_a_long_break_does_not_end_a_term():
@@ -251,7 +254,7 @@ def test_nobody_is_merged_on_a_guess():
 
 
 def test_emails_and_numbers_with_nothing_to_join_them_stop_the_reading():
-    with pytest.raises(OpenQuestionError, match="add a roster with both kinds of id"):
+    with pytest.raises(OpenQuestionError, match="add a class list with both kinds of id"):
         read({"Quiz 1.csv": "ID,Score\n41,1", "Quiz 2.csv": "Email,Score\na@x.org,2"}).require()
 
 

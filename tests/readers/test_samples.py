@@ -11,7 +11,7 @@ import pytest
 import forewarn
 from forewarn.readers import read_files, student_rows, without_student
 from forewarn.readers.tables.loading import load_sheets
-from tests.readers.making import HERE, read, sample, text, workbook
+from tests.readers.making import HERE, codes, read, sample, text, workbook
 
 SAMPLES = sorted(folder.name for folder in (HERE / "samples").iterdir())
 each_sample = pytest.mark.parametrize("name", SAMPLES)
@@ -35,7 +35,9 @@ def test_sample_gives_its_expected_reading(name):
         (row["student"], row["item"], float(row["score"]), float(row["max_score"] or highest[row["item"]]))
         for row in rows
     ]
-    assert scores(forewarn.check(sample(name)), "item") == sorted(expected)
+    reading = forewarn.check(sample(name))
+    assert scores(reading, "item") == sorted(expected)
+    assert codes(reading) == ["pass_mark"] * bool(re.search("gradebook|gradecenter", name))
 
 
 def by_excel(cell, decimal):
@@ -108,7 +110,10 @@ def test_what_was_read_can_be_written_and_read_back(name, tmp_path):
 def test_the_awkward_course(year):
     reading = read({"grades.csv": (HERE / "awkward" / year / "grades.csv").read_bytes()}, pass_mark=50)
     term, expected = reading.term, pl.read_csv(HERE / "awkward" / f"{year}-expected-scores.csv")
-    closed = reading.table.filter(pl.col("week") <= term.resolve_week()).drop_nulls("score")
+    closed = reading.table.filter(
+        pl.col("week") <= term.resolve_week(), pl.col("quiz") != "Midterm"
+    ).drop_nulls("score")
+    assert [quiz.week for quiz in term.quizzes if quiz.kind == "midterm"] == [3]
     assert closed.select("student", "week", "score").rows() == expected.rows()
     assert term.roster.height == 40
     assert term.resolve_week() == (6 if year == "last-year" else 3)

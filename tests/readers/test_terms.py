@@ -242,13 +242,14 @@ def test_outcomes_as_they_are_sent(heading, cells, settings, passed, outcome):
 
 
 @pytest.mark.parametrize(
-    ("rows", "key"), [("student,score\na,70", "pass_mark"), ("id,grade\na,B", "pass_grade")]
+    ("rows", "key", "answer"),
+    [("student,score\na,70", "pass_mark", 50), ("id,grade\na,B", "pass_grade", "C")],
 )
-def test_marks_and_letters_need_to_be_told_what_passes(rows, key):
+def test_marks_and_letters_need_to_be_told_what_passes(rows, key, answer):
     reading = read({"responses.csv": ANSWERS, "outcomes.csv": rows})
     assert reading.term is None
-    settings = tomllib.loads(reading.questions[0].line)
-    assert list(settings) == [key]
+    settings = reading.questions[0].apply({}, answer)
+    assert settings == {key: answer}
     assert read({"responses.csv": ANSWERS, "outcomes.csv": rows}, **settings).outcomes.passed == 1
 
 
@@ -259,7 +260,7 @@ def test_ids_only_in_outcomes_or_placement_are_reported_and_not_enrolled():
     }
     term = read({"responses.csv": ANSWERS} | files).term
     assert (term.roster["student"].to_list(), term.placement.columns) == (list("abc"), ["student", "Algebra"])
-    assert [note[-2] for note in term.notes if "no student has" in note] == ["y", "z"]
+    assert [note[-3] for note in term.notes if "no student has" in note] == ["y", "z"]
 
 
 def test_settings_reach_a_table_of_answers():
@@ -278,6 +279,12 @@ def test_settings_reach_a_table_of_answers():
         ("attempt = 'worst'", '"first" or "best" or "last"'),
         ("encoding = 'hex'", "an encoding such as"),
         ("quiz = 3", "must be a table"),
+        pytest.param("exclude = " + "[" * 5000 + "]" * 5000, "nested too deeply", id="deep lists"),
+        pytest.param("a = " + "{a=" * 5000 + "1" + "}" * 5000, "nested too deeply", id="deep tables"),
+        pytest.param("weeks = " + "9" * 5000, "too long a number", id="long number"),
+        pytest.param("a." * 20_000 + "a = 1", "dots in one key", id="long key"),
+        pytest.param('"a".' * 20_000 + "a = 1", "dots in one key", id="long quoted key"),
+        pytest.param("# a\n" * 300_000, "past the limit", id="long file"),
         ("weeks = 3\nexam = “Final”", "line 2 .*typographic"),
     ],
 )
@@ -288,7 +295,7 @@ def test_faults_in_the_settings(toml, message):
 
 def test_a_misspelt_quiz_in_the_settings_is_noted():
     term = read({"g.csv": gradebook(quizzes(1) | {"Midterm": None})}, quiz={"Midtrem": {"week": 3}}).term
-    assert any('did you mean "Midterm"' in note for note in term.notes)
+    assert any('Did you mean "Midterm"' in note for note in term.notes)
 
 
 def test_the_encoding_can_be_set():
@@ -316,9 +323,10 @@ def test_input_past_the_limits_is_refused(monkeypatch):
 
 def test_a_lone_gradebook_has_its_settings_beside_it(tmp_path):
     (tmp_path / "2025.csv").write_bytes((HERE / "awkward/last-year/grades.csv").read_bytes())
-    with pytest.raises(ForewarnError, match=r"top of .*2025.toml:\n    pass_mark = 50"):
+    with pytest.raises(ForewarnError, match=r"forewarn check .*2025.csv --save --answer 3=\.\.\."):
         forewarn.read_term(tmp_path / "2025.csv", finished=True)
-    (tmp_path / "2025.toml").write_text("pass_mark = 50")
+    forewarn.check(tmp_path / "2025.csv", save=True, answers={3: 50})
+    assert "pass_mark = 50" in (tmp_path / "2025.toml").read_text()
     assert forewarn.read_term(tmp_path / "2025.csv", finished=True).has_outcomes
 
 

@@ -52,13 +52,17 @@ class TermFiles:
 
         path = self.settings_path
         before = to_utf8(path.name, path.read_bytes())[0].decode() if path.is_file() else ""
-        document = tomlkit.parse(before)
+        document, wanted = tomlkit.parse(before), changed(parse_settings(before.encode()), *changes)
         for each in changes:
             change(document, each)
         after = tomlkit.dumps(document)
-        if parse_settings(after.encode()) != document.unwrap():
-            # Dotted keys and tables for one quiz cannot always be mixed, so the layout gives way.
-            after = tomlkit.dumps(document.unwrap())
+        if parse_settings(after.encode()) != wanted:
+            # Tables cannot always be added beside dotted keys, so those that change are written afresh.
+            document = tomlkit.parse(before)
+            for key in [key for key in wanted if wanted[key] != document.get(key)]:
+                document.pop(key, None)
+                document[key] = wanted[key]
+            after = tomlkit.dumps(document)
         if after != before:
             write_file(path, after.encode())
 

@@ -103,7 +103,7 @@ def how_to_answer(questions: Iterable[Question], path: str | None) -> str:
         proposed = changed({}, *(each.options[each.default] for each in questions if each.default))
         keywords = [f"{key}={value!r}" for key, value in proposed.items()]
         keywords += [f"{each.typed[0][0]}=..." for _, each in unanswered if each.typed]
-        return f"Answer with settings, which term_from_frames() takes as keywords, such as:\n    {', '.join(keywords)}"
+        return f"Answer with settings (keywords of term_from_frames), such as:\n    {', '.join(keywords)}"
     command = "forewarn check " + (f'"{path}"' if " " in path else path) + " --save"
     command = command.replace(" --save", " --finished --save") if _asks_for_exam(questions) else command
     if unanswered:
@@ -144,9 +144,10 @@ def change(settings: MutableMapping[str, Any], changes: Changes, *, names: bool 
         if value is None:
             settings.pop(key, None)
         elif isinstance(value, Mapping):
-            if not isinstance(settings.get(key), MutableMapping):
-                settings[key] = {}
-            change(settings[key], value, names=not names)
+            table = had if isinstance(had := settings.get(key), MutableMapping) else {}
+            change(table, value, names=not names)
+            if table and table is not had:
+                settings[key] = table
         elif name in _GATHERING and not names and not isinstance(value, tuple):
             had = settings.get(key, [])
             settings[key] = list(dict.fromkeys([*(had if isinstance(had, list | tuple) else [had]), *value]))

@@ -53,9 +53,11 @@ class Download:
 
     @cached_property
     def checksum(self) -> str:
-        """Tells whether a file that was said to be the older has been overwritten since."""
+        """Tells whether two files say the same, and whether the older of two has been overwritten since."""
+        words = [work.title for work in self.works]
+        words += [section for export in self.exports for section in export.people.section.to_list()]
         totals = (np.nan_to_num(work.total, nan=-1).astype("<f8").tobytes() for work in self.works)
-        return f"{zlib.crc32(b''.join(totals)):08x}"
+        return f"{zlib.crc32(''.join(words).encode() + b''.join(totals)):08x}"
 
 
 def downloads_of(exports: list[Export], works: list[Assessment], size: int) -> list[Download]:

@@ -50,7 +50,7 @@ def counted(entries: list[Entry], excluded: list[Assessment], log: Log, *, finis
         elif hinted != "quiz":
             # What takes its own place in the weekly series is a quiz, and its odd word a topic.
             in_series = title.numbers and _place(entry) not in plain and not title.resit
-            in_series = in_series and "final" not in title.core
+            in_series = in_series and "final" not in title.pattern
             in_series = in_series and (title.series in series or (not series and hinted != "extra"))
             by_word = {"total": "totals", "extra": "not_marks"}.get(hinted, hinted)
             doubts["odd_title" if in_series else by_word].append(entry)

@@ -34,7 +34,7 @@ def assign_weeks(entries: list[Entry], given: Sequence[int], log: Log, *, finish
         weeks |= weeks_by_heading(entries, log) or dict.fromkeys(entries[: len(entries) == 1], 1)
     for entry, week in weeks.items():
         entry.week = min(week, MAX_WEEK)
-    if not given and main and not any(entry.week and entry.kind == "check" for entry in entries):
+    if not given and main and main[0].kind == "check" and not any(entry.week and entry.kind == "check" for entry in entries):
         held = [entry for entry in main if entry.held]
         _propose(held, _numbering(held) if main[0].title.numbers else _spread(held, 0, len(held)), log)
     latest = max([last_closed_week(entries, log, finished=finished), *given])
@@ -89,7 +89,7 @@ def _standing(members: Series, stated: dict[Entry, int], log: Log) -> tuple[obje
     graded = len(members) > 2 and not _DAILY.search(first.title.core)
     size = len({entry.title.numbers for entry in members}) if _is_numbered(members) else held / 2
     weekly = first.title.names_week and held > 1
-    return first.kind == "check" and held > 0, weekly, _is_known(first), saved, graded, size, held
+    return first.kind == "check" and held > 0, weekly, saved, _is_known(first), graded, size, held
 
 
 def _is_known(entry: Entry) -> bool:
@@ -116,6 +116,8 @@ def _sure(members: Series, main: Series, stated: dict[Entry, int], log: Log) -> 
         return _continued(
             weeks, {entry: stated[entry] for entry in saved}, members is main, config.saved_week
         )
+    if config.saved_week and min(weeks.values()) <= config.saved_week and members is not main:
+        return {}
     in_step = len(members) > 1 and _is_numbered(main) and {*weeks.values()} == {*_numbering(main).values()}
     wanted = ((members is main or in_step) and (said or _is_known(first))) or (
         matches(config.include, first.work.names)
