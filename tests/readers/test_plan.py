@@ -226,7 +226,18 @@ def column(reading, heading):
 
 def test_every_column_shows_its_role_and_first_cells():
     rows = [
-        ["ID", "Name", "Tutor", "Quiz 1 /10", "Quiz 2 Q1", "Quiz 2 Q2", "Midterm", "Total", "Final exam", "Remark"]
+        [
+            "ID",
+            "Name",
+            "Tutor",
+            "Quiz 1 /10",
+            "Quiz 2 Q1",
+            "Quiz 2 Q2",
+            "Midterm",
+            "Total",
+            "Final exam",
+            "Remark",
+        ]
     ]
     rows += [[f"0{s}", f"N {s}", "AB"[s % 2], s, 1, s % 2, s, 2 * s, "", "fine"] for s in range(1, 9)]
     reading = asked({"g.csv": rows})

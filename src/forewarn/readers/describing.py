@@ -2,6 +2,7 @@
 
 import textwrap
 from collections import defaultdict
+from itertools import groupby
 
 from forewarn.matrix import Matrix, Presence
 from forewarn.readers.findings import ColumnPlan, FileFindings, Reading
@@ -67,7 +68,9 @@ def _file(findings: FileFindings, width: int) -> list[str]:
     wrapper = textwrap.TextWrapper(
         width, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False
     )
-    lines += map(str, findings.remarks)
+    for _, group in groupby(findings.remarks, key=lambda remark: remark.code):
+        first, *more = group
+        lines.append(f"{first} Likewise {len(more):,} more." if more else str(first))
     return [f"{findings.name}: {', '.join(facts)}", *map(wrapper.fill, lines)]
 
 

@@ -16,7 +16,7 @@ from forewarn.readers.tables.table import Table
 from forewarn.term import Outcome, Term
 from forewarn.words import count, listing
 
-TABLE_COLUMNS = ("student", "week", "quiz", "item", "question", "score", "max_score", "status")
+TABLE_COLUMNS = ("student", "week", "quiz", "item", "question", "score", "max_score", "status", "version")
 SHOWN_ROWS = 5
 Role = Literal[
     "id", "name", "email", "section", "quiz", "midterm", "practice", "question", "exam", "total", "ignored"

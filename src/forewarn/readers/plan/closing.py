@@ -83,7 +83,8 @@ def _doubtful(entries: list[Entry], size: int, *, finished: bool) -> dict[Entry,
         # What was said to have closed shows the class's habit, however low.
         before = [other for other in earlier[entry] if other not in found or other.rule.open is False]
         usual = turnout[before[-1]] if before else size * OF_CLASS / USUAL
-        if usual - turnout[entry] < FEW or turnout[entry] >= USUAL * usual:
+        most = max([usual, *(turnout[other] for other in before[-FEW:])])
+        if most - turnout[entry] < FEW or turnout[entry] >= USUAL * usual:
             continue
         later = [turnout[other] for other in held if (other.week or 0) > (entry.week or 0)]
         if turnout[entry] < BARELY_HELD * usual:

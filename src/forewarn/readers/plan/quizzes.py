@@ -143,6 +143,8 @@ def _remember(held: list[Entry], log: Log) -> None:
     change(log.plan, for_each(new, week=[entry.week for entry in new]) if new else {})
     known = [e for e in held if e.work.outside_id not in (None, e.rule.id) and not e.rule.weeks]
     change(log.plan, for_each(known, id=[entry.work.outside_id for entry in known]) if known else {})
+    if tables := log.plan.get("quiz"):
+        log.plan["quiz"] = dict(sorted(tables.items(), key=lambda table: table[1].get("week", 0)))
     latest = max((entry.week or 0 for entry in held if entry.kind != "practice"), default=None)
     if latest != log.config.saved_week:
         change(log.plan, {"saved_week": latest})

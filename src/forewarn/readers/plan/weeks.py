@@ -34,7 +34,12 @@ def assign_weeks(entries: list[Entry], given: Sequence[int], log: Log, *, finish
         weeks |= weeks_by_heading(entries, log) or dict.fromkeys(entries[: len(entries) == 1], 1)
     for entry, week in weeks.items():
         entry.week = min(week, MAX_WEEK)
-    if not given and main and main[0].kind == "check" and not any(entry.week and entry.kind == "check" for entry in entries):
+    if (
+        not given
+        and main
+        and main[0].kind == "check"
+        and not any(entry.week and entry.kind == "check" for entry in entries)
+    ):
         held = [entry for entry in main if entry.held]
         _propose(held, _numbering(held) if main[0].title.numbers else _spread(held, 0, len(held)), log)
     latest = max([last_closed_week(entries, log, finished=finished), *given])

@@ -281,10 +281,9 @@ def title_of(file: str, part: str | None) -> str:
     if part is None or re.fullmatch(r"(?i)(sheet|tabelle|feuil|hoja|data|form responses) ?\d*", part):
         return title
     inner = file_title(part) if "." in part else part
-    if (
-        read_title(inner).numbers
-        or read_title(inner).role not in ("quiz", "total")
-        or squash(title) in squash(inner)
-    ):
+    named = read_title(inner)
+    # A sheet of "Final scores" is no final exam.
+    telling = named.role != "quiz" and not re.fullmatch("(final)?(scores|results|total)", named.core)
+    if named.numbers or telling or squash(title) in squash(inner):
         return inner
     return title if read_title(title).names_work else f"{title} {inner}"
