@@ -51,7 +51,7 @@ def test_looking_at_how_the_files_are_read_stores_nothing(desk):
 def test_a_mark_above_the_maximum_is_settled_in_the_form(desk):
     lines = ["Student ID,Quiz 1 (10 pts)", *(f"s-{n},{10 * n}" for n in range(1, 9))]
     preview = desk.drop({"marks.csv": "\n".join(lines).encode()})
-    assert "set the full marks of" in words(preview)
+    assert "or the full marks of" in words(preview)
     assert "term.toml" not in words(preview)
     desk.answer(preview, {"Set the full marks of": "Quiz 1", "Its full marks": 100}, keep="")
     assert set(whole_term(desk.term).answers["max_score"]) == {100}
@@ -214,9 +214,5 @@ def test_every_sample_export_reads_as_on_the_command_line(shared, world, desk):
 def test_grades_that_run_downwards_are_settled_in_the_form(desk):
     grades = [1.0, 1.3, 1.7, 2.0, 2.3, 2.7, 3.0, 3.3, 3.7, 4.0, 5.0]
     preview = desk.drop({"marks.csv": sheet({f"s-{n:04}": [grades[n % 11]] * 2 for n in range(1, 23)})})
-    choices = {field.label: field for field in preview.context["form"]}[
-        "A lower mark is better in"
-    ].field.choices
-    quizzes = next(value for value, name in choices if name == "quizzes")
-    desk.answer(preview, {"A lower mark is better in": quizzes}, keep="")
+    desk.answer(preview, {"Answer": "quizzes"}, keep="")
     assert set(list(desk.cases())[:2]) == {"s-0010", "s-0021"}

@@ -18,8 +18,7 @@ from forewarn.words import count, listing
 
 Findings = dict[str, Any]
 _ON_THIS_PAGE = {
-    r'max_score under \[quiz\.(".*")\]': r"the full marks of \1",
-    r'Give each a week, as in quiz\.".*"\.week = 1\. Or were': "You can move them afterwards. Were",
+    r" \(max_score in the settings\)": " in the settings below",
     r" \(see `forewarn check`\)": "",
     r"term\.toml": "the settings below",
 }
@@ -120,9 +119,9 @@ def _question(question: Question, names: Mapping[str, str], past: bool) -> dict[
     return {
         "file": _shown(question.file, names),
         "wording": _shown(question.wording, names),
-        "path": question.setting,
-        "example": question.example,
-        "candidates": question.candidates,
+        "options": question.options,
+        "typed": question.typed,
+        "base": question.base,
         "blocks": question.blocks or (past and question.blocks_outcomes),
     }
 
@@ -144,7 +143,9 @@ def _file(file: UploadedFile, shelf: Shelf, reading: Reading | None) -> Findings
 
 
 def _part(part: FileFindings) -> Findings:
-    return asdict(part) | {
+    shown = ("part", "kind", "encoding", "id_column", "students")
+    return {name: getattr(part, name) for name in shown} | {
+        "remarks": [str(remark) for remark in part.remarks],
         "unmatched": listing(part.unmatched),
         "unmatched_count": len(part.unmatched),
         "quizzes": listing([f"{name} (week {week})" for name, week in part.quizzes.items()], 6),
@@ -158,7 +159,7 @@ def _left_out(left_out: Sequence[LeftOut]) -> list[str]:
     columns = defaultdict(list)
     for each in left_out:
         if each.what == "column":
-            columns[each.reason].append(f'"{each.name}"')
+            columns[str(each.reason)].append(f'"{each.name}"')
     lines = [str(each) for each in left_out if each.what != "column"]
     return lines + [f"{listing(names, 12)}: {reason}" for reason, names in columns.items()]
 

@@ -1,15 +1,17 @@
 """The form under a preview: the readers' questions, and whatever else can be said about the files."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from django import forms
 
-from forewarn.errors import InputError
+from forewarn.errors import ForewarnError, InputError
+from forewarn.readers import Notice, Question
 from forewarn.readers.config import Config
 from forewarn.readers.tables.limits import MAX_WEEK
-from forewarn.web.uploads.answers import Answers, label, nested, overlaid, spoken
+from forewarn.web.uploads.answers import Answers, label, nested, overlaid
 from forewarn.web.uploads.forms import DropForm
 from forewarn.web.uploads.jobs import Edits
 from forewarn.web.uploads.models import Contents
@@ -36,6 +38,7 @@ class PreviewForm(DropForm):
         super().__init__(*args)
         self.fields["dropped"].required = False
         self.paths: dict[str, Sequence[str]] = {}
+        self.asked: dict[str, Question] = {}
         self.questions = [self._question(place, each) for place, each in enumerate(findings["questions"])]
         self.uploaded = [(file, self._holds(file) if file["is_new"] else None) for file in findings["files"]]
         self.quizzes = [self._quiz(place, quiz) for place, quiz in enumerate(findings.get("quizzes", ()))]
@@ -66,7 +69,10 @@ class PreviewForm(DropForm):
     def _answers(self) -> Iterator[tuple[str, Answers]]:
         for name in self._changed():
             value = self.cleaned_data[name]
-            if name in self.paths:
+            if name in self.asked:
+                with suppress(ForewarnError, KeyError):
+                    yield name, dict(self.asked[name].changes(value))
+            elif name in self.paths:
                 yield name, nested(self.paths[name], None if value == "" else value)
             elif name == "marks" and (quiz := self.cleaned_data.get("marks_of")):
                 yield name, nested(("quiz", quiz.strip('"'), "max_score"), value)
@@ -77,15 +83,11 @@ class PreviewForm(DropForm):
         return self[name]
 
     def _question(self, place: int, question: Found) -> tuple[Found, forms.BoundField]:
-        candidates = question["candidates"]
-        choices = [("", "Choose…"), *((str(at), spoken(each)) for at, each in enumerate(candidates))]
-        if question["path"][-1] == "open":
-            # A stored "yes" would hold the quiz open, and the list back, whatever later downloads say.
-            candidates, choices = [False], [("", "Yes, for now"), ("0", "No, it has closed")]
-        field: forms.Field = forms.CharField(max_length=200)
-        if candidates:
-            field = forms.TypedChoiceField(choices=choices, coerce=lambda at: candidates[int(at)])
-        return question, self._add(f"question-{place}", question["path"], field)
+        name, typed = f"question-{place}", [tuple(setting) for setting in question["typed"]]
+        self.asked[name] = Question("", Notice(""), question["options"], None, (*typed,), question["base"])
+        choices = [("", "Choose…"), *((option, option) for option in question["options"])]
+        field = forms.CharField(max_length=200) if typed else forms.ChoiceField(choices=choices)
+        return question, self._add(name, typed[0] if len(typed) == 1 else ("answer",), field)
 
     def _holds(self, file: Found) -> forms.BoundField:
         name = f"file-{file['id']}"
