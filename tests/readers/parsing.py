@@ -6,6 +6,7 @@ import zipfile
 from forewarn.readers.cells.marks import Status
 from forewarn.readers.config import Config
 from forewarn.readers.findings import Log
+from forewarn.readers.plan.sheets import read_sheet
 from forewarn.readers.platforms import read_export
 from forewarn.readers.tables.loading import load_tables
 from tests.readers.making import HERE, text
@@ -19,7 +20,8 @@ def parse(content, name="marks.csv", **settings):
         name, content = content.name, content.read_bytes()
     content = text(content) if isinstance(content, list) else content
     table = load_tables(name, content.encode() if isinstance(content, str) else content)[0]
-    return (read_export(table, Log(Config.of(settings))) or read_sheet(table, Log(Config.of(settings)))).close()
+    log = Log(Config.of(settings))
+    return (read_export(table, log) or read_sheet(table, log)).close()
 
 
 def ids(export):

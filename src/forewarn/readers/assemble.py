@@ -17,7 +17,7 @@ from forewarn.readers.students.identity import Aliases, Register, Source, report
 from forewarn.readers.tables.column import Column
 from forewarn.readers.tidy.responses import Responses
 from forewarn.readers.tidy.results import count_outcomes, from_files, settled
-from forewarn.readers.tidy.roster import class_list, detail, one_spelling, read_class_list, without_leavers
+from forewarn.readers.tidy.roster import class_list, detail, one_spelling, read_class_list, with_leavers
 from forewarn.term import STATUS, Quiz, Settings, Term
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def read_roster(name: str, data: bytes) -> pl.DataFrame:
     roster = read_class_list(tidy_table(name, data, log), log)
     register = Register([roster.source], log)
     everyone = np.ones(len(register.ids), dtype=np.bool_)
-    return class_list(register, roster, everyone, ~everyone)
+    return with_leavers(class_list(register, roster, everyone, ~everyone), register, log)
 
 
 def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
@@ -86,7 +86,9 @@ def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
         ),
         name=name,
     )
-    term = without_leavers(term, register.sources, ids, log)
+    # In a finished term leavers stay, since dating their leaving by their last answer would be hindsight.
+    if not term.has_outcomes:
+        term = replace(term, roster=with_leavers(term.roster, register, log))
     counts = count_outcomes(term, results, log) if results else None
     questions = sorted(
         log.questions, key=lambda question: (not question.blocks, not question.blocks_outcomes)

@@ -174,7 +174,11 @@ def _tables(path: str, data: bytes, log: Log) -> list[Table]:
     if named := [table for table in tables if squash(table.part or "") == squash(rule.sheet)]:
         return named
     sheets = listing([f'"{table.part}"' for table in tables], 10)
-    raise InputError(path, f'it has no sheet "{rule.sheet}", only {sheets}.', f"Correct {log.config.source}.")
+    raise InputError(
+        path,
+        f'it has no sheet "{rule.sheet}", only {sheets}.',
+        "Correct the sheet that is set for this file.",
+    )
 
 
 def _add_loose(inputs: Inputs, files: dict[str, Callable[[], bytes]], log: Log) -> None:

@@ -73,7 +73,7 @@ def refuse_impossible(work: Assessment) -> None:
         raise InputError(
             origin.findings.name,
             far_above(marks.score[row, item], marks.maximum[row, item], label),
-            f'Correct the cell, or the full marks of "{work.title}" (max_score in the settings).',
+            f'Correct the cell, or the full marks of "{work.title}".',
             row=int(work.attempts.row[row]),
         )
 

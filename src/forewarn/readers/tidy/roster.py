@@ -16,7 +16,7 @@ from forewarn.readers.tables.column import Column
 from forewarn.readers.tables.headings import fold, spellings, squash
 from forewarn.readers.tables.table import Table
 from forewarn.readers.tidy.responses import read_weeks
-from forewarn.term import ROSTER_SCHEMA, Term
+from forewarn.term import ROSTER_SCHEMA
 
 _JOINED = spellings("joined week, week joined, start week, first week")
 _LEFT = spellings("left week, week left, withdrawal week, drop week")
@@ -142,23 +142,14 @@ def class_list(
     return roster.with_columns(listed.alias("listed"), keep.alias(_ROW)).filter(_ROW).drop(NUMBER, _ROW)
 
 
-def without_leavers(term: Term, sources: list[Source], ids: list[str], log: Log) -> Term:
-    """Those whom a file calls suspended or withdrawn, with no week, are on no list.
-
-    In a finished term they stay, since dating their leaving by their last answer would be hindsight.
-    """
-    gone = {
-        student
-        for source in sources
-        if source.role != "results" and source.findings.replaced_by is None
-        for student in source.student[source.people.left].tolist()
-    }
-    students = [ids[student] for student in gone - {NOBODY}]
-    if term.has_outcomes or not students:
-        return term
-    left = pl.col("left_week").fill_null(pl.when(pl.col("student").is_in(students)).then(pl.lit(1, pl.Int32)))
-    log.note("withdrawn", number=len(students))
-    return replace(term, roster=term.roster.with_columns(left))
+def with_leavers(roster: pl.DataFrame, register: Register, log: Log) -> pl.DataFrame:
+    """The roster in which those whom a file calls suspended or withdrawn, with no week, are on no list."""
+    gone = register.among(s.student[s.people.left] for s in register.sources if s.role != "results")
+    students = [register.ids[student] for student in np.flatnonzero(gone)]
+    if students:
+        log.note("withdrawn", number=len(students))
+    left = pl.col("student").is_in(pl.Series(students, dtype=pl.String).implode())
+    return roster.with_columns(pl.col("left_week").fill_null(pl.when(left).then(pl.lit(1, pl.Int32))))
 
 
 def detail(register: Register, name: str, skip: str = "") -> pl.Series:
