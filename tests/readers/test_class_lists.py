@@ -6,10 +6,9 @@ import forewarn
 from forewarn.readers import read_roster
 from forewarn.readers.config import Config
 from forewarn.readers.findings import Log
-from forewarn.readers.students.identity import Register
 from forewarn.readers.students.people import find_people
 from forewarn.readers.tables.loading import load_tables
-from forewarn.readers.tidy.roster import listed_students, read_class_list, without_leavers
+from forewarn.readers.tidy.roster import listed_students, read_class_list
 from forewarn.term import Term
 from tests.readers.making import read, workbook
 
@@ -74,11 +73,10 @@ def test_stating_the_usual_roles_changes_nothing():
 
 
 def test_those_who_left_are_on_no_list():
-    log = Log(Config())
-    listing = read_class_list(table("Student ID,Status\ns1,Enrolled\ns2,Suspended\n"), log)
-    register = Register([listing.source], log)
-    term = without_leavers(read({"responses.csv": ANSWERS}).term, register.sources, register.ids, log)
-    assert term.roster.select("student", "left_week").rows() == [("s1", None), ("s2", 1)]
+    listed = "Student ID,Status\ns1,Enrolled\ns2,Suspended\n"
+    term = read({"responses.csv": ANSWERS, "roster.csv": listed}).term
+    for roster in (term.roster, read_roster("list.csv", listed.encode())):
+        assert roster.select("student", "left_week").rows() == [("s1", None), ("s2", 1)]
 
 
 def test_a_student_whose_id_is_na_is_written_and_read_back(tmp_path):
