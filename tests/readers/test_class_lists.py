@@ -6,6 +6,7 @@ import forewarn
 from forewarn.readers import read_roster
 from forewarn.readers.config import Config
 from forewarn.readers.findings import Log
+from forewarn.readers.students.identity import Register
 from forewarn.readers.students.people import find_people
 from forewarn.readers.tables.loading import load_tables
 from forewarn.readers.tidy.roster import listed_students, read_class_list

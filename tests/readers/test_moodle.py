@@ -56,6 +56,11 @@ def test_the_default_downloads_ask_only_when_the_assignment_was_held(tmp_path):
     assert roster.filter(email="student01@example.org")["section"].item() == "Group A"
 
 
+def test_a_gradebook_cannot_say_that_a_quiz_is_open_and_so_is_asked(tmp_path):
+    assert codes(forewarn.check(MOODLE / "real-and-percentage")) == ["when_held", "still_open"]
+    assert saved("real-and-percentage", tmp_path).term.resolve_week() == 3
+
+
 def test_participants_renamed_as_the_roster_bring_no_staff(tmp_path):
     shutil.copy(MOODLE / "default/courseid_2_participants.csv", tmp_path / "roster.csv")
     shutil.copy(MOODLE / "default/MATH101 W27 Grades.xlsx", tmp_path)

@@ -286,6 +286,14 @@ def test_sheets_that_each_count_their_rows_are_sections():
     assert codes(asked({"g.xlsx": workbook(A=sheet(12, 0), B=sheet(12, 4))})) == ["row_numbers"]
 
 
+def test_a_games_report_gives_the_right_answers_of_one_quiz():
+    scores = [["Rank", "Player", "Total Score (points)", "Correct Answers", "Incorrect Answers"]]
+    scores += [[n, f"Pupil.{n}", 9000 - n, 9 - n, n] for n in range(1, 6)]
+    files = {"Week 1.xlsx": workbook(Overview=[["Mood today?", 1], ["Good", 2]], Final_Scores=scores)}
+    assert (codes(asked(files)), weeks(read(files))) == (["which_id"], {"Week 1": 1})
+    assert totals(read(files)) == {f"Pupil.{n}": 9 - n for n in range(1, 6)}
+
+
 def test_a_finished_term_needs_no_ids_and_a_running_one_does():
     rows = [row[1:] for row in gradebook(quizzes(3) | {"Final exam": exam})]
     assert asked({"g.csv": rows}, pass_mark=50).outcomes.failed == 6
