@@ -90,7 +90,7 @@ class Inputs:
                 h for h, column in zip(table.headings, table.columns, strict=True) if _has_numbers(column)
             ]
             titles = [*numbers, file_title(table.file)] if numbers and table.part is None else numbers
-            if not any(read_title(title).names_work for title in titles):
+            if not any(title.word or title.names_week for title in map(read_title, titles)):
                 log.note("not_read", file=table.name, reason=reason)
             elif not log.config.excludes(name):
                 notice = Notice("unreadable", {"problem": refusal.problem, "remedy": refusal.remedy})
