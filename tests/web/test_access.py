@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+from django.apps import apps
 from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -144,3 +145,24 @@ def test_a_tutor_cannot_reach_past_their_sections_or_role(world):
     assert tutor.post(world.url("student", theirs.pk), {"details": "", "section": "B"}).status_code == 403
     assert tutor.post(reverse("course", args=[world.course.pk]), {"name": "Mine"}).status_code == 403
     assert tutor.post(reverse("courses"), {"course": "Mine", "name": "Mine"}).status_code == 403
+
+
+def test_looking_at_a_page_changes_nothing(values, visitors):
+    """A page may fill the cache of analyses, and with it the stored calibration, but nothing else."""
+
+    def stored():
+        derived = {"ability", "ability_se", "discrimination", "difficulty", "answered"}
+        return {
+            model: list(model.objects.order_by("pk").values(*names))
+            for model in apps.get_models()
+            if model.__module__.startswith("forewarn.") and model._meta.app_label != "cache"
+            for names in [[field.name for field in model._meta.fields if field.name not in derived]]
+        }
+
+    before = stored()
+    for name, parameters in URLS:
+        for who in ("instructor", "tutor", "student"):
+            visitors[who].get(
+                reverse(name, kwargs={parameter: values[parameter] for parameter in parameters})
+            )
+        assert stored() == before, name

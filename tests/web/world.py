@@ -34,7 +34,7 @@ def add_questions(course, unit_name, count):
     for n in range(1, count + 1):
         options = [f"right {n}", *(f"wrong {n} {letter}" for letter in "abc")]
         draft = Draft("", f"{unit_name} question {n}", options, [1, 0, 0, 0], f"Because of reason {n}")
-        editing.save_question(Question(unit=unit, title=f"{unit_name} {n}"), editing.worded(draft))
+        editing.save_question(Question(unit=unit, title=f"{unit_name} {n}"), editing.wording_of(draft))
     return unit
 
 

@@ -62,7 +62,7 @@ _cleaner = nh3.Cleaner(
 
 
 def render(source: str, markup: Markup = "markdown") -> str:
-    """Safe HTML. Raises `ForewarnError` where a student would miss a formula or a picture."""
+    """Turn a text into safe HTML, or raise `ForewarnError` if a formula or a picture cannot be shown."""
     text, formulas = _hold_formulas(source)
     text = _markdown.render(text) if markup == "markdown" else text.replace("\\$", "$")
 
@@ -82,7 +82,7 @@ def render(source: str, markup: Markup = "markdown") -> str:
 
 
 def markdown_as_html(source: str) -> str:
-    """Markdown that may hold HTML, as Moodle's does, in HTML markup. Its LaTeX stays as typed."""
+    """Turn Markdown that may hold HTML, as Moodle's does, into HTML. Its LaTeX stays as typed."""
     text, formulas = _hold_formulas(source)
     return _restore(
         _markdown_with_html.render(text), formulas, lambda formula: html.escape(formula[0])
@@ -90,7 +90,7 @@ def markdown_as_html(source: str) -> str:
 
 
 def plain(source: str, markup: Markup) -> str:
-    """The words of a text on one line, for a title."""
+    """Give the words of a text on one line, for a title."""
     words = html.unescape(nh3.clean(source, tags=set())) if markup == "html" else source
     return " ".join(words.split())
 

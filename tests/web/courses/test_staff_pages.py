@@ -133,3 +133,12 @@ def test_queries_do_not_grow_with_the_class(world, name):
     for number in range(1, 8):
         world.sit(number, right=number % 5)
     assert queries() <= few
+
+
+def test_a_course_and_a_unit_can_be_renamed_but_not_to_a_name_in_use(world):
+    add_questions(world.course, "Series", 1)
+    page = reverse("unit", args=[world.course.pk, world.unit.pk])
+    assert "already has one with that name" in world.staff.post(page, {"name": " series"}).text
+    world.staff.post(reverse("rename-course", args=[world.course.pk]), {"name": "Analysis"})
+    shown = world.staff.post(page, {"name": "LIMITS"}, follow=True).text
+    assert all(name in shown for name in ("<h1>LIMITS</h1>", ">Analysis</a>"))

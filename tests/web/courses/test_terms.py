@@ -87,6 +87,10 @@ def test_an_instructor_moves_a_tutor_to_the_next_term(world):
     term, page = next_term(world), reverse("member", args=[world.course.pk, world.tutor.pk])
     enrol(term, [Entry("new", details={"section": "Lab: 1"})])
     assert re.findall(r'value="(\d+:.*?)"[^>]* checked', world.staff.get(page).text) == [f"{world.term.pk}:A"]
-    staff = world.staff.post(page, {"role": "tutor", "sections": [f"{term.pk}:Lab: 1"]}, follow=True)
+    shown = {"role": "tutor", "initial-sections": [f"{world.term.pk}:A"]}
+    assert f'name="initial-sections" value="{world.term.pk}:A"' in world.staff.get(page).text
+    world.staff.post(page, shown | {"sections": [f"{term.pk}:Lab: 1"]})
+    # A colleague's older page neither gives the old section back nor takes the new one away.
+    staff = world.staff.post(page, shown | {"sections": [f"{world.term.pk}:A"]}, follow=True)
     assert 'Lab: 1 <span class="muted">in Next' in staff.text
     assert browser_of(world.tutor).get(world.url("students")).status_code == 404

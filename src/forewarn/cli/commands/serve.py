@@ -98,11 +98,11 @@ def _serve(options: "Options", demo: bool) -> None:
     if demo:
         from forewarn.web.demo.course import build_demo
 
-        ways_in = build_demo()
+        credentials = build_demo()
         lines += [
             "\nThe course and its students are simulated.",
-            f"Teacher: {options.address}/staff/ as {ways_in.email}, password {ways_in.password}",
-            f"Student: {options.address}{ways_in.student_path} with room code {ways_in.room_code}",
+            f"Teacher: {options.address}/staff/ as {credentials.email}, password {credentials.password}",
+            f"Student: {options.address}{credentials.student_path} with room code {credentials.room_code}",
         ]
     elif path := invitations.first_instructor():
         lines.append(

@@ -13,7 +13,7 @@ MAX_QUESTIONS = 5000
 
 
 def read_questions(name: str, data: bytes) -> list[Draft | Unsupported]:
-    """Every question in a file, in order: as a draft, or with the reason why it cannot be asked."""
+    """Read every question in a file, in order, as a draft or with the reason why it cannot be asked."""
     encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
     text = data.decode(encoding or "utf-8", errors="replace").lstrip("\ufeff")
     if not encoding or "\0" in text:

@@ -68,7 +68,7 @@ class Choice(NamedTuple):
 def multiple_choice(
     title: str, text: Text, choices: Sequence[Choice], feedback: Text, *, shuffle: bool, unit: str, place: str
 ) -> Draft:
-    """A draft in one markup. Feedback on single options joins the worked answer."""
+    """Make a draft whose parts share one markup. Feedback on single options joins the worked answer."""
     remarks = [choice for choice in choices if choice.feedback.source.strip()]
     parts = [text, feedback, *(choice.text for choice in choices), *(choice.feedback for choice in remarks)]
     markdown = all(part.is_pure_markdown for part in parts if part.source.strip())
@@ -100,7 +100,7 @@ def title_of(title: str, text: Text) -> str:
 
 
 def unit_of(category: str) -> str:
-    """The last part of a path such as $course$/top/Limits, in which // stands for a slash."""
+    """Give the last part of a path such as $course$/top/Limits, in which // stands for a slash."""
     parts = [part.replace("\0", "/").strip() for part in category.replace("//", "\0").split("/")]
     names = [part for part in parts if part and part != "top" and not re.fullmatch(r"\$\w+\$", part)]
     return names[-1][:200] if names else ""

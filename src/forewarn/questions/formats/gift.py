@@ -37,7 +37,7 @@ def read_gift(text: str) -> Iterator[Draft | Unsupported]:
 
 
 def _blocks(text: str) -> Iterator[tuple[int, str]]:
-    """The runs of lines between blank ones, without comments, and where each starts."""
+    """Yield each run of lines between blank ones, without comments, and where it starts."""
     first, lines = 0, list[str]()
     for number, line in enumerate([*re.split(r"\r\n|\r|\n", text), ""], start=1):
         if line.lstrip().startswith("//"):
@@ -103,7 +103,7 @@ def _other_kind(answers: str) -> str | None:
 
 
 def _doubt(answers: str, choices: list[Choice]) -> str | None:
-    """Why these options may not be the ones that were meant."""
+    """Say why these options may not be the ones that were meant, if there is a reason."""
     right = [choice for choice in choices if choice.credit >= 1]
     if not right and sum(choice.credit > 0 for choice in choices) > 1:
         return only_multiple_choice("a question with several answers to tick")

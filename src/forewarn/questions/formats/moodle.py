@@ -71,7 +71,7 @@ def _flag(question: Element, name: str) -> bool:
 
 
 def _text(field: Element | None, default: str) -> Text:
-    """A field's words, with the pictures that come with it embedded."""
+    """Give a field's words, with the pictures that come with it embedded."""
     if field is None:
         return Text("", default)
     files = {file.get("path", "/") + file.get("name", ""): file.text or "" for file in field.iterfind("file")}

@@ -13,17 +13,17 @@ GROUP = 4
 
 
 def new_batch() -> str:
-    """Names some new codes or an invitation link, in the address of the page that shows them."""
+    """Name a set of new codes or an invitation link. The name goes in the address of their page."""
     return secrets.token_hex(16)
 
 
 def seed_of(request: HttpRequest, batch: str) -> str:
-    """The secret from which a batch is made. Only this browser can make it again, until it signs out."""
+    """Give the secret from which a batch is made. Only this browser has it, until it signs out."""
     return salted_hmac(__name__, f"{request.session.session_key} {batch}", algorithm="sha256").hexdigest()
 
 
 def student_code(seed: str, student_id: int) -> str:
-    """Four groups. The first finds the student, and the other three are 59 secret bits."""
+    """Make a code of four groups. The first finds the student, and the other three are 59 secret bits."""
     number, base = int(digest(f"{seed} {student_id}"), 16), len(ALPHABET)
     letters = "".join(ALPHABET[number // base**place % base] for place in range(4 * GROUP))
     return "-".join(letters[start : start + GROUP] for start in range(0, len(letters), GROUP))
@@ -34,7 +34,7 @@ def room_code() -> str:
 
 
 def tidy(typed: str) -> str:
-    """A code without the spaces, dashes, letter case and full-width forms that typing adds."""
+    """Remove the spaces, dashes, letter case and full-width forms that typing adds to a code."""
     return "".join(c for c in unicodedata.normalize("NFKC", typed).upper() if c.isascii() and c.isalnum())
 
 

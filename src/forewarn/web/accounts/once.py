@@ -25,7 +25,7 @@ _CLAIMED = "forewarn.submission"
 
 
 class Once:
-    """Middleware. It comes before that of messages, so that a message is stored before a repeat goes on."""
+    """This middleware comes before that of messages, so that a repeat finds the first one's message."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response

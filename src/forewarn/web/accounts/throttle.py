@@ -19,7 +19,7 @@ _recent = prepared.query(lambda key, since: Failures.objects.filter(key=key, sin
 
 
 def blocked(key: str, tries: int = TRIES) -> bool:
-    """Whether `key` has had that many failures within the window."""
+    """Say whether `key` has had that many failures within the window."""
     recent = _recent(digest(key), timezone.now() - WINDOW)
     return any(failures.count >= tries for failures in recent)
 
@@ -34,6 +34,6 @@ def fail(*keys: str) -> None:
 
 
 def address(request: HttpRequest) -> str:
-    """Where a request came from. Of a forwarded list, only the proxy's own entry can be trusted."""
+    """Give the sender's address. Of a forwarded list, only the proxy's own entry can be trusted."""
     forwarded = request.headers.get("X-Forwarded-For", "") if settings.BEHIND_PROXY else ""
     return forwarded.rpartition(",")[2].strip() or str(request.META["REMOTE_ADDR"])

@@ -10,7 +10,6 @@ from forewarn.errors import ForewarnError
 from forewarn.questions import text
 from forewarn.questions.formats import Draft, Unsupported, read_questions
 from forewarn.web.bank.models import Question, Unit, Wording
-from forewarn.web.courses.models import Course
 from forewarn.web.site.database import in_turns, writing
 
 MAX_OPTIONS = 10
@@ -26,8 +25,8 @@ class Imported:
     unsupported: list[Unsupported]
 
 
-def worded(draft: Draft) -> Wording:
-    """A draft checked and rendered, not yet saved."""
+def wording_of(draft: Draft) -> Wording:
+    """Check and render a draft, and give it as a wording that is not yet saved."""
     whole = " ".join([draft.text, draft.explanation, *draft.options])
     if len(whole) > MAX_PICTURE_BYTES * 4 / 3 or len(_PICTURE.sub("", whole)) > MAX_CHARACTERS:
         raise ForewarnError(
@@ -71,7 +70,7 @@ def save_question(question: Question, new: Wording) -> None:
             new.save()
 
 
-def delete(unused: Unit | Question, course: Course) -> None:
+def delete(unused: Unit | Question) -> None:
     try:
         with writing():
             unused.delete()
@@ -82,7 +81,7 @@ def delete(unused: Unit | Question, course: Course) -> None:
 
 
 def key_with(credits: list[float], right: Collection[int]) -> list[float]:
-    """Full marks for the `right` options. Part marks that came with an import stay."""
+    """Give full marks to the `right` options. Part marks that came with an import stay."""
     return [1.0 if option in right else credit % 1 for option, credit in enumerate(credits)]
 
 
@@ -110,7 +109,7 @@ def import_questions(course_id: int, name: str, data: bytes, unit: str = "") -> 
             continue
         try:
             ready.append(
-                (unit or draft.unit or name.rpartition(".")[0][:200] or "Imported", draft, worded(draft))
+                (unit or draft.unit or name.rpartition(".")[0][:200] or "Imported", draft, wording_of(draft))
             )
         except ForewarnError as error:
             unsupported.append(Unsupported(draft.place, draft.title, str(error)))

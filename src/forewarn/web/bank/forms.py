@@ -8,7 +8,16 @@ from forewarn.errors import ForewarnError
 from forewarn.questions import text
 from forewarn.questions.formats import Draft
 from forewarn.web.bank import editing
-from forewarn.web.bank.models import Wording
+from forewarn.web.bank.models import Unit, Wording
+from forewarn.web.site.forms import NamedForm
+
+
+class UnitForm(NamedForm):
+    owner = "course"
+
+    class Meta:
+        model = Unit
+        fields = ["name"]
 
 
 class ImportForm(forms.Form):
@@ -70,6 +79,6 @@ class QuestionForm(forms.Form):
             shuffle=given["shuffle"],
         )
         try:
-            self.wording, given["title"] = editing.worded(draft), draft.title
+            self.wording, given["title"] = editing.wording_of(draft), draft.title
         except ForewarnError as error:
             raise forms.ValidationError(str(error)) from error

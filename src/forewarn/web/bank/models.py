@@ -81,14 +81,14 @@ class Wording(models.Model):
         return self.answered >= CALIBRATED_FROM
 
     def keyed_options(self) -> list[tuple[str, bool]]:
-        """Each option's HTML, and whether it earns the full mark."""
+        """List each option's HTML, and whether it earns the full mark."""
         return [(html, credit == 1) for html, credit in zip(self.options_html, self.credits, strict=True)]
 
     @property
     def question_label(self) -> str:
-        """Its question's id in a `Term`, and so on the reteach page: the same in every term of the course."""
+        """The analysis and the reteach page know the question by this id, in every term of the course."""
         return f"Q{self.question_id}"
 
     def credit(self, choice: int | None) -> float:
-        """The mark for an option, from 0 to 1. A question left blank earns nothing."""
+        """Give the mark for an option, from 0 to 1. A question left blank earns nothing."""
         return 0.0 if choice is None else float(self.credits[choice])

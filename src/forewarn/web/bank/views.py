@@ -1,5 +1,7 @@
 """The question bank."""
 
+from copy import copy
+
 from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
@@ -9,12 +11,11 @@ from django.views.decorators.http import require_POST
 
 from forewarn.errors import ForewarnError
 from forewarn.web.bank import editing
-from forewarn.web.bank.forms import ImportForm, QuestionForm
+from forewarn.web.bank.forms import ImportForm, QuestionForm, UnitForm
 from forewarn.web.bank.models import Question, Wording
 from forewarn.web.courses.access import CourseScope, course_view
 from forewarn.web.site import background, hooks
 from forewarn.web.site.database import writing
-from forewarn.web.site.forms import NameForm
 from forewarn.web.site.pages import numbers, page_of, posted, reporting
 
 
@@ -31,16 +32,13 @@ def unit(request: HttpRequest, scope: CourseScope, unit_id: int) -> HttpResponse
     shown = get_object_or_404(scope.course.units, pk=unit_id)
     if "delete" in request.POST:
         with reporting(request):
-            editing.delete(shown, scope.course)
+            editing.delete(shown)
         return redirect("bank", scope.course.pk)
-    form = NameForm(posted(request), initial={"name": shown.name})
+    form = UnitForm(posted(request), instance=copy(shown))
     if form.is_valid():
-        if scope.course.units.exclude(pk=unit_id).filter(name__iexact=form.cleaned_data["name"]).exists():
-            form.add_error("name", "Another unit has that name.")
-        else:
-            with writing():
-                scope.course.units.filter(pk=unit_id).update(**form.cleaned_data)
-            return redirect("unit", scope.course.pk, unit_id)
+        with writing():
+            form.save()
+        return redirect("unit", scope.course.pk, unit_id)
     findings = hooks.call("question_findings", scope.course)[0]
     wordings = Wording.objects.filter(question__unit=shown, current=True).select_related("question")
     page = page_of(request, wordings.order_by("question__retired", "question"))
@@ -77,7 +75,7 @@ def edit(request: HttpRequest, scope: CourseScope, question_id: int | None = Non
         question = get_object_or_404(Question, unit__course=scope.course, pk=question_id)
         if "delete" in request.POST:
             with reporting(request):
-                editing.delete(question, scope.course)
+                editing.delete(question)
             return redirect("unit", scope.course.pk, question.unit_id)
         old = question.wording
         initial = {**vars(old), **vars(question), "unit": question.unit.name}

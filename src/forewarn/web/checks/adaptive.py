@@ -8,7 +8,7 @@ from forewarn.web.checks.models import Attempt, CheckTest
 
 
 def next_wording(test: CheckTest, attempt: Attempt) -> int | None:
-    """The id of what to ask next, or None if the unit is used up. The attempt need not be saved yet.
+    """Choose the wording to ask next, or None if the unit is used up. The attempt may be unsaved.
 
     The choice is stored as soon as it is made, which is why a student who resumes sees the same question.
     """

@@ -30,7 +30,7 @@ def version_of(course: Course) -> Version:
 
 
 def findings(course: Course) -> Findings | None:
-    """The result of an up-to-date calibration, or None if it takes more than a moment."""
+    """Give the result of an up-to-date calibration, or None if that takes more than a moment."""
     try:
         return calibrate.get(course, patience=2)
     except background.StillWorking:
@@ -83,7 +83,7 @@ def calibrate(course: Course) -> Findings:
 def _scores(
     attempts: QuerySet[Attempt], keys: dict[int, Wording]
 ) -> tuple[list[int], list[int], "FloatArray"]:
-    """The ids of the students and the wordings, and their marks as a matrix."""
+    """Give the ids of the students and the wordings, and their marks as a matrix."""
     import numpy as np
 
     answers = Answer.objects.filter(attempt__in=attempts, wording__voided=False)

@@ -4,11 +4,11 @@ from typing import Any
 
 from django import forms
 
-from forewarn.web.bank.models import Unit, Wording
+from forewarn.web.bank.models import Wording
 from forewarn.web.checks.models import CheckTest
-from forewarn.web.checks.sittings import MAX_LENGTH, fill
+from forewarn.web.checks.sittings import MAX_LENGTH, fill, is_settled
 from forewarn.web.courses.forms import MAX_WEEKS, section_choices
-from forewarn.web.courses.models import Course
+from forewarn.web.site.forms import NamedForm
 from forewarn.words import count
 
 
@@ -18,33 +18,28 @@ class ExtraTimeForm(forms.Form):
     )
 
 
-class TestForm(forms.Form):
-    """Edits `test`. What it asks is settled once a section has been let in."""
+class CheckTestForm(NamedForm):
+    """What a test asks is `settled`, and cannot be edited, once a section has been let in."""
 
-    name = forms.CharField(max_length=200)
+    owner = "term"
     week = forms.IntegerField(min_value=1, max_value=MAX_WEEKS)
-    unit = forms.ModelChoiceField(Unit.objects.none(), empty_label=None)
     length = forms.IntegerField(label="Questions", min_value=1, max_value=MAX_LENGTH)
     minutes = forms.IntegerField(min_value=1, max_value=240)
-    adaptive = forms.BooleanField(
-        required=False,
-        help_text="Each student gets the unit's questions that tell most about them, one at a time. "
-        "It pays from about 20 questions a unit.",
-    )
 
-    def __init__(self, course: Course, test: CheckTest, settled: bool, data: Any) -> None:
-        initial = {name: getattr(test, name, None) for name in self.base_fields}
-        super().__init__(data, initial=initial)
-        self.test, self.settled = test, settled
-        self.fields["unit"].queryset = course.units.all()  # type: ignore[attr-defined]
+    class Meta:
+        model = CheckTest
+        fields = ["name", "week", "unit", "length", "minutes", "adaptive"]
+        help_texts = {
+            "adaptive": "Each student gets the unit's questions that tell most about them, one at a time. "
+            "It pays from about 20 questions a unit."
+        }
+
+    def __init__(self, data: Any, test: CheckTest) -> None:
+        super().__init__(data, instance=test)
+        self.settled = bool(test.pk) and is_settled(test)
+        self.fields["unit"].queryset = test.term.course.units.all()  # type: ignore[attr-defined]
         for name in ("unit", "length", "adaptive"):
-            self.fields[name].disabled = settled
-
-    def clean_name(self) -> str:
-        name = " ".join(self.cleaned_data["name"].split())
-        if self.test.term.tests.exclude(pk=self.test.pk).filter(name__iexact=name).exists():
-            raise forms.ValidationError("This term has a test with that name.")
-        return name
+            self.fields[name].disabled = self.settled
 
     def clean(self) -> None:
         unit, length = self.cleaned_data.get("unit"), self.cleaned_data.get("length")
@@ -53,12 +48,10 @@ class TestForm(forms.Form):
             if available < length:
                 self.add_error("length", f"“{unit}” has only {count(available, 'question')} to ask.")
 
-    def save(self) -> None:
-        for name, value in self.cleaned_data.items():
-            setattr(self.test, name, value)
+    def save(self, commit: bool = True) -> Any:
         if not self.settled:
-            fill(self.test)
-        self.test.save()
+            fill(self.instance)
+        return super().save(commit)
 
 
 class OpenForm(forms.Form):

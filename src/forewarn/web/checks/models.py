@@ -63,7 +63,7 @@ class Arrangement(models.Model):
 
 
 def running(now: datetime) -> Q:
-    """The attempts that still take answers."""
+    """Select the attempts that still take answers."""
     return Q(submitted=False, deadline__gte=now - GRACE)
 
 

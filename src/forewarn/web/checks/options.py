@@ -18,7 +18,7 @@ THIRDS = 3
 
 @dataclass(frozen=True)
 class Row:
-    """One option, or none for a blank. `shares` is by third, weakest first, and None where it had nobody."""
+    """A row counts one option, or the blanks. `shares` has one for each third of the class, weakest first."""
 
     html: str | None
     credit: float

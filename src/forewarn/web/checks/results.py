@@ -33,8 +33,8 @@ class Standing(StrEnum):
     EXCUSED = "Excused"
 
 
-class Register:
-    """Who has sat some tests of a term, at one instant: everyone, or just `student`."""
+class Attendance:
+    """This says who has sat some of a term's tests, at one instant. It covers everyone, or just `student`."""
 
     def __init__(self, tests: Iterable[CheckTest], student: Student | None = None) -> None:
         self.now = timezone.now()
@@ -71,20 +71,20 @@ class Register:
         return bool(arrangement and arrangement.reopened_until and self.now < arrangement.reopened_until)
 
     def may_start(self, test: CheckTest, student: Student) -> bool:
-        """Whether the room code would let them in."""
+        """Say whether the room code would let the student in."""
         sitting = self.sittings.get((test.pk, student.section))
         is_open = sitting is not None and self.now < sitting.closes
         return is_open and student.enrolled_in(test.week) and (test.pk, student.pk) not in self.working
 
     def first_under_way(self) -> set[int]:
-        """The tests in progress that no section has finished. Later sittings do not take a week back."""
+        """Give the tests in progress that no section has finished yet."""
         busy = Attempt.objects.filter(running(self.now), test__in=self.tests)
         working = set(busy.values_list("test", "student__section"))
         over = {key for key, sitting in self.sittings.items() if sitting.closes <= self.now} - working
         return self.in_progress() - {test for test, _ in over}
 
     def in_progress(self) -> set[int]:
-        """The tests that a section may still start, or that someone is working on."""
+        """Give the tests that a section may still start, or that someone is working on."""
         open_now = {test for (test, _), sitting in self.sittings.items() if self.now < sitting.closes}
         return open_now | {test for (test, _), working in self.working.items() if working}
 
@@ -120,7 +120,7 @@ def data_version(*terms: CourseTerm) -> Version:
 
 
 def check_term(term: CourseTerm, sections: Sequence[str] | None = None) -> "Term":
-    """A term's roster and check tests, for all sections or some. Heavy: call it in a background job.
+    """Build a `Term` of the roster and check tests, for all sections or some. It is for background jobs.
 
     An attempt counts once it is over, and a question left blank in it is wrong. A voided question
     was never asked. Nobody is absent until their section's sitting has closed.
@@ -134,16 +134,16 @@ def check_term(term: CourseTerm, sections: Sequence[str] | None = None) -> "Term
     begun = Exists(Sitting.objects.filter(test=OuterRef("pk"))) | Exists(
         Attempt.objects.filter(test=OuterRef("pk"))
     )
-    register = Register(term.tests.filter(begun).select_related("unit"))
+    attendance = Attendance(term.tests.filter(begun).select_related("unit"))
     columns = dict.fromkeys(["student", "quiz", "item", "question", "status"], pl.String)
     schema = pl.Schema({**columns, "week": pl.Int32, "score": pl.Float64})
     others = dict.fromkeys(sorted({name for s in students for name in s.other_columns}), pl.String)
-    under_way = register.first_under_way()
+    under_way = attendance.first_under_way()
     return Term.build(
-        pl.concat([schema.to_frame(), *(_answers(register, test, students) for test in register.tests)]),
+        pl.concat([schema.to_frame(), *(_answers(attendance, test, students) for test in attendance.tests)]),
         roster=pl.DataFrame([_roster_row(s) for s in students], schema={**ROSTER_SCHEMA, **others}),
         quizzes=[
-            Quiz(test.name, test.week, test.unit.name, open=test.pk in under_way) for test in register.tests
+            Quiz(test.name, test.week, test.unit.name, open=test.pk in under_way) for test in attendance.tests
         ],
         settings=Settings(weeks=term.weeks, simulated=term.simulated),
         name=term.name,
@@ -165,15 +165,15 @@ def _roster_row(student: Student) -> dict[str, object]:
     }
 
 
-def _answers(register: Register, test: CheckTest, students: list[Student]) -> "pl.DataFrame":
-    """A row for each answer in a finished attempt, and one for each student who has none."""
+def _answers(attendance: Attendance, test: CheckTest, students: list[Student]) -> "pl.DataFrame":
+    """Give a row for each answer in a finished attempt, and one for each student who has none."""
     import polars as pl
 
     from forewarn.term import ABSENT, ANSWERED, EXCUSED, NOT_ASKED, UNMARKED
 
     statuses = {Standing.ABSENT: ABSENT, Standing.EXCUSED: EXCUSED, Standing.FINISHED: UNMARKED}
     standings = pl.DataFrame(
-        [(s.pk, s.label, statuses.get(register.standing(test, s), NOT_ASKED)) for s in students],
+        [(s.pk, s.label, statuses.get(attendance.standing(test, s), NOT_ASKED)) for s in students],
         {"id": pl.Int64, "student": pl.String, "status": pl.String},
         orient="row",
     )
@@ -210,7 +210,7 @@ def _answers(register: Register, test: CheckTest, students: list[Student]) -> "p
 
 
 def term_archive(term_id: int, sections: tuple[str, ...] | None) -> bytes:
-    """A background job: the check tests as a zipped term folder."""
+    """Zip the check tests as a term folder. It is a background job."""
     from forewarn.readers import term_files
 
     return zipped(term_files(check_term(CourseTerm.objects.get(pk=term_id), sections)))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from forewarn.web.checks.models import Answer, CheckTest
-from forewarn.web.checks.results import Register
+from forewarn.web.checks.results import Attendance
 from forewarn.web.courses.models import Student
 
 
@@ -34,7 +34,7 @@ class Marked:
 
     @property
     def options(self) -> list[Option]:
-        """In the order in which the student saw them."""
+        """The options are in the order in which the student saw them."""
         wording, choice = self.answer.wording, self.answer.choice
         return [Option(wording.options_html[o], wording.credits[o], o == choice) for o in self.answer.order]
 
@@ -54,11 +54,11 @@ class Review:
 
 
 def reviews(student: Student, tests: Iterable[CheckTest], *, for_student: bool = False) -> list[Review]:
-    """The tests that the student has finished. They see none that they may take up again."""
-    book = Register(tests, student)
-    over = [test for test in book.tests if book.working.get((test.pk, student.pk)) is False]
+    """Mark the student's finished tests. `for_student` leaves out those unreleased or reopened."""
+    attendance = Attendance(tests, student)
+    over = [test for test in attendance.tests if attendance.working.get((test.pk, student.pk)) is False]
     if for_student:
-        over = [test for test in over if test.released and not book.reopened(test, student)]
+        over = [test for test in over if test.released and not attendance.reopened(test, student)]
     answers = Answer.objects.filter(attempt__student=student, attempt__test__in=over)
     marked: dict[int, list[Marked]] = {}
     for answer in answers.select_related("wording", "attempt").order_by("position"):
@@ -67,6 +67,6 @@ def reviews(student: Student, tests: Iterable[CheckTest], *, for_student: bool =
 
 
 def topics_to_revisit(finished: Iterable[Review]) -> list[tuple[CheckTest, int]]:
-    """The tests with a question that was missed, and how many; most missed first."""
+    """List the tests in which questions were missed, with their number, most missed first."""
     missed = Counter({review.test: sum(q.credit < 1 for q in review.counted) for review in finished})
     return (+missed).most_common()

@@ -10,7 +10,7 @@ from forewarn.errors import ForewarnError
 from forewarn.web.accounts import codes
 from forewarn.web.bank.models import Wording, WordingSet
 from forewarn.web.checks.models import Arrangement, Attempt, CheckTest, Sitting, running
-from forewarn.web.checks.results import Register
+from forewarn.web.checks.results import Attendance
 from forewarn.web.courses.models import CourseTerm, Student
 from forewarn.web.site.database import writing
 from forewarn.words import count
@@ -20,7 +20,7 @@ REOPENED_FOR = timedelta(days=7)
 
 
 def pool(test: CheckTest) -> WordingSet:
-    """The questions that the test can ask now."""
+    """Give the wordings that the test can ask now."""
     askable = Wording.objects.askable()
     if test.adaptive:
         return askable.filter(question__unit=test.unit_id)
@@ -43,7 +43,7 @@ def fill(test: CheckTest) -> None:
 
 
 def is_settled(test: CheckTest) -> bool:
-    """Whether it is too late to change what the test asks."""
+    """Say whether the test is open or has attempts, so that its questions can no longer change."""
     return test.attempts.exists() or test.sittings.filter(closes__gt=timezone.now()).exists()
 
 
@@ -107,14 +107,14 @@ def cancel(test: CheckTest, sections: Collection[str]) -> None:
 
 def release(test: CheckTest, released: bool) -> None:
     with writing():
-        if released and Register([test]).in_progress():
+        if released and Attendance([test]).in_progress():
             raise ForewarnError("The test is open, or someone is still working. Release it when they finish.")
         test.released = released
         test.save(update_fields=["released"])
 
 
 def arrange(test: CheckTest, student: Student, *, excused: bool = False, reopened: bool = False) -> None:
-    """Excuse a student, or give them the full time again with no room code. Neither undoes both."""
+    """Excuse a student, or reopen the test for them. With neither flag set, both are removed."""
     if reopened:
         if test.released and test.attempts.filter(student=student).exists():
             raise ForewarnError(
@@ -127,7 +127,7 @@ def arrange(test: CheckTest, student: Student, *, excused: bool = False, reopene
 
 
 def set_extra_time(student: Student, extra_time: int) -> None:
-    """A rise also reaches a test that the student has already started."""
+    """Set a student's extra time. An increase also lengthens a test that they have already started."""
     with writing():
         before = Student.objects.select_for_update().get(pk=student.pk).extra_time
         Student.objects.filter(pk=student.pk).update(extra_time=extra_time)
@@ -146,7 +146,7 @@ def merge_attempts(kept: Student, duplicate: Student) -> None:
 
 
 def _check_questions(test: CheckTest) -> None:
-    """Once anyone has sat the test, later sections go without a question that has been voided."""
+    """Refuse a test that has too few questions. Once someone has sat it, one question is enough."""
     available = pool(test).count()
     if available < (1 if test.attempts.exists() else test.length):
         remedy = f"Add questions to “{test.unit}”" if test.adaptive else "Choose its questions again"

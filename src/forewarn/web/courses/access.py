@@ -43,7 +43,7 @@ class CourseScope:
         return terms if self.is_instructor else terms.filter(pk__in=self.member.tutored.values("term"))
 
     def render(self, request: HttpRequest, template: str, status: int = 200, **context: Any) -> HttpResponse:
-        """A page that extends courses/course_base.html or courses/term_base.html."""
+        """Draw a page that extends courses/course_base.html or courses/term_base.html."""
         return render(request, template, {"scope": self, **context}, status=status)
 
 
@@ -69,7 +69,7 @@ class TermScope(CourseScope):
 
 
 def course_view(*, tutors: bool = False) -> Callable[[View], View]:
-    """Turn the URL's `course_id` into a `CourseScope`. For instructors, and for tutors if it says so."""
+    """Turn the URL's `course_id` into a `CourseScope`. Tutors are refused unless `tutors` is set."""
 
     def decorate(view: View) -> View:
         @wraps(view)
@@ -82,7 +82,7 @@ def course_view(*, tutors: bool = False) -> Callable[[View], View]:
 
 
 def term_view(*, tutors: bool = False) -> Callable[[View], View]:
-    """Turn the URL's `term_id` into a `TermScope`. For instructors, and for tutors if it says so."""
+    """Turn the URL's `term_id` into a `TermScope`. Tutors are refused unless `tutors` is set."""
 
     def decorate(view: View) -> View:
         @wraps(view)
@@ -103,7 +103,7 @@ def term_view(*, tutors: bool = False) -> Callable[[View], View]:
 
 
 def staff_of(term: CourseTerm) -> list[Membership]:
-    """The course's instructors and the term's tutors, each with their `sections` in this term."""
+    """List the course's instructors and the term's tutors, each with their `sections` in this term."""
     members = term.course.staff.select_related("user").prefetch_related("tutored")
     return [member for member in members.order_by("user__first_name", "pk") if _teaches(member, term)]
 
@@ -126,7 +126,7 @@ def _admitted(scope: Scope, tutors: bool) -> Scope:
 
 
 def searched(request: HttpRequest, scope: TermScope) -> QuerySet[Student]:
-    """The visible students who match the search box of courses/search.html."""
+    """Give the visible students who match the search box of courses/search.html."""
     students = scope.students.order_by("section", "label")
     if words := request.GET.get("q", "").replace("\0", "").strip():
         return students.filter(

@@ -5,8 +5,9 @@ from typing import Any
 
 from django import forms
 
-from forewarn.web.courses.enrolment import DETAILS, MAX_STUDENTS
+from forewarn.web.courses.enrolment import MAX_STUDENTS
 from forewarn.web.courses.models import CourseTerm, Membership, Role
+from forewarn.web.site.forms import ChangesForm, NamedForm
 from forewarn.words import natural_key
 
 MAX_WEEKS = 60
@@ -17,7 +18,8 @@ def section_choices(sections: list[str], prefix: object = "") -> list[tuple[str,
     return [(f"{prefix}:{name}", name or "No section") for name in sections]
 
 
-class TermForm(forms.ModelForm):  # type: ignore[type-arg]
+class TermForm(NamedForm):
+    owner = "course"
     weeks = forms.IntegerField(
         label="Teaching weeks", min_value=1, max_value=MAX_WEEKS, required=False, help_text="If you know."
     )
@@ -29,12 +31,9 @@ class TermForm(forms.ModelForm):  # type: ignore[type-arg]
         help_texts = {"name": "For example, Spring 2027.", "start": "A term learns from those before it."}
         widgets = {"start": forms.DateInput({"type": "date"}, "%Y-%m-%d")}
 
-    def clean_name(self) -> str:
-        name: str = self.cleaned_data["name"]
-        others = CourseTerm.objects.filter(course=self.instance.course_id).exclude(pk=self.instance.pk)
-        if "name" in self.changed_data and others.filter(name__iexact=name).exists():
-            raise forms.ValidationError("This course has a term with that name.")
-        return name
+
+class TermSettingsForm(ChangesForm, TermForm):
+    pass
 
 
 class NextTermForm(TermForm):
@@ -84,7 +83,7 @@ class RoleForm(forms.Form):
         held = list(member.tutored.values_list("term", "section")) if member else []
         initial = {"role": member.role, "sections": [f"{t}:{name}" for t, name in held]} if member else {}
         super().__init__(data, initial=initial)
-        groups = []
+        self.fields["sections"].show_hidden_initial, groups = True, []
         for term in terms:
             if names := {*term.sections(), *(name for t, name in held if t == term.pk)}:
                 groups.append((term.name, section_choices(sorted(names, key=natural_key), term.pk)))
@@ -93,9 +92,15 @@ class RoleForm(forms.Form):
     def clean_sections(self) -> list[tuple[int, str]]:
         if self.cleaned_data.get("role") != Role.TUTOR:
             return []
-        if not self.cleaned_data["sections"]:
+        field: Any = self.fields["sections"]
+        # A colleague's change since the page was shown stays.
+        shown, ticked = (
+            set(field.hidden_widget().value_from_datadict(self.data, {}, "initial-sections")),
+            set(self.cleaned_data["sections"]),
+        )
+        if not (chosen := set(self.initial.get("sections", ())) - (shown - ticked) | (ticked - shown)):
             raise forms.ValidationError("Tick the tutor's sections. They come from the term's class list.")
-        return [(int(term), name) for term, name in (v.split(":", 1) for v in self.cleaned_data["sections"])]
+        return [(int(term), name) for term, name in (value.split(":", 1) for value in sorted(chosen))]
 
 
 class InvitationForm(RoleForm):
@@ -103,23 +108,12 @@ class InvitationForm(RoleForm):
     field_order = ["note"]
 
 
-class StudentForm(forms.Form):
-    """Once valid, `changes` has the details that its user changed, so a colleague's edit of others stays."""
-
+class StudentForm(ChangesForm):
     name = forms.CharField(max_length=200, required=False)
     email = forms.CharField(max_length=200, required=False)
     section = forms.CharField(max_length=200, required=False)
     joined_week = forms.IntegerField(label="Joined in week", min_value=0, max_value=MAX_WEEKS, required=False)
     left_week = forms.IntegerField(label="Gone from week", min_value=0, max_value=MAX_WEEKS, required=False)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        for name, field in self.fields.items():
-            field.show_hidden_initial = not self.is_bound or f"initial-{name}" in self.data
-
-    @property
-    def changes(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in self.changed_data if name in DETAILS}
 
 
 class NewStudentForm(StudentForm):

@@ -26,7 +26,7 @@ def invite(token: str = "", **fields: Any) -> str:
 
 
 def first_instructor() -> str | None:
-    """A new set-up link in place of any earlier one, for as long as nobody has an account."""
+    """Make a set-up link in place of any earlier one, unless someone already has an account."""
     if User.objects.exists():
         return None
     Invitation.objects.all().delete()

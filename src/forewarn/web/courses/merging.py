@@ -37,7 +37,7 @@ def merge(kept: Student, duplicate: Student) -> None:
 
 
 def _references(kept: Student, duplicate: Student) -> Iterator[tuple[QuerySet[Any], str, list[Any]]]:
-    """For each table that refers to students: the duplicate's rows, the column, and the rows that clash."""
+    """Yield, for each table about students, the duplicate's rows, the column and the rows that clash."""
     relations: Any = Student._meta.get_fields(include_hidden=True)
     for relation in (each for each in relations if each.auto_created and not each.concrete):
         model, column = relation.related_model, relation.field.name

@@ -22,13 +22,13 @@ def issue_codes(students: Sequence[Student], seed: str = "") -> list[str]:
 
 
 def issued_from(seed: str, students: Iterable[Student]) -> list[tuple[Student, str]]:
-    """The students whose present code was made from `seed`, each with that code."""
+    """List the students whose present code was made from `seed`, each with that code."""
     made = ((student, codes.student_code(seed, student.pk)) for student in students)
     return [(student, code) for student, code in made if codes.digest(codes.tidy(code)) == student.code_hash]
 
 
 def student_with_code(typed: str, address: str) -> Student | None:
-    """Whose code this is.
+    """Find the student to whom a typed code belongs.
 
     Wrong guesses count against the code's first group, from whatever address, and lock that code
     alone. So guessing gets nowhere, while the rest of a hall behind the same address signs in.

@@ -33,14 +33,14 @@ EMAIL = "teacher@example.edu"
 
 
 @dataclass(frozen=True)
-class WaysIn:
+class Credentials:
     email: str
     password: str
     student_path: str
     room_code: str
 
 
-def build_demo() -> WaysIn:
+def build_demo() -> Credentials:
     password = secrets.token_urlsafe(9)
     with writing():
         course = Course.objects.create(name="Calculus I")
@@ -60,13 +60,13 @@ def build_demo() -> WaysIn:
         room_code = sittings.open_for(today, [students[0].section], minutes=24 * 60)
         calibration.calibrate.refresh(course)
         add_follow_up(*terms)
-    return WaysIn(EMAIL, password, reverse("join", args=[code]), room_code)
+    return Credentials(EMAIL, password, reverse("join", args=[code]), room_code)
 
 
 def simulated_term(
     course: Course, name: str, size: int, seed: int, weeks_ago: int
 ) -> tuple[CourseTerm, Term]:
-    """A term with a test on each of the course's units, of which those before today have been sat."""
+    """Make a term with a test on each of the course's units. The tests before today have been sat."""
     units, began = list(course.units.all()), timezone.now() - timedelta(weeks=weeks_ago)
     truth, rng = simulation(size, seed, weeks=len(units)), np.random.default_rng(seed)
     term = start_term(course, name, began.date(), len(units), simulated=True)
@@ -103,7 +103,7 @@ def simulated_term(
 def _sit(
     ability: FloatArray, size: int, fixed: IntArray, adaptive: bool, rng: np.random.Generator
 ) -> tuple[IntArray, BoolArray]:
-    """Which questions each student gets, and which they would get right. A unit runs from easy to hard."""
+    """Draw which questions each student gets, and which they get right. A unit runs from easy to hard."""
     items = irt.Items(0.9, np.linspace(-1.6, 1.0, size))
     right = rng.random((len(ability), size)) < items.expected(ability)
     asked, rows = np.tile(fixed, (len(ability), 1)), np.arange(len(ability))
@@ -117,7 +117,7 @@ def _sit(
 def _answer(
     attempt: Attempt, position: int, wording: Wording, right: bool, rng: np.random.Generator
 ) -> Answer:
-    """The first wrong option is the common mistake."""
+    """Draw a right or a wrong answer. Of the wrong options, the first is chosen most often."""
     fitting = [option for option, credit in enumerate(wording.credits) if (credit == 1) == right]
     choice = fitting[int(len(fitting) * rng.random() ** 2)]
     order = rng.permutation(len(wording.options)).tolist()

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from forewarn.report import Report
-from forewarn.web.checks.results import Register
+from forewarn.web.checks.results import Attendance
 from forewarn.web.courses.models import CourseTerm, Student
 from forewarn.web.lists.models import IssuedList
 from forewarn.web.lists.week import Week
@@ -49,7 +49,7 @@ def update(term: CourseTerm, week: Week) -> None:
     )
     # While students are handing in, the list changes by the second. An edition waits for them, but the
     # first waits only for the first section.
-    register = Register(term.tests.filter(week=new.week))
+    register = Attendance(term.tests.filter(week=new.week))
     is_being_sat = register.in_progress() if last else register.first_under_way()
     if not is_being_sat and not (last and _are_alike(last, new)):
         new.save()

@@ -4,7 +4,7 @@ from django import template
 
 from forewarn.web.checks.forms import ExtraTimeForm
 from forewarn.web.checks.models import CheckTest
-from forewarn.web.checks.results import Register, Standing
+from forewarn.web.checks.results import Attendance, Standing
 from forewarn.web.checks.review import Review, reviews
 from forewarn.web.courses.models import Student
 
@@ -13,9 +13,9 @@ register = template.Library()
 
 @register.simple_tag
 def tests_of(student: Student) -> list[tuple[CheckTest, Standing, Review | None]]:
-    book = Register(student.term.tests.all(), student)
-    marked = {review.test.pk: review for review in reviews(student, book.tests)}
-    return [(test, book.standing(test, student), marked.get(test.pk)) for test in book.tests]
+    attendance = Attendance(student.term.tests.all(), student)
+    marked = {review.test.pk: review for review in reviews(student, attendance.tests)}
+    return [(test, attendance.standing(test, student), marked.get(test.pk)) for test in attendance.tests]
 
 
 @register.simple_tag

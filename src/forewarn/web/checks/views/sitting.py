@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from forewarn.web.checks import calibration, sittings
 from forewarn.web.checks.forms import ExtraTimeForm, OpenForm
 from forewarn.web.checks.models import Answer, CheckTest, running
-from forewarn.web.checks.results import Register, Standing
+from forewarn.web.checks.results import Attendance, Standing
 from forewarn.web.checks.review import reviews
 from forewarn.web.checks.views.tests import test_of
 from forewarn.web.courses.access import TermScope, searched, term_view
@@ -53,9 +53,12 @@ def live(request: HttpRequest, scope: TermScope, test_id: int) -> HttpResponse:
 @term_view(tutors=True)
 def register(request: HttpRequest, scope: TermScope, test_id: int) -> HttpResponse:
     test = test_of(scope, test_id)
-    book = Register([test])
+    attendance = Attendance([test])
     students = searched(request, scope).defer("other_columns")
-    rows = [(student, book.standing(test, student), book.reopened(test, student)) for student in students]
+    rows = [
+        (student, attendance.standing(test, student), attendance.reopened(test, student))
+        for student in students
+    ]
     totals = Counter(standing for _, standing, _ in rows)
     if (wanted := request.GET.get("standing")) in totals:
         rows = [row for row in rows if row[1] == wanted]
@@ -67,7 +70,7 @@ def register(request: HttpRequest, scope: TermScope, test_id: int) -> HttpRespon
 
 @term_view(tutors=True)
 def one_student(request: HttpRequest, scope: TermScope, test_id: int, student_id: int) -> HttpResponse:
-    """What one student was asked and answered, and the exceptions that can be made for them."""
+    """Show what one student was asked and answered, and let staff excuse them or reopen the test."""
     test, student = test_of(scope, test_id), get_object_or_404(scope.students, pk=student_id)
     if request.method == "POST":
         with reporting(request):
@@ -75,14 +78,14 @@ def one_student(request: HttpRequest, scope: TermScope, test_id: int, student_id
             sittings.arrange(test, student, excused=excused, reopened=reopened and not excused)
             messages.success(request, "Saved.")
         return redirect("script", scope.term.pk, test.pk, student.pk)
-    book = Register([test], student)
+    attendance = Attendance([test], student)
     return scope.render(
         request,
         "checks/script.html",
         test=test,
         student=student,
-        standing=book.standing(test, student),
-        reopened=book.reopened(test, student),
+        standing=attendance.standing(test, student),
+        reopened=attendance.reopened(test, student),
         review=next(iter(reviews(student, [test])), None),
     )
 

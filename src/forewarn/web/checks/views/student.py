@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from forewarn.web.checks import queries, taking
 from forewarn.web.checks.models import CheckTest
-from forewarn.web.checks.results import Register, Standing
+from forewarn.web.checks.results import Attendance, Standing
 from forewarn.web.checks.review import reviews, topics_to_revisit
 from forewarn.web.courses.models import Student
 from forewarn.web.courses.student_access import student_view
@@ -20,12 +20,12 @@ def home(request: HttpRequest, student: Student) -> HttpResponse:
 
 
 def _home(request: HttpRequest, student: Student, problem: str = "") -> HttpResponse:
-    book = Register(queries.tests(student.term_id), student)
+    attendance = Attendance(queries.tests(student.term_id), student)
     now, earlier = [], []
-    for test in book.tests:
-        standing = book.standing(test, student)
-        reopened = book.reopened(test, student)
-        if reopened or standing == Standing.WORKING or book.may_start(test, student):
+    for test in attendance.tests:
+        standing = attendance.standing(test, student)
+        reopened = attendance.reopened(test, student)
+        if reopened or standing == Standing.WORKING or attendance.may_start(test, student):
             minutes = round(taking.time_allowed(test, student).total_seconds() / 60, 2)
             minutes = int(minutes) if minutes.is_integer() else minutes
             working = standing == Standing.WORKING and not reopened

@@ -1,5 +1,7 @@
 """Planning a term's check tests, and their results."""
 
+from copy import copy
+
 from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
@@ -8,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from forewarn.web.bank.models import Wording
 from forewarn.web.checks import options, sittings
-from forewarn.web.checks.forms import TestForm
+from forewarn.web.checks.forms import CheckTestForm
 from forewarn.web.checks.models import Attempt, CheckTest, Sitting
 from forewarn.web.checks.results import term_archive
 from forewarn.web.courses.access import TermScope, term_view
@@ -49,17 +51,16 @@ def index(request: HttpRequest, scope: TermScope) -> HttpResponse:
 @term_view()
 def edit(request: HttpRequest, scope: TermScope, test_id: int | None = None) -> HttpResponse:
     test = _next_test(scope) if test_id is None else test_of(scope, test_id)
-    form = TestForm(scope.course, test, bool(test.pk) and sittings.is_settled(test), posted(request))
+    form = CheckTestForm(posted(request), copy(test))
     if not form.is_valid():
         return scope.render(request, "checks/test_edit.html", test=test, form=form)
     with writing():
-        form.save()
-    return redirect("test", scope.term.pk, test.pk)
+        return redirect("test", scope.term.pk, form.save().pk)
 
 
 @term_view()
 def questions(request: HttpRequest, scope: TermScope, test_id: int) -> HttpResponse:
-    """Which of the unit's questions a fixed test asks."""
+    """Let an instructor choose which of the unit's questions a fixed test asks."""
     test = test_of(scope, test_id)
     settled = sittings.is_settled(test)
     offered = sittings.pool(test) if settled else Wording.objects.askable().filter(question__unit=test.unit)
@@ -108,7 +109,7 @@ def export(request: HttpRequest, scope: TermScope) -> HttpResponse:
 
 
 def _next_test(scope: TermScope) -> CheckTest:
-    """The next week and the next unit, with the last test's format."""
+    """Propose a test for the next week and the next unit, in the last test's format."""
     last = scope.term.tests.last()
     test = CheckTest(term=scope.term, week=last.week + 1 if last else 1)
     test.name = f"Week {test.week}"

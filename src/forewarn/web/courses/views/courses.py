@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count
+from django.forms import modelform_factory
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -14,12 +15,11 @@ from django.views.decorators.http import require_POST
 
 from forewarn.web.accounts.access import signed_in_user
 from forewarn.web.courses.access import CourseScope, TermScope, course_view, term_view
-from forewarn.web.courses.forms import CourseForm, NextTermForm, TermForm
+from forewarn.web.courses.forms import CourseForm, NextTermForm, TermSettingsForm
 from forewarn.web.courses.models import Course, CourseTerm, Role
 from forewarn.web.courses.staff import admit
 from forewarn.web.courses.terms import start_term
 from forewarn.web.site.database import writing
-from forewarn.web.site.forms import NameForm
 from forewarn.web.site.pages import posted
 
 
@@ -66,7 +66,7 @@ def course(request: HttpRequest, scope: CourseScope) -> HttpResponse:
 @course_view()
 @require_POST
 def rename(request: HttpRequest, scope: CourseScope) -> HttpResponse:
-    form = NameForm(request.POST)
+    form = modelform_factory(Course, fields=["name"])(request.POST)
     if form.is_valid():
         Course.objects.filter(pk=scope.course.pk).update(**form.cleaned_data)
     return redirect("course", scope.course.pk)
@@ -74,10 +74,10 @@ def rename(request: HttpRequest, scope: CourseScope) -> HttpResponse:
 
 @term_view()
 def term_settings(request: HttpRequest, scope: TermScope) -> HttpResponse:
-    form = TermForm(posted(request), instance=copy(scope.term))
+    form = TermSettingsForm(posted(request), instance=copy(scope.term))
     if not form.is_valid():
         return scope.render(request, "courses/term_settings.html", form=form)
     with writing():
-        CourseTerm.objects.filter(pk=scope.term.pk).update(**form.cleaned_data)
+        CourseTerm.objects.filter(pk=scope.term.pk).update(**form.changes())
     messages.success(request, "Saved.")
     return redirect("term-settings", scope.term.pk)

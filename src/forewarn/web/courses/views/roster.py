@@ -30,7 +30,7 @@ def index(request: HttpRequest, scope: TermScope) -> HttpResponse:
 def add(request: HttpRequest, scope: TermScope) -> HttpResponse:
     form = NewStudentForm(posted(request))
     if form.is_valid():
-        entries = [enrolment.Entry(form.cleaned_data["student"], details=form.changes)]
+        entries = [enrolment.Entry.of_row(form.changes())]
         if not (known := enrolment.match(scope.students, entries)[0]):
             return redirect("student", scope.term.pk, enrolment.enrol(scope.term, entries).students[0].pk)
         form.add_error("student", f"That id or email belongs to {known} ({known.label}).")
@@ -78,7 +78,7 @@ def student(request: HttpRequest, scope: TermScope, student_id: int) -> HttpResp
     details = StudentForm(request.POST if "details" in request.POST else None, initial=vars(person))
     if not details.is_valid():
         return scope.render(request, "courses/student.html", student=person, details=details)
-    enrolment.enrol(scope.term, [enrolment.Entry(person.label, details=details.changes)])
+    enrolment.enrol(scope.term, [enrolment.Entry(person.label, details=details.changes())])
     messages.success(request, "Saved.")
     return redirect("student", scope.term.pk, person.pk)
 

@@ -50,7 +50,7 @@ def invited(request: HttpRequest, batch: str) -> HttpResponse:
 @login_required
 @require_POST
 def invite_colleague(request: HttpRequest) -> HttpResponse:
-    """A link for someone who will run courses of their own."""
+    """Invite someone who will run courses of their own."""
     if not signed_in_user(request).is_staff:
         raise PermissionDenied
     return invite(request)

@@ -7,17 +7,17 @@ const trouble = document.getElementById("trouble");
 const page = form.dataset.page;
 const deadline = Number(form.dataset.deadline);
 const GRACE = 5000;
-const shelf = `unsaved answers ${form.dataset.attempt}`;
+const storageKey = `unsaved answers ${form.dataset.attempt}`;
 
 // Choices that the server has yet to acknowledge, by position. They outlast a reload.
-const unsaved = new Map(JSON.parse(sessionStorage.getItem(shelf) ?? "[]").filter(([p]) => questions.has(p)));
+const unsaved = new Map(JSON.parse(sessionStorage.getItem(storageKey) ?? "[]").filter(([p]) => questions.has(p)));
 const sinceSent = performance.now() - (performance.getEntriesByType("navigation")[0]?.responseStart ?? 0);
 let offset = Number(form.dataset.now) + Math.round(sinceSent) - Date.now();
 let sending = null, refused = false, leaving = false;
 
 const serverTime = () => Date.now() + offset;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-const shelve = () => sessionStorage.setItem(shelf, JSON.stringify([...unsaved]));
+const storeUnsaved = () => sessionStorage.setItem(storageKey, JSON.stringify([...unsaved]));
 const tick = (position, option) => (questions.get(position).querySelectorAll("input")[option].checked = true);
 
 function say(position, text, failed = false) {
@@ -59,7 +59,7 @@ async function send(position, choice) {
   if (reply.now) offset = reply.now - Date.now();
   if (unsaved.get(position) !== choice) return true;
   unsaved.delete(position);
-  shelve();
+  storeUnsaved();
   if (reply.refused) {
     for (const lost of [position, ...unsaved.keys()]) say(lost, "Not saved", true);
     stop(reply.refused, page, "Continue");
@@ -86,7 +86,7 @@ const flush = () => (sending ??= sendAll().finally(() => (sending = null)));
 form.addEventListener("change", (event) => {
   const { position } = event.target.closest("[data-position]").dataset;
   unsaved.set(position, { option: event.target.value, at: serverTime() });
-  shelve();
+  storeUnsaved();
   say(position, "Saving…");
   flush();
 });

@@ -1,4 +1,4 @@
-// Small comforts for every page. Each is switched on by a data- attribute.
+// Optional behaviour that any page can use. Each is switched on by a data- attribute.
 "use strict";
 
 // A browser names a radio button by its formula's bare symbols, in which 1/2 and 12 sound alike.
@@ -21,7 +21,7 @@ function spoken(node) {
   return readings[node.localName] ?? parts.join(" ");
 }
 
-function dress(root) {
+function enhance(root) {
   for (const option of root.querySelectorAll("label.option")) {
     if (option.querySelector("math")) option.control.setAttribute("aria-label", spoken(option));
   }
@@ -44,7 +44,7 @@ async function fragment(url, options) {
 function fill(element, html) {
   const focused = element.contains(document.activeElement) && document.activeElement.id;
   element.innerHTML = html;
-  dress(element);
+  enhance(element);
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
@@ -129,7 +129,7 @@ document.addEventListener("click", (event) => {
     actions[name]?.(value, event);
   }
 });
-dress(document);
+enhance(document);
 document.querySelectorAll("[data-live]").forEach(keepFresh);
 document.querySelectorAll("[data-preview]").forEach(previewWhileTyping);
 document.querySelectorAll("[data-until-ready]").forEach(reloadWhenReady);
