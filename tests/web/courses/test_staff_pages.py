@@ -142,3 +142,10 @@ def test_a_course_and_a_unit_can_be_renamed_but_not_to_a_name_in_use(world):
     world.staff.post(reverse("rename-course", args=[world.course.pk]), {"name": "Analysis"})
     shown = world.staff.post(page, {"name": "LIMITS"}, follow=True).text
     assert all(name in shown for name in ("<h1>LIMITS</h1>", ">Analysis</a>"))
+
+
+@pytest.mark.parametrize(("typed", "found"), [("lukasz", ["id-002"]), ("b", ["id-004", "id-005", "id-006"])])
+def test_students_are_found_by_a_name_as_typed_or_by_section(world, typed, found):
+    world.term.students.filter(label="id-002").update(name="Łukasz Nowak")
+    page = world.staff.get(world.url("students"), {"q": typed}).context["page"]
+    assert [student.label for student in page] == found

@@ -11,12 +11,13 @@ from typing import Any, TypeVar
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
 from forewarn.web.courses.models import Course, CourseTerm, Membership, Role, Student
 from forewarn.web.site.background import StillWorking
+from forewarn.web.site.search import is_found, words_of
 
 Scope = TypeVar("Scope", bound="CourseScope")
 View = Callable[..., HttpResponseBase]
@@ -125,11 +126,10 @@ def _admitted(scope: Scope, tutors: bool) -> Scope:
     return scope
 
 
-def searched(request: HttpRequest, scope: TermScope) -> QuerySet[Student]:
-    """Give the visible students who match the search box of courses/search.html."""
-    students = scope.students.order_by("section", "label")
-    if words := request.GET.get("q", "").replace("\0", "").strip():
-        return students.filter(
-            Q(name__icontains=words) | Q(label__icontains=words) | Q(section__iexact=words)
-        )
-    return students
+def searched(request: HttpRequest, scope: TermScope) -> list[Student]:
+    """List the visible students who match the search box of courses/search.html."""
+    students = list(scope.students.order_by("section", "label").defer("other_columns"))
+    if not (sought := words_of(request.GET.get("q", ""))):
+        return students
+    in_section = [student for student in students if words_of(student.section) == sought]
+    return in_section or [student for student in students if is_found(sought, student.name, student.label)]

@@ -21,7 +21,6 @@ class CourseTerm(models.Model):
     weeks = models.PositiveSmallIntegerField(null=True, blank=True)
     simulated = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)
-    revision = models.PositiveIntegerField(default=0)
 
     class Meta:
         ordering = ["-start", "-id"]

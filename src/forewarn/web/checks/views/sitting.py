@@ -54,7 +54,7 @@ def live(request: HttpRequest, scope: TermScope, test_id: int) -> HttpResponse:
 def register(request: HttpRequest, scope: TermScope, test_id: int) -> HttpResponse:
     test = test_of(scope, test_id)
     attendance = Attendance([test])
-    students = searched(request, scope).defer("other_columns")
+    students = searched(request, scope)
     rows = [
         (student, attendance.standing(test, student), attendance.reopened(test, student))
         for student in students
