@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from forewarn.web.bank.models import Wording
+from forewarn.web.bank.models import Unit, Wording
 from forewarn.web.checks.models import CheckTest
 from forewarn.web.checks.sittings import MAX_LENGTH, fill, is_settled
 from forewarn.web.courses.forms import MAX_WEEKS, section_choices
@@ -23,6 +23,7 @@ class CheckTestForm(NamedForm):
 
     owner = "term"
     week = forms.IntegerField(min_value=1, max_value=MAX_WEEKS)
+    unit = forms.ModelChoiceField(Unit.objects.none(), empty_label=None)
     length = forms.IntegerField(label="Questions", min_value=1, max_value=MAX_LENGTH)
     minutes = forms.IntegerField(min_value=1, max_value=240)
 
