@@ -137,22 +137,30 @@ def _sums_others(entry: Entry, earlier: list[Entry]) -> bool:
     # The next quiz of a series is no total, even where completion marks make it equal to the others.
     if not work.is_column or (title.numbers and any(series) and title.numbers not in series):
         return False
-    marks = np.nan_to_num(work.total[:SAMPLE])
-    summed, parts = np.zeros(len(marks)), 0
-    # A mean may skip blanks or count them as 0, so those with no blank are looked at on their own too.
-    complete = np.ones(len(marks), dtype=np.bool_)
-    for other in (each.work for each in reversed(earlier)):
-        if other.findings is not work.findings or len(other) != len(work):
-            return False
-        summed, parts = summed + np.nan_to_num(other.total[:SAMPLE]), parts + other.held
-        restated = title.numbers and (other.named.series, other.named.numbers) == (
-            title.series,
-            title.numbers,
-        )
-        if parts == 1 and np.array_equal(marks, summed):
-            return False
-        complete &= ~np.isnan(other.total[:SAMPLE]) | (not other.held)
+    parts = [
+        e
+        for e in reversed(earlier)
+        if e.held and e.work.findings is work.findings and len(e.work) == len(work)
+    ]
+    totals = np.array([part.work.total[:SAMPLE] for part in parts]).reshape(
+        len(parts), len(work.total[:SAMPLE])
+    )
+    marks, sums = np.nan_to_num(work.total[:SAMPLE]), np.nancumsum(totals, axis=0)
+    if not parts or np.array_equal(marks, sums[0]):
+        return False
+    restated = bool(title.numbers) and (parts[0].title.series, parts[0].title.numbers) == (
+        title.series,
+        title.numbers,
+    )
+    # Only sums that rise and fall with the marks are worth a closer look.
+    alike = (sums - sums.mean(axis=1, keepdims=True)) @ marks > len(marks) * sums.std(
+        axis=1
+    ) * marks.std() / 2
+    alike[0] &= restated
+    for last in np.flatnonzero(alike):
+        # A mean may skip blanks or count them as 0, so those with no blank are looked at on their own.
+        complete = ~np.isnan(totals[: last + 1]).any(axis=0)
         rows = complete if complete.sum() >= 10 else slice(None)
-        if (parts > 1 or restated) and follows_from(marks[rows], summed[rows]):
+        if follows_from(marks[rows], sums[last, rows]):
             return True
     return False

@@ -40,6 +40,8 @@ def answer_rows(work: Assessment, name: str, closing: Closing, in_gradebooks: Bo
     row, item = np.nonzero(~uniform[:, None] & ~marks.are(Status.NOT_ASKED))
     stated = state[row, item]
     stated[stated == Status.BLANK.value] = missed
+    sat = work.attempts.version
+    versions = Column.of([*sat, ""]) if len(work.origins) > 1 else Column.blank(len(work) + 1)
     return AnswerRows(
         np.append(work.student[row], others).astype(np.int32),
         Column([name], np.zeros(len(row) + len(others), dtype=np.int32)),
@@ -47,7 +49,7 @@ def answer_rows(work: Assessment, name: str, closing: Closing, in_gradebooks: Bo
         np.append(marks.score[row, item], np.full(len(others), NAN)),
         np.append(marks.maximum[row, item], np.full(len(others), marks.maximum.max(axis=0).sum())),
         np.append(stated, whole[others]),
-        Column.of([*work.attempts.version, ""]).take(np.append(row, np.full(len(others), len(work)))),
+        versions.take(np.append(row, np.full(len(others), len(work)))),
     )
 
 
