@@ -57,11 +57,16 @@ def simulation(students: int = 1127, seed: int = 0, **options: Any) -> Simulatio
     quizzes = [
         Quiz(default_quiz_name(week), week, questions.topic(week)) for week in range(1, design.weeks + 1)
     ]
-    shown = questions.with_copying(group.ability, design, copying)
+    shown = questions.with_copying(group.ability, design.copied_weeks, copying)
     if design.adaptive:
         asked, marks = sit_adaptively(shown, group.present, bank, design, quizzing)
     else:
-        asked, marks = _sit_quizzes(shown, bank, design, quizzing)
+        copied = (
+            questions.with_copying(group.ability, range(1, design.weeks + 1), copying)
+            if design.copied_questions
+            else shown
+        )
+        asked, marks = _sit_quizzes(shown, copied, bank, design, quizzing)
     answers = _answers(ids, group.present, asked, marks, design)
     if design.midterm_week is not None:
         quizzes.append(Quiz(MIDTERM, design.midterm_week, kind="midterm"))
@@ -81,14 +86,16 @@ def simulation(students: int = 1127, seed: int = 0, **options: Any) -> Simulatio
 
 
 def _sit_quizzes(
-    ability: FloatArray, bank: Bank, design: Design, rng: np.random.Generator
+    ability: FloatArray, copied: FloatArray, bank: Bank, design: Design, rng: np.random.Generator
 ) -> tuple[IntArray, IntArray]:
     """The questions asked and the marks won, each as weeks x students x questions."""
     asked = np.empty((design.weeks, len(ability), design.questions), dtype=np.int32)
     marks = np.empty(asked.shape, dtype=np.int8)
     for week in range(design.weeks):
         asked[week] = questions.hand_out(len(ability), design, rng)
-        marks[week] = questions.answer(bank.chance(week, asked[week], ability[:, week]), design, rng)
+        chance, first = bank.chance(week, asked[week], ability[:, week]), slice(design.copied_questions)
+        chance[:, first] = bank.chance(week, asked[week][:, first], copied[:, week])
+        marks[week] = questions.answer(chance, design, rng)
     return asked, marks
 
 

@@ -29,6 +29,7 @@ class Design:
     The class
         ability_shift: added to every ability, in SD. The exam follows.
         copied_weeks: weeks in which most weak students hand in a strong student's work.
+        copied_questions: how many of every quiz's questions they copy in the same way.
         exam_link: from 1 down to 0, where the exam has nothing to do with quizzes or attendance.
 
     What is recorded
@@ -49,6 +50,7 @@ class Design:
 
     ability_shift: float = 0.0
     copied_weeks: Collection[int] = ()
+    copied_questions: int = 0
     exam_link: float = 1.0
 
     question_ids: bool = False
@@ -75,6 +77,9 @@ class Design:
             "at least one student, week and question": min(students, self.weeks, self.questions) >= 1,
             "seeds of 0 or more": min(seed, self.bank_seed) >= 0,
             "a pool that holds at least one quiz's questions": self.unit_size >= self.questions,
+            "no more copied questions than a quiz has, and none if it is adaptive": (
+                0 <= self.copied_questions <= (0 if self.adaptive else self.questions)
+            ),
             "an exam link from 0 to 1": 0 <= self.exam_link <= 1,
             f"its midterm and copied weeks within weeks 1 to {self.weeks}": all(
                 1 <= week <= self.weeks for week in named_weeks

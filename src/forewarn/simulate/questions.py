@@ -1,5 +1,6 @@
 """The simulated question bank, and how students answer it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,10 +57,10 @@ def draw_bank(design: Design) -> Bank:
     )
 
 
-def with_copying(ability: FloatArray, design: Design, rng: np.random.Generator) -> FloatArray:
-    """The ability behind the work handed in: in copied weeks, most weak students borrow a strong one."""
+def with_copying(ability: FloatArray, weeks: Iterable[int], rng: np.random.Generator) -> FloatArray:
+    """The ability behind the work handed in: in those weeks, most weak students borrow a strong one."""
     shown = ability.copy()
-    for week in sorted(set(design.copied_weeks)):
+    for week in sorted(set(weeks)):
         own = ability[:, week - 1]
         copies = (own < np.quantile(own, 0.4)) & (rng.random(len(own)) < 0.8)
         shown[copies, week - 1] = np.quantile(own, 0.9)
