@@ -1,14 +1,16 @@
 """Forecast later OULAD terms from earlier ones, and print the table in docs/accuracy.md.
 
-    python -m benchmarks.accuracy OULAD_FOLDER
+    python -m benchmarks.accuracy OULAD_FOLDER [CAMPUS_FOLDER]
 
-The built-in weights are refitted without the module that is being scored.
+The built-in weights are refitted without the module that is being scored. CAMPUS_FOLDER holds a term
+folder for each term of a face-to-face course, named so that they sort oldest first.
 """
 
 import hashlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +19,13 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.fit_weights import fit_weights
 from benchmarks.oulad import MODULES, read_terms
 from benchmarks.timing import print_row
+from forewarn import read_term
 from forewarn.risk.builtin import Weights
 from forewarn.risk.cohort import Replay
 from forewarn.risk.estimate import Options
+from forewarn.risk.flags import Rule
 from forewarn.risk.methods import METHODS
+from forewarn.risk.ranges import failure_range
 from forewarn.term import Term
 
 SMALL_CLASS = 60
@@ -30,6 +35,7 @@ GOALS = {
     "small class": (0.812, 0.095),
     "new layout": (0.800, 0.215),
     "first term": (0.810, 0.200),
+    "campus": (0.818, 0.210),
 }
 EXAMS = [
     f"DDD-{past}-exam DDD-{now}-exam"
@@ -65,6 +71,12 @@ def suites() -> dict[str, list[Case]]:
     }
 
 
+def neighbouring(names: list[str]) -> list[Case]:
+    """Each term from the one before it and from the one after it, in weeks 5 and 7."""
+    pairs = [*pairwise(names), *pairwise(names[::-1])]
+    return [Case(f"{past} {now}", week) for past, now in pairs for week in (5, 7)]
+
+
 def small_class(term: Term, sample: int) -> Term:
     students = sorted(
         term.roster["student"], key=lambda id_: hashlib.sha256(f"{sample}:{id_}".encode()).digest()
@@ -75,36 +87,58 @@ def small_class(term: Term, sample: int) -> Term:
     return Term.build(answers, roster=roster, outcomes=term.outcomes, settings=term.settings)
 
 
-def score(
-    case: Case, method: str, terms: dict[str, Term], weights: dict[str, Weights]
-) -> tuple[float, float]:
-    """AUC, and Brier skill against always answering the past fail rate (or the stated one)."""
+def score(case: Case, method: str, terms: dict[str, Term], weights: dict[str, Weights]) -> list[float]:
+    """AUC, Brier skill, and whether the 80% ranges held the failures in the class, the list and the rest.
+
+    Skill is against always answering the past fail rate, or the stated one.
+    """
     *earlier, term = (terms[name] for name in case.terms.split())
     if case.sample:
         earlier = [small_class(past, case.sample) for past in earlier]
     if not earlier and method != "default":
-        return np.nan, np.nan
+        return [np.nan] * 5
     failed = Replay(term).at(case.week).failed
     now = Replay(term.until(case.week)).at(case.week)
     past = [Replay(other).matching(now) for other in earlier]
     rate = past[0].failed.mean() if past else round(failed.mean() * 20) / 20
-    options = Options(expect_fail_rate=None if past else rate, weights=weights[term.name[:3]])
-    risk = METHODS[method](now, past, options).risk
-    return roc_auc_score(failed, risk), 1 - np.mean((risk - failed) ** 2) / np.mean((rate - failed) ** 2)
+    options = Options(expect_fail_rate=None if past else rate, weights=weights.get(term.name[:3]))
+    found = METHODS[method](now, past, options)
+    listed = Rule().flag(found.risk, now)
+    figures = [
+        roc_auc_score(failed, found.risk),
+        1 - np.mean((found.risk - failed) ** 2) / np.mean((rate - failed) ** 2),
+    ]
+    for students in (slice(None), listed, ~listed):
+        low, high = failure_range(found.risk[students], found.drift)
+        figures.append(low <= failed[students].sum() <= high)
+    return figures
 
 
-def main() -> None:
-    terms = read_terms(Path(sys.argv[1]))
+def measure(oulad: Path, campus: Path | None, methods: Iterable[str]) -> dict[str, np.ndarray]:
+    """For each suite, the figures of `score` as methods x cases x figures."""
+    terms, cases = read_terms(oulad), suites()
     weights = {
         out: fit_weights(term for name, term in terms.items() if not name.startswith(out)) for out in MODULES
     }
-    print_row(["AUC / skill", "cases", *METHODS, "goal"], header=True)
-    for suite, cases in suites().items():
-        means = [
-            np.mean([score(case, method, terms, weights) for case in cases], axis=0) for method in METHODS
-        ]
-        cells = ["" if np.isnan(auc) else f"{auc:.3f} / {skill:.3f}" for auc, skill in (*means, GOALS[suite])]
-        print_row([suite, len(cases), *cells])
+    if campus:
+        folders = sorted(folder for folder in campus.iterdir() if folder.is_dir())
+        terms |= {folder.name: read_term(folder) for folder in folders}
+        cases["campus"] = neighbouring([folder.name for folder in folders])
+    return {
+        suite: np.array([[score(case, method, terms, weights) for case in own] for method in methods])
+        for suite, own in cases.items()
+    }
+
+
+def main() -> None:
+    found = measure(Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2:] else None, METHODS)
+    print_row(["AUC / skill", "cases", *METHODS, "goal", "in the 80% range"], header=True)
+    for suite, figures in found.items():
+        means = [*figures[..., :2].mean(axis=1), GOALS[suite]]
+        cells = ["" if np.isnan(auc) else f"{auc:.3f} / {skill:.3f}" for auc, skill in means]
+        print_row([suite, figures.shape[1], *cells, int(figures[0, :, 2].sum())])
+    held = np.concatenate([figures[0, :, 2:] for figures in found.values()]).mean(axis=0)
+    print("\nThe ranges held for {:.0%} of classes, {:.0%} of lists and {:.0%} of the rest.".format(*held))
 
 
 if __name__ == "__main__":

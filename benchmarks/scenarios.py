@@ -6,7 +6,7 @@ The tests hold these same figures to their bounds. Placement tests are off unles
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -36,13 +36,24 @@ def choose(**options: Any) -> Choices:
 
 
 @cache
-def runs(both: Choices = (), now: Choices = (), week: int = 7, method: str = "default") -> list[Run]:
-    """Forecast a term from the one before it. `both` are options of the two terms, `now` of the later."""
+def runs(
+    both: Choices = (),
+    now: Choices = (),
+    week: int = 7,
+    method: str = "default",
+    *,
+    repeats: bool | None = None,
+) -> list[Run]:
+    """Forecast a term from the one before it. `both` are options of the two terms, `now` of the later.
+
+    `repeats` is the later term's `same_questions`. If it is False, all questions count alike.
+    """
     found = []
     for seed in SEEDS:
         shared = {"placement": False, "bank_seed": seed} | dict(both)
         last = forewarn.simulate_term(seed=2 * seed, **shared)
         term = forewarn.simulate_term(seed=2 * seed + 1, **shared | dict(now))
+        term = replace(term, settings=replace(term.settings, same_questions=repeats))
         result = forewarn.forecast(term, [last], week=week, method=method)
         table = result.table.join(term.outcomes, on="student")
         found.append(Run(table["risk"].to_numpy(), ~table["passed"].to_numpy(), repr(result)))
@@ -69,6 +80,7 @@ def spread(found: list[Run]) -> float:
 
 PLACED = choose(placement=True)
 COPIED = choose(copied_weeks=(2, 3, 5))
+UNEVEN = choose(copied_questions=3)
 WEAKER = choose(ability_shift=-0.5)
 HARDER = choose(bank_seed=99, difficulty_shift=0.5)
 UNRELATED = choose(exam_link=0.0)
@@ -83,6 +95,9 @@ FIGURES: dict[str, Callable[[], float]] = {
     "Copying in three weeks: AUC, default": lambda: auc(runs(COPIED)),
     "Copying in three weeks: AUC, neighbours": lambda: auc(runs(COPIED, method="neighbours")),
     "Copying in three weeks: AUC, percent": lambda: auc(runs(COPIED, method="percent")),
+    "Three of five questions copied: AUC, with a weight for each": lambda: auc(runs(UNEVEN)),
+    "Three of five questions copied: AUC, with all alike": lambda: auc(runs(UNEVEN, repeats=False)),
+    "No question copied: AUC, with all alike": lambda: auc(runs(repeats=False)),
     "Quizzes unrelated to the exam: SD of the risks": lambda: spread(runs(UNRELATED)),
     "AUC at week 7": lambda: auc(runs()),
     "AUC at week 7 with a midterm": lambda: auc(runs(choose(midterm_week=7))),

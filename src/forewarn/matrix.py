@@ -49,6 +49,7 @@ class Matrix:
     scores: students x items, the share of the marks from 0 to 1, and NaN where there is none.
     cells: students x items, the `Presence` that an item's own row states, or `NO_ROW`.
     presence: students x quizzes, as `Presence`.
+    versions: students x quizzes, a number for the version that was sat, and 0 where none is named.
     known_from: per student, the first week in which anything showed that they are in the class.
     """
 
@@ -58,6 +59,7 @@ class Matrix:
     scores: FloatArray
     cells: NDArray[np.int8]
     presence: NDArray[np.int8]
+    versions: IntArray
     known_from: IntArray
 
     @classmethod
@@ -86,6 +88,11 @@ class Matrix:
         first_row = np.where(stated != NO_ROW, weeks, never).min(axis=1, initial=never)
         known_from = np.where(term.roster["listed"].to_numpy(), joined, np.maximum(joined, first_row))
 
+        versions = np.zeros(presence.shape, dtype=np.int32)
+        if _labels(answers["version"]):
+            named = answers["version"].is_not_null().to_numpy()
+            versions[row[named], quiz[named]] = _codes(answers["version"].drop_nulls()).astype(np.int32) + 1
+
         items, column = _columns(answers, quiz)
         if term.roster.height * items.height > MAX_CELLS:
             raise ForewarnError(
@@ -99,7 +106,7 @@ class Matrix:
         share = pl.when(pl.col("max_score") > 0).then(pl.col("score") / pl.col("max_score")).clip(0, 1)
         scores[row, column] = answers.select(share.cast(pl.Float32)).to_series().to_numpy()
         cells[row, column] = level
-        return cls(term.roster, quizzes, items, scores[:, :-1], cells[:, :-1], presence, known_from)
+        return cls(term.roster, quizzes, items, scores[:, :-1], cells[:, :-1], presence, versions, known_from)
 
     def at(self, week: int) -> "Matrix":
         """The students enrolled in that week, and the quizzes up to it."""
@@ -117,6 +124,7 @@ class Matrix:
             scores=self.scores[:, :width],
             cells=self.cells[:, :width],
             presence=self.presence[:, : len(quizzes)],
+            versions=self.versions[:, : len(quizzes)],
         )
 
     def rows(self, keep: BoolArray) -> "Matrix":
@@ -129,6 +137,7 @@ class Matrix:
             scores=self.scores[keep],
             cells=self.cells[keep],
             presence=self.presence[keep],
+            versions=self.versions[keep],
             known_from=self.known_from[keep],
         )
 
@@ -177,6 +186,13 @@ class Matrix:
             taken = self.cells[self.presence[:, quiz] == Presence.TAKEN, self.columns(quiz)]
             drawn[quiz] = np.count_nonzero(taken > Presence.NOT_ASKED) < DRAWN_BELOW * taken.size
         return drawn
+
+    @cached_property
+    def versioned(self) -> BoolArray:
+        """Per quiz, whether those who took it sat more than one version."""
+        taken = self.presence == Presence.TAKEN
+        highest = self.versions.max(axis=0, where=taken, initial=0)
+        return np.asarray((taken & (self.versions != highest)).any(axis=0))
 
     def absent_as_wrong(self) -> FloatArray:
         """The scores as the paper reads them, with zeros for missed work.

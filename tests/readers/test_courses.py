@@ -232,7 +232,7 @@ def test_results_that_go_against_the_exam_mark_are_the_courses(tmp_path):
 def test_a_finished_terms_withdrawals_are_not_dated_by_hindsight():
     files = {"g.csv": gradebook(quizzes(3)), "roster.csv": "student,status\ns1,W\ns99,W\ns2,"}
     term = read(files | {"outcomes.csv": "student,passed\ns1,W\ns2,1"}).term
-    assert term.roster["left_week"].is_null().all()
+    assert term.roster["left_week"].drop_nulls().to_list() == [term.quizzes[-1].week + 1] * 2
 
 
 def test_a_falling_turnout_leaves_only_the_newest_quiz_open():

@@ -57,7 +57,15 @@ def test_weeks_without_a_mark_do_not_wash_out_the_earlier_ones(status):
 
 @pytest.mark.parametrize(
     ("planned", "past_weeks", "past_planned", "matched"),
-    [(14, 12, None, 7), (14, 7, None, 4), (14, 12, 12, 6), (4, 14, 14, 7), (14, 14, 2, 7), (14, 16, 14, 7)],
+    [
+        (14, 12, None, 7),
+        (14, 7, None, 7),
+        (14, 6, None, 3),
+        (14, 12, 12, 6),
+        (4, 14, 14, 7),
+        (14, 14, 2, 7),
+        (14, 16, 14, 7),
+    ],
 )
 def test_a_missing_or_wrong_length_matches_the_sensible_week(planned, past_weeks, past_planned, matched):
     past = course(1, students=40, weeks=past_weeks, planned=past_planned)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import forewarn
+from benchmarks.accuracy import measure
 from forewarn.risk.cohort import Replay
 from forewarn.risk.estimate import Options
 from forewarn.risk.methods import METHODS
@@ -44,3 +45,9 @@ def test_the_chance_of_not_sitting_is_part_of_the_risk_and_finds_the_no_shows():
     assert (found.no_show <= found.risk).all()
     assert found.no_show.sum() == pytest.approx(away.sum(), rel=0.3)
     assert found.no_show[away].mean() > 8 * found.no_show[~away].mean()
+
+
+def test_about_four_in_five_ranges_hold_on_real_terms(shared):
+    found = measure(shared / "oulad/source", shared / "campus", ["default"])
+    held = np.concatenate([figures[0, :, 2:] for figures in found.values()]).mean(axis=0)
+    assert held == pytest.approx(0.8, abs=0.1)

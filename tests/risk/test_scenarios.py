@@ -6,6 +6,7 @@ from benchmarks.scenarios import (
     COPIED,
     HARDER,
     PLACED,
+    UNEVEN,
     UNRELATED,
     WEAKER,
     auc,
@@ -42,6 +43,12 @@ def test_copied_weeks_are_discounted():
     assert auc(runs(COPIED)) > 0.01 + max(
         auc(runs(COPIED, method=name)) for name in ("neighbours", "percent")
     )
+
+
+def test_question_weights_gain_where_questions_differ_and_cost_nothing_elsewhere():
+    assert auc(runs(UNEVEN)) > auc(runs(UNEVEN, repeats=False)) + 0.01
+    assert all("they count for more" in run.said for run in runs(UNEVEN))
+    assert auc(runs()) > auc(runs(repeats=False)) - 0.001
 
 
 def test_unrelated_quizzes_give_the_base_rate_and_say_so():

@@ -11,7 +11,7 @@ from forewarn.evaluation import scoring
 from forewarn.evaluation.trials import COMPARED, DEFAULT, FOLDS, Trial, run_trial
 from forewarn.evaluation.verdict import judged_weeks, trusted_from, verdict
 from forewarn.readers import TermLike
-from forewarn.risk import history
+from forewarn.risk import history, no_shows
 from forewarn.risk.cohort import Replay
 from forewarn.risk.flags import Rule
 from forewarn.term import Outcome, Term
@@ -241,4 +241,4 @@ def _notes(terms: Sequence[Term], names: Sequence[str]) -> tuple[str, ...]:
         known = term.outcomes.drop_nulls("passed")
         if unknown := term.roster.join(known, on="student", how="anti").height:
             notes.append(f"Left out of {name}, with no known outcome: {count(unknown, 'student')}.")
-    return (*notes, *history.reading_notes(terms))
+    return (*notes, *no_shows.questions(terms), *history.reading_notes(terms))

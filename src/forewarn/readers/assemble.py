@@ -86,9 +86,9 @@ def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
         ),
         name=name,
     )
-    # In a finished term leavers stay, since dating their leaving by their last answer would be hindsight.
-    if not term.has_outcomes:
-        term = replace(term, roster=with_leavers(term.roster, register, log))
+    # In a finished term leavers stay to the end, since dating them by their last answer would be hindsight.
+    left = max((quiz.week for quiz in term.quizzes), default=0) + 1 if term.has_outcomes else 1
+    term = replace(term, roster=with_leavers(term.roster, register, log, left))
     counts = count_outcomes(term, results, log) if results else None
     questions = sorted(
         log.questions, key=lambda question: (not question.blocks, not question.blocks_outcomes)

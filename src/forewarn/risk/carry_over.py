@@ -1,14 +1,15 @@
 """Whether this class can be compared with a past one on the same questions, and if so how it differs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 
 from forewarn import irt
-from forewarn.arrays import FloatArray, logit
+from forewarn.arrays import FloatArray, IntArray, logit
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.features import same_quizzes
+from forewarn.risk.telling import at_ceiling, trust
 
 _FEWEST_ITEMS = 3
 # How far the log odds of a repeated question drift between terms, beyond the class's own shift.
@@ -21,11 +22,15 @@ _USUAL_SHIFT = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`shift` is in SD of the past class, whose abilities are `past_ability`. Both None: not comparable."""
+    """`shift` is in SD of the past class, whose abilities are `past_ability`. Both None: not comparable.
+
+    `repeats` has a row for each question that both classes were asked: its column in this one and in that.
+    """
 
     why: str
     shift: float | None = None
     past_ability: FloatArray | None = None
+    repeats: IntArray = field(default_factory=lambda: np.empty((0, 2), dtype=np.int64))
 
     def note(self, past: str) -> str:
         """The decision, in a teacher's words."""
@@ -44,10 +49,23 @@ class Comparison:
 def compare(now: Cohort, past: Cohort) -> Comparison:
     """Score this class on the past class's calibration of the questions that both were asked."""
     if now.matrix is past.matrix:
-        return Comparison("they are one class")
+        return Comparison("they are one class", repeats=now.derived(_own_questions))
     pairs, why = _repeated(now, past)
     if pairs.height < _FEWEST_ITEMS:
         return Comparison(why if pairs.is_empty() else "too few questions are repeated to compare them")
+    # Marks that have stopped measuring would pass for a stronger class.
+    pairs = pairs.filter(~at_ceiling(now, [past])[pairs["quiz_index"].to_numpy()])
+    if pairs.height < _FEWEST_ITEMS or trust(now, [past]) < 1:
+        return Comparison("the marks on repeated questions tell too little to compare them")
+    repeats = pairs.select("ours", "theirs").to_numpy().astype(np.int64)
+    return replace(_measured(now, past, pairs, why), repeats=repeats)
+
+
+def _own_questions(cohort: Cohort) -> IntArray:
+    return _questions(cohort, "ours").select("ours", theirs="ours").to_numpy().astype(np.int64)
+
+
+def _measured(now: Cohort, past: Cohort, pairs: pl.DataFrame, why: str) -> Comparison:
     fit = irt.fit(past.matrix.scores[:, pairs["theirs"].to_numpy()])
     ours = irt.score(now.matrix.scores[:, pairs["ours"].to_numpy()], fit.items)
     classes = [group.ability[~np.isnan(group.ability)] for group in (ours, fit)]
@@ -94,7 +112,9 @@ def _questions(cohort: Cohort, name: str) -> pl.DataFrame:
     """The columns that are single questions. A quiz of one or two items holds totals."""
     attempts = pl.Series([quiz.attempt for quiz in cohort.matrix.quizzes]).gather(cohort.matrix.item_quiz)
     items = cohort.matrix.items.with_row_index(name).with_columns(attempt=attempts)
-    return items.filter(pl.len().over("quiz_index") >= _FEWEST_ITEMS)
+    # In a quiz with versions, one label may stand for several questions.
+    named = pl.col("question").is_not_null() | ~pl.Series(cohort.matrix.versioned[cohort.matrix.item_quiz])
+    return items.filter(named & (pl.len().over("quiz_index") >= _FEWEST_ITEMS))
 
 
 def _support(now: Cohort, past: Cohort, pairs: pl.DataFrame) -> float:

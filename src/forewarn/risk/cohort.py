@@ -9,10 +9,10 @@ from weakref import WeakValueDictionary
 import numpy as np
 import polars as pl
 
-from forewarn.arrays import BoolArray, FloatArray
+from forewarn.arrays import BoolArray, FloatArray, IntArray
 from forewarn.matrix import Matrix, Presence
 from forewarn.risk.neighbours import PaperTrends, paper_trends
-from forewarn.term import Term
+from forewarn.term import Term, default_quiz_name
 
 T = TypeVar("T")
 # Quizzes usually run through at least this share of a term.
@@ -61,22 +61,67 @@ class Replay:
     def pace(self, now: "Cohort") -> float:
         """How many weeks of this finished term go to one week of `now`'s.
 
-        The terms count as equally long where `now`'s length is not stated or has been overrun, and where
-        this one's is not stated but its quizzes nearly reach the other's end: last weeks often have none.
+        The terms count as equally long unless both state a length, or `now` has already held more
+        quizzes than this whole term did. A length that has been overrun counts as not stated.
         """
         own, planned = self.term.settings.weeks, now.term.settings.weeks
         if planned is None or planned < now.week or planned == own:
             return 1.0
-        unsure = own is None and _QUIZZED_SHARE * planned <= self.length <= planned
-        return 1.0 if unsure else self.length / planned
+        outgrown = self._ends_elsewhere(now) and len(now.matrix.quizzes) > len(self.matrix.quizzes)
+        return self.length / planned if own or outgrown else 1.0
 
     def week_like(self, week: int, now: "Cohort") -> int:
-        """The week of this finished term at the same share of its length as `week` is of `now`'s term."""
-        return min(max(int(week * self.pace(now) + 0.5 + 1e-9), self.weeks[0]), self.length)
+        """The week of this finished term that is as far through it as `week` is through `now`'s term.
+
+        A gradebook without dates numbers fortnightly quizzes 1, 2, 3, where downloads put them in weeks
+        2, 4, 6. So terms of one length are matched by their quizzes where the weeks may not compare.
+        """
+        pace, held = self.pace(now), [quiz for quiz in now.matrix.quizzes if quiz.week <= week]
+        if pace == 1 and held:
+            own = {quiz.name: quiz.week for quiz in self.matrix.quizzes}
+            reached = held[-1].week
+            if all(quiz.name in own and quiz.name != default_quiz_name(quiz.week) for quiz in held):
+                reached = max(own[quiz.name] for quiz in held)
+            elif self._ends_elsewhere(now):
+                reached = self.matrix.quizzes[: len(held)][-1].week
+            week = week if reached == held[-1].week else reached
+        return min(max(int(week * pace + 0.5 + 1e-9), self.weeks[0]), self.length)
+
+    def _ends_elsewhere(self, now: "Cohort") -> bool:
+        """Whether this term states no length, and its quizzes end far from where `now`'s term will."""
+        planned = now.term.settings.weeks
+        if self.term.settings.weeks or planned is None or planned < now.week:
+            return False
+        return not _QUIZZED_SHARE * planned <= self.length <= planned
 
     def matching(self, now: "Cohort") -> "Cohort":
         """This finished term at the point that `now` has reached."""
-        return self.at(self.week_like(now.week, now))
+        cohort = self.at(self.week_like(now.week, now))
+        stay = ~self._gone_by_then(cohort, now)
+        if stay.all() or not cohort.known[stay].any():
+            return cohort
+        return Cohort(self, cohort.week, cohort.matrix.rows(stay), cohort.failed[stay], cohort.marks[stay])
+
+    def _gone_by_then(self, cohort: "Cohort", now: "Cohort") -> BoolArray:
+        """Who had probably withdrawn already, where this term records who withdrew but not when.
+
+        Those who have withdrawn from `now` are on no list, so the same share of this class is not learned
+        from: the leavers whose work stopped first.
+        """
+        left = self.matrix.students["left_week"]
+        if left.is_null().all() or left.le(self.weeks[-1]).any():
+            return np.zeros(cohort.size, dtype=np.bool_)
+        leavers = cohort.matrix.students["left_week"].is_not_null().to_numpy() & (cohort.failed != 0)
+        worked = (self.matrix.scores[self.rows_of(cohort)] > 0) * self.matrix.item_weeks
+        last_work = worked.max(axis=1)
+        weeks, students = np.unique(last_work[leavers], return_counts=True)
+        share = 1 - now.size / np.count_nonzero(now.replay.matrix.known_from <= now.week)
+        taken = np.abs(np.concatenate([[0], students.cumsum()]) - share * cohort.size).argmin()
+        return np.asarray(leavers & np.isin(last_work, weeks[:taken]))
+
+    def rows_of(self, cohort: "Cohort") -> IntArray:
+        """Each of the cohort's students' row in the whole term's matrix."""
+        return self.matrix.students["student"].search_sorted(cohort.matrix.students["student"]).to_numpy()
 
     def trends(self, cohort: "Cohort") -> PaperTrends:
         """A later week's trends hold the earlier ones, as long as the class is the same."""

@@ -1,6 +1,6 @@
 """The default method: built-in weights on level and missed work, moved by whatever past terms show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,19 +8,22 @@ import numpy as np
 from forewarn.arrays import FloatArray, logistic, logit
 from forewarn.irt.threads import one_thread
 from forewarn.metrics import Ranking
+from forewarn.risk import no_shows, telling
 from forewarn.risk.builtin import built_in
 from forewarn.risk.carry_over import Comparison, compare
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.estimate import USUAL_FAIL_RATE, Estimate, Options
+from forewarn.risk.evidence import evidence
 from forewarn.risk.features import CORE, GAPS, MIDTERM, MISSED, PLACEMENT, SCORES, Features, features
 from forewarn.risk.model import Belief, Lesson, either, learn
-from forewarn.risk.ranges import COURSE_SPREAD, drift
+from forewarn.risk.question_weights import question_weights
+from forewarn.risk.ranges import COURSE_SPREAD, drift, step_variance
 from forewarn.risk.unevenness import unevenness
 from forewarn.term import OUTCOME_NAMES
-from forewarn.words import count
+from forewarn.words import count, listing
 
 CLASS = "class"
-# In log odds: how far one term may be from its course.
+# In log odds: how far one term may be from its course, at least.
 _TERM_SPREAD = 0.3
 # How far a course may scale all the built-in weights on scores, or all those on missed work.
 _SCALE_SPREAD = 0.4
@@ -31,15 +34,27 @@ _USEFUL_AUC = 0.65
 @one_thread()
 def estimate(now: Cohort, past: Sequence[Cohort], options: Options) -> Estimate:
     """Each student's chance of failing, with what moved it."""
-    inputs = features(now, past)
     rate = options.expect_fail_rate or USUAL_FAIL_RATE
-    lessons = [_lesson(cohort, place, inputs) for place, cohort in enumerate(past)]
+    comparisons = [compare(now, cohort) for cohort in past]
+    inputs = features(now, past)
+    lessons = _lessons(past, inputs)
+    if weights := question_weights(now, past, lessons, [found.repeats for found in comparisons]):
+        inputs = features(now, past, weights)
+        lessons = _lessons(past, inputs)
+    if (trust := telling.trust(now, past)) < 1:
+        inputs = replace(inputs, now=inputs.now * np.where(inputs.of(SCORES), trust, 1))
     # After the inputs comes an offset for each past term, and last this term's, of which nothing is known.
     rows = _with_offsets(inputs.now, len(past), len(past))
-    parts = learn(*_priors(inputs, _spreads(inputs, lessons), rows, rate, options), lessons)
-    comparisons = [compare(now, cohort) for cohort in past]
+    sitting, no_show = _priors(inputs, _spreads(inputs, lessons), rows, rate, options)
+    parts = learn(
+        sitting,
+        no_shows.allowing_for_unlisted(no_show, past, inputs),
+        lessons,
+        inputs.limits.padded(1, len(past) + 1),
+    )
+    slopes = [part.mean[1 : 1 + len(inputs.columns)] for part in parts]
     shift = _with_offsets(_class_shift(inputs, comparisons)[None], len(past), None)[0]
-    dampings = [part.damping(rows) for part in parts]
+    dampings = [part.damping(rows, _unseen(inputs, own)) for part, own in zip(parts, slopes, strict=True)]
     log_odds = [
         (rows @ part.mean + shift @ part.mean) * damping
         for part, damping in zip(parts, dampings, strict=True)
@@ -57,7 +72,6 @@ def estimate(now: Cohort, past: Sequence[Cohort], options: Options) -> Estimate:
         )
         return logit(_tidy(risk)) - logit(_tidy(without))
 
-    slopes = [part.mean[1 : 1 + len(inputs.columns)] for part in parts]
     causes = {
         cause: moved([inputs.now @ (weights * inputs.of(cause)) for weights in slopes])
         for cause in (SCORES, MISSED, GAPS, PLACEMENT, MIDTERM)
@@ -67,8 +81,14 @@ def estimate(now: Cohort, past: Sequence[Cohort], options: Options) -> Estimate:
     return replace(
         found,
         causes=causes,
-        warnings=_doubts(past, lessons, parts, inputs) if past else (_assumption(rate, options),),
-        notes=tuple(found.note(cohort.term.name) for found, cohort in zip(comparisons, past, strict=True)),
+        warnings=(
+            *(_doubts(past, lessons, parts, inputs) if past else [_assumption(rate, options)]),
+            *telling.warnings(now, past),
+        ),
+        notes=(
+            *(each.note(cohort.term.name) for each, cohort in zip(comparisons, past, strict=True)),
+            *_notes(now, weighted=weights is not None),
+        ),
         class_shift=float(np.mean(shifts)) if shifts else None,
     )
 
@@ -86,18 +106,33 @@ def _with_offsets(inputs: FloatArray, terms: int, term: int | None) -> FloatArra
     return rows
 
 
-def _lesson(cohort: Cohort, place: int, inputs: Features) -> Lesson:
-    known = cohort.known
-    marks = cohort.marks[known]
-    rows = _with_offsets(inputs.past[place][known], len(inputs.past), place)
-    return Lesson(
-        rows, cohort.failed[known], None if np.isnan(marks).all() else marks, cohort.term.settings.pass_mark
-    )
+def _lessons(past: Sequence[Cohort], inputs: Features) -> list[Lesson]:
+    return [
+        Lesson(
+            _with_offsets(inputs.past[place][cohort.known], len(past), place),
+            cohort.failed[cohort.known],
+            None if np.isnan(marks := cohort.marks[cohort.known]).all() else marks,
+            cohort.term.settings.pass_mark,
+            sitters_only=cohort.derived(no_shows.unlisted) is not None,
+        )
+        for place, cohort in enumerate(past)
+    ]
+
+
+def _unseen(inputs: Features, weights: FloatArray) -> float:
+    """How much less the marks spread this class's log odds than they did the past ones', as a variance.
+
+    Students differ as much as ever where the marks no longer show it, so as many are expected to fail.
+    """
+    now, *past = (np.var(rows @ (weights * inputs.of(SCORES))) for rows in (inputs.now, *inputs.past))
+    return max(float(np.mean(past) - now), 0.0) if past else 0.0
 
 
 def _spreads(inputs: Features, lessons: Sequence[Lesson]) -> FloatArray:
     """The prior SD of each weight: the intercept's, the inputs' and the term offsets'."""
-    offsets = [_TERM_SPREAD] * (len(lessons) + 1)
+    # A step between two terms holds the offsets of both.
+    steps = (step_variance(len(rows)) for rows in (*inputs.past, inputs.now))
+    offsets = [max(_TERM_SPREAD, np.sqrt(step / 2)) for step in steps]
     spreads = np.array([COURSE_SPREAD, *(column.spread for column in inputs.columns), *offsets])
     per_quiz = np.pad([column.one_quiz for column in inputs.columns], (1, len(offsets)))
     spreads[per_quiz] *= unevenness(lessons, per_quiz, float(spreads[per_quiz][0]))
@@ -114,8 +149,7 @@ def _priors(
         (rows @ p.mean, p.damping(rows)) for p in (sitting, no_show)
     )
     # Half of the failures are expected to be no-shows.
-    never = np.full(len(rows), -np.inf)
-    no_show.mean[0] = _intercept(away, away_damping, never, rate / 2)
+    no_show.mean[0] = _intercept(away, away_damping, -np.inf, rate / 2)
     sitting.mean[0] = _intercept(sits, sits_damping, (away + no_show.mean[0]) * away_damping, rate)
     return sitting, no_show
 
@@ -130,14 +164,14 @@ def _prior(core: Sequence[float], inputs: Features, spreads: FloatArray) -> Beli
     return Belief(np.pad(mean, around), covariance)
 
 
-def _intercept(log_odds: FloatArray, damping: FloatArray, other: FloatArray, rate: float) -> float:
+def _intercept(log_odds: FloatArray, damping: float, other: FloatArray | float, rate: float) -> float:
     """What to add to one part's log odds so that the mean risk is `rate`, by Newton's method."""
     intercept, spared = 0.0, logistic(-other)
     for _ in range(100):
         chance = logistic((log_odds + intercept) * damping)
         step = (rate - np.mean(1 - spared * (1 - chance))) / np.mean(spared * chance * (1 - chance) * damping)
         intercept += float(np.clip(step, -1, 1))
-        if abs(step) < 1e-8:
+        if abs(step) < 1e-5:
             break
     return intercept
 
@@ -152,6 +186,16 @@ def _class_shift(inputs: Features, comparisons: Sequence[Comparison]) -> FloatAr
                 comparison.shift * (ability @ rows) / max(float(ability @ ability), 1e-9) / len(comparisons)
             )
     return shift * inputs.of(SCORES, PLACEMENT, MIDTERM)
+
+
+def _notes(now: Cohort, *, weighted: bool) -> Iterator[str]:
+    if weighted:
+        yield "Some questions said more about the result than others in past terms, and they count for more."
+    versioned = now.matrix.versioned
+    if names := [quiz.name for quiz, several in zip(now.matrix.quizzes, versioned, strict=True) if several]:
+        linked = not versioned[now.matrix.sat].all() or now.derived(evidence).placement
+        groups = "are compared on the work that they share" if linked else "are taken to be equally able"
+        yield f"Each mark in {listing(names, most=4)} is judged within its version. The groups {groups}."
 
 
 def _assumption(rate: float, options: Options) -> str:

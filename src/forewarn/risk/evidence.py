@@ -1,30 +1,28 @@
 """What the default method sees of a class: a comparable score for each quiz, and missed work."""
 
-from dataclasses import dataclass
-from statistics import NormalDist
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from forewarn import irt
-from forewarn.arrays import FloatArray
+from forewarn.arrays import BoolArray, FloatArray
 from forewarn.matrix import NO_ROW, Matrix, Presence
 from forewarn.risk.cohort import Cohort
+from forewarn.risk.standing import standing, standing_by_version
 
 # Marks up to this share of the total show how many true zeros to expect.
 _LOW_MARKS = 0.35
 # A paper is full if it has as many rows as the student at this quantile has.
 _FULL_PAPER = 0.9
-# A z-score counts up to this many SD, and the rank makes up this share of a standing.
-_FURTHEST, _RANKED = 2.5, 0.25
-_NORMAL_SCORES = np.linspace(-4.5, 4.5, 901)
-_NORMAL_SHARES = np.array([NormalDist().cdf(score) for score in _NORMAL_SCORES])
+# A correlation is clear at this many standard errors.
+_CLEARLY = 3.0
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """Arrays of students x quizzes, except `placement`.
 
-    standing: the score in SD of those who took the quiz; 0 where there is none.
+    standing: the score in SD of those who took the quiz, whatever its version; 0 where there is none.
     taken, missed: 1 or 0. A zero that may mean "not handed in" is part one and part the other.
     due: 1 where the student was expected. Excused and unmarked work is due, and not missed.
     gaps: how far a taken quiz's rows fall short of the number that the fullest papers have, as a share.
@@ -42,66 +40,107 @@ class Evidence:
 def evidence(cohort: Cohort) -> Evidence:
     """Read a class's work. Everything is relative to the class, so a hard quiz counts against nobody."""
     matrix = cohort.matrix
-    scores, marks = comparable_scores(matrix), cohort.derived(quiz_marks)
+    scores, marks = comparable_scores(cohort), cohort.derived(quiz_marks)
     taken = np.asfortranarray(~np.isnan(scores), dtype=np.float64)
     missed = np.asfortranarray(matrix.presence == Presence.ABSENT, dtype=np.float64)
-    standing, gaps = np.zeros_like(taken), np.zeros_like(taken)
+    standings, gaps = np.zeros_like(taken), np.zeros_like(taken)
     for quiz in range(len(matrix.quizzes)):
-        if taken[:, quiz].any():
-            cells = matrix.cells[:, matrix.columns(quiz)]
-            rows = np.count_nonzero(cells != NO_ROW, axis=1)
-            full = np.quantile(rows[taken[:, quiz] > 0], _FULL_PAPER, method="higher")
+        cells = matrix.cells[:, matrix.columns(quiz)]
+        rows = np.count_nonzero(cells != NO_ROW, axis=1)
+        for own in _takers_by_version(matrix, quiz, taken[:, quiz] > 0):
+            full = np.quantile(rows[own], _FULL_PAPER, method="higher")
             if not matrix.drawn[quiz]:
-                doubt = (marks[:, quiz] == 0) * _share_not_handed_in(marks[:, quiz], cells.shape[1])
-                taken[:, quiz] -= doubt
-                missed[:, quiz] += doubt
-            gaps[:, quiz] = np.maximum(1 - rows / full, 0) * taken[:, quiz]
-        standing[:, quiz] = _standing(scores[:, quiz], taken[:, quiz])
-    tests = {test.name.casefold(): test.to_numpy() for test in cohort.placement}
-    placement = {name: _standing(mark, 1.0 * ~np.isnan(mark)) for name, mark in sorted(tests.items())}
-    due = 1.0 * (matrix.presence >= Presence.ABSENT)
-    return Evidence(standing, taken, missed, due, gaps, {name: z for name, z in placement.items() if z.any()})
+                doubt = (marks[own, quiz] == 0) * _share_not_handed_in(marks[own, quiz], cells.shape[1])
+                taken[own, quiz] -= doubt
+                missed[own, quiz] += doubt
+            gaps[own, quiz] = np.maximum(1 - rows[own] / full, 0) * taken[own, quiz]
+        standings[:, quiz] = standing(scores[:, quiz], taken[:, quiz])
+    placement = _placement(cohort, (standings * taken).sum(axis=1))
+    if matrix.versioned.any():
+        shared = _on_shared_work(standings[:, ~matrix.versioned], taken[:, ~matrix.versioned], placement)
+        for quiz in np.flatnonzero(matrix.versioned).tolist():
+            standings[:, quiz] = standing_by_version(
+                scores[:, quiz], taken[:, quiz], matrix.versions[:, quiz], shared
+            )
+    return Evidence(standings, taken, missed, 1.0 * (matrix.presence >= Presence.ABSENT), gaps, placement)
 
 
-def comparable_scores(matrix: Matrix) -> FloatArray:
+def reweighted(cohort: Cohort, weights: FloatArray) -> Evidence:
+    """The evidence, with each item's marks counting that many times in its quiz."""
+    seen, matrix = cohort.derived(evidence), cohort.matrix
+    standings, worth = seen.standing.copy(order="F"), matrix.items["max_score"].to_numpy() * weights
+    for quiz in np.unique(matrix.item_quiz[weights != 1]):
+        standings[:, quiz] = standing(_share(matrix, quiz, worth, centred=True), seen.taken[:, quiz])
+    return replace(seen, standing=standings)
+
+
+def _takers_by_version(matrix: Matrix, quiz: int, took: BoolArray) -> list[BoolArray]:
+    if not matrix.versioned[quiz]:
+        return [took] if took.any() else []
+    versions = matrix.versions[:, quiz]
+    return [took & (versions == version) for version in np.unique(versions[took])]
+
+
+def _placement(cohort: Cohort, level: FloatArray) -> dict[str, FloatArray]:
+    """A column that runs clearly against the quizzes is a rank or a grade of which 1 is the best."""
+    found = {}
+    for name, marks in sorted({test.name.casefold(): test.to_numpy() for test in cohort.placement}.items()):
+        if (own := standing(marks, 1.0 * ~np.isnan(marks))).any():
+            backwards = own @ level < -_CLEARLY * np.linalg.norm(own * level)
+            found[name] = -own if backwards else own
+    return found
+
+
+def _on_shared_work(standings: FloatArray, taken: FloatArray, placement: dict[str, FloatArray]) -> FloatArray:
+    """Each student's mean standing on the quizzes without versions and the placement tests, or NaN."""
+    total = (standings * taken).sum(axis=1) + sum(placement.values())
+    counted = taken.sum(axis=1) + sum(1.0 * (test != 0) for test in placement.values())
+    return np.asarray(total / np.where(counted > 0, counted, np.nan))
+
+
+def comparable_scores(cohort: Cohort) -> FloatArray:
     """Students x quizzes: a score that compares between those who took the quiz, and NaN for the rest.
 
     Where all got the same questions it is the marks, less the class's marks on the same items, so
     that an excused or unmarked item moves nothing. Otherwise it is ability on items calibrated on
     all the quizzes together.
     """
-    scores = _shares(matrix, centred=True)
+    matrix, scores = cohort.matrix, cohort.derived(quiz_marks).copy(order="F")
+    for quiz in np.flatnonzero(~matrix.drawn).tolist():
+        block = matrix.scores[:, matrix.columns(quiz)]
+        if np.count_nonzero(~np.isnan(block)) < np.count_nonzero(~np.isnan(scores[:, quiz])) * block.shape[1]:
+            scores[:, quiz] = _share(matrix, quiz, matrix.items["max_score"].to_numpy(), centred=True)
     if matrix.drawn.any():
         items = irt.fit(matrix.scores).items
-        for quiz in np.flatnonzero(matrix.drawn):
-            columns = matrix.columns(int(quiz))
+        for quiz in np.flatnonzero(matrix.drawn).tolist():
+            columns = matrix.columns(quiz)
             scores[:, quiz] = irt.score(matrix.scores[:, columns], items[columns]).ability
     return scores
 
 
 def quiz_marks(cohort: Cohort) -> FloatArray:
     """Students x quizzes: the share of the marks earned, and NaN where there are none."""
-    return _shares(cohort.matrix, centred=False)
+    matrix, worth = cohort.matrix, cohort.matrix.items["max_score"].to_numpy()
+    return np.transpose([_share(matrix, quiz, worth, centred=False) for quiz in range(len(matrix.quizzes))])
 
 
-def _shares(matrix: Matrix, *, centred: bool) -> FloatArray:
-    shares = np.full(matrix.presence.shape, np.nan, order="F")
-    worth = matrix.items["max_score"].to_numpy()
-    for quiz in range(len(matrix.quizzes)):
-        columns = matrix.columns(quiz)
-        block = matrix.scores[:, columns].astype(np.float64)
-        # An item left out of a quiz that was handed in earns nothing.
-        block[
-            (matrix.cells[:, columns] == Presence.ABSENT) & (matrix.presence[:, [quiz]] == Presence.TAKEN)
-        ] = 0
+def item_marks(matrix: Matrix, quiz: int, *, centred: bool) -> FloatArray:
+    """Students x one quiz's items: the share of each item's marks, or that less the class's; NaN for none."""
+    columns = matrix.columns(quiz)
+    block = matrix.scores[:, columns].astype(np.float64)
+    # An item left out of a quiz that was handed in earns nothing.
+    block[(matrix.cells[:, columns] == Presence.ABSENT) & (matrix.presence[:, [quiz]] == Presence.TAKEN)] = 0
+    if centred:
         marked = ~np.isnan(block)
-        block[~marked] = 0
-        if centred:
-            block -= marked * (block.sum(axis=0) / np.maximum(marked.sum(axis=0), 1))
-        np.divide(
-            block @ worth[columns], marked @ worth[columns], out=shares[:, quiz], where=marked.any(axis=1)
-        )
-    return shares
+        block -= np.where(marked, block, 0).sum(axis=0) / np.maximum(marked.sum(axis=0), 1)
+    return block
+
+
+def _share(matrix: Matrix, quiz: int, worth: FloatArray, *, centred: bool) -> FloatArray:
+    block, worth = item_marks(matrix, quiz, centred=centred), worth[matrix.columns(quiz)]
+    marked = ~np.isnan(block)
+    possible = marked @ worth
+    return np.asarray(np.where(marked, block, 0) @ worth / np.where(possible > 0, possible, np.nan))
 
 
 def _share_not_handed_in(marks: FloatArray, items: int) -> float:
@@ -116,23 +155,3 @@ def _share_not_handed_in(marks: FloatArray, items: int) -> float:
     # Where single answers are on record, a zero is an attempt unless there are more than chance explains.
     chance = np.sqrt(zeros + others) if items > 1 else 0
     return max(0.0, float(1 - (others + chance) / zeros))
-
-
-def _standing(scores: FloatArray, weights: FloatArray) -> FloatArray:
-    """A blend of the z-score, which keeps gaps, and the normal score of the rank, which no scale distorts."""
-    standing, present = np.zeros(len(scores)), weights > 0
-    order = np.argsort(scores[present])
-    values, weight = scores[present][order], weights[present][order]
-    # Equal marks can differ in their last bits, as sums of different items.
-    group = np.cumsum(np.diff(values, prepend=values[:1]) > 1e-6)
-    if not group.any():
-        return standing
-    sizes = np.bincount(group, weights=weight) / weight.sum()
-    means = np.bincount(group, weights=weight * values) / weight.sum() / sizes
-    ranked = np.interp(sizes.cumsum() - sizes / 2, _NORMAL_SHARES, _NORMAL_SCORES)
-    centred = means - sizes @ means
-    blend = _RANKED * ranked + (1 - _RANKED) * np.clip(
-        centred / np.sqrt(sizes @ centred**2), -_FURTHEST, _FURTHEST
-    )
-    standing[np.flatnonzero(present)[order]] = blend[group]
-    return standing

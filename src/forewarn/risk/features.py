@@ -1,18 +1,23 @@
 """The default method's inputs, as the same columns for this class and the past ones."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from forewarn.arrays import BoolArray, FloatArray
 from forewarn.risk.cohort import Cohort
-from forewarn.risk.evidence import Evidence, evidence
+from forewarn.risk.evidence import Evidence, evidence, reweighted
+from forewarn.risk.limits import Limits
 
 SCORES, MISSED, GAPS, PLACEMENT, MIDTERM = "scores", "missed", "gaps", "placement", "midterm"
 CORE = ("level", "recent level", "missed", "recently missed")
 # In a recent average, each quiz counts this much of the one after it.
 _SCORE_DECAY, _MISSED_DECAY = 0.6, 0.4
+# Past this many quizzes scores fade more slowly, so that "recent" stays the same share of the work so far.
+_FEW_QUIZZES = 4
+# One SD in every quiz is worth at least this in log odds, so even an odd past term leaves an order.
+_LEAST_WORTH = 0.1
 # A level is an average that also counts this many average quizzes, so that few marks say little.
 _DOUBT = 1.0
 # How far one quiz's weight may differ from the others', times the root of their number.
@@ -37,19 +42,27 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """`now` and each of `past` are students x `columns`."""
+    """`now` and each of `past` are students x `columns`, and `limits` bound the columns' weights."""
 
     columns: tuple[Column, ...]
     now: FloatArray
     past: tuple[FloatArray, ...]
+    limits: Limits
 
     def of(self, *causes: str) -> FloatArray:
         """1 for the columns of those causes, and 0 for the rest."""
         return np.array([float(column.cause in causes) for column in self.columns])
 
 
-def features(now: Cohort, past: Sequence[Cohort]) -> Features:
-    """Lay out the evidence. A past term has zeros for any quiz or test that it does not share with `now`."""
+def features(now: Cohort, past: Sequence[Cohort], weights: Sequence[FloatArray] | None = None) -> Features:
+    """Lay out the evidence. A past term has zeros for any quiz or test that it does not share with `now`.
+
+    `weights` are those of the single questions, for `now` and then for each of `past`.
+    """
+    if [cohort.matrix for cohort in past] == [now.matrix]:
+        # A class that is its own past has the same rows in every cross-validation fold.
+        alone = features(now, [], weights[:1]) if weights else now.derived(_alone)
+        return replace(alone, past=(alone.now,))
     own = now.derived(evidence)
     quizzes = len(now.matrix.quizzes)
     one_more_quiz = 1 / (quizzes + _DOUBT + 1)
@@ -62,16 +75,31 @@ def features(now: Cohort, past: Sequence[Cohort]) -> Features:
         *[Column(SCORES, _QUIZ_SPREAD / np.sqrt(quizzes), one_quiz=True)] * quizzes,
         *[Column(MISSED, _QUIZ_MISSED_SPREAD / np.sqrt(quizzes))] * quizzes,
     )
-    if [cohort.matrix for cohort in past] == [now.matrix]:
-        rows = now.derived(_cross_validation_rows)
-        return Features(columns, rows, (rows,))
-    habit = _habit([cohort.derived(evidence) for cohort in (now, *past)])
-    return Features(columns, _rows(now, now, habit), tuple(_rows(cohort, now, habit) for cohort in past))
+    classes = (now, *past)
+    habit = _habit([cohort.derived(evidence) for cohort in classes])
+    seen = map(reweighted, classes, weights) if weights else (each.derived(evidence) for each in classes)
+    rows = [_rows(cohort, work, now, habit) for cohort, work in zip(classes, seen, strict=True)]
+    return Features(columns, rows[0], tuple(rows[1:]), _limits(now, columns, habit))
 
 
-def _cross_validation_rows(cohort: Cohort) -> FloatArray:
-    """The rows of a class that is its own past, which are the same in every fold."""
-    return _rows(cohort, cohort, _habit([cohort.derived(evidence)]))
+def _alone(cohort: Cohort) -> Features:
+    return features(cohort, [])
+
+
+def _limits(now: Cohort, columns: Sequence[Column], habit: float) -> Limits:
+    """A higher mark never raises a risk, and an absence never lowers one, whatever past terms show.
+
+    The inputs are linear in the marks and the absences, so the row of a student who differs from the
+    average in one quiz alone shows what that quiz is worth. It is worth least to one who has all the others.
+    """
+    quizzes = len(now.matrix.quizzes)
+    one, none, every = np.eye(quizzes), np.zeros((quizzes, quizzes)), np.ones((quizzes, quizzes))
+    better = _rows(now, Evidence(one, every, none, every, none, {}), now, habit)
+    absent = _rows(now, Evidence(none, every - one, one, every, none, {}), now, habit)
+    sign = {SCORES: 1, MIDTERM: 1, PLACEMENT: 1, MISSED: -1, GAPS: 0}
+    overall = np.diag([sign[column.cause] for column in columns])[: -2 * quizzes]
+    rows = np.vstack([better, -absent, overall[overall.any(axis=1)]])
+    return Limits(rows, np.pad(np.full(quizzes, -_LEAST_WORTH / quizzes), (0, len(rows) - quizzes)))
 
 
 def same_quizzes(now: Cohort, past: Cohort) -> list[tuple[int, int]]:
@@ -84,10 +112,10 @@ def same_quizzes(now: Cohort, past: Cohort) -> list[tuple[int, int]]:
     return named
 
 
-def _rows(cohort: Cohort, now: Cohort, habit: float) -> FloatArray:
-    seen = cohort.derived(evidence)
-    width = seen.taken.shape[1]
-    scored, lately = seen.standing * seen.taken, _recency(seen.taken + seen.missed > 0, _SCORE_DECAY)
+def _rows(cohort: Cohort, seen: Evidence, now: Cohort, habit: float) -> FloatArray:
+    size, width = seen.taken.shape
+    scored = seen.standing * seen.taken
+    lately = _recency(seen.taken + seen.missed > 0, _SCORE_DECAY ** min(_FEW_QUIZZES / width, 1))
     level, recent, gaps, recent_gaps = (
         _average(values, seen.taken, weights, _DOUBT)
         for values in (scored, seen.gaps)
@@ -102,17 +130,18 @@ def _rows(cohort: Cohort, now: Cohort, habit: float) -> FloatArray:
     midterms = np.array([float(quiz.kind == "midterm") for quiz in cohort.matrix.quizzes])
     common = [level, recent, missed, recently_missed, gaps, recent_gaps]
     common.append(scored @ midterms / max(midterms.sum(), 1))
-    common += [seen.placement.get(test, np.zeros(cohort.size)) for test in now.derived(evidence).placement]
+    common += [seen.placement.get(test, np.zeros(size)) for test in now.derived(evidence).placement]
 
     quizzes = len(now.matrix.quizzes)
-    rows = np.zeros((cohort.size, len(common) + 2 * quizzes), order="F")
+    rows = np.zeros((size, len(common) + 2 * quizzes), order="F")
     rows[:, : len(common)] = np.transpose(common)
+    usually_scored = scored.sum(axis=1) / (width + _DOUBT)
     usually_missed = seen.missed.sum(axis=1) / np.maximum(seen.due.sum(axis=1), 1)
     telling = seen.due * width / (width + doubt)
     # In a term of another length, a quiz of the same name plays another part.
     alike = cohort is now or cohort.replay.pace(now) == 1
     for ours, theirs in same_quizzes(now, cohort) if alike else ():
-        rows[:, len(common) + ours] = (seen.standing[:, theirs] - level) * seen.taken[:, theirs]
+        rows[:, len(common) + ours] = scored[:, theirs] - usually_scored
         rows[:, len(common) + quizzes + ours] = (seen.missed[:, theirs] - usually_missed) * telling[:, theirs]
     return rows
 

@@ -9,7 +9,7 @@ import polars as pl
 from forewarn.arrays import BoolArray, FloatArray
 from forewarn.errors import ForewarnError
 from forewarn.readers import TermLike, as_term
-from forewarn.risk import history, reasons, vote
+from forewarn.risk import history, no_shows, reasons, vote
 from forewarn.risk.cohort import Cohort, Replay
 from forewarn.risk.estimate import Estimate, Options
 from forewarn.risk.flags import Rule
@@ -97,7 +97,7 @@ def forecast(
         method,
         rule,
         outcome,
-        found.warnings,
+        (*found.warnings, *no_shows.questions(earlier)),
         notes,
         found.class_shift,
         now,

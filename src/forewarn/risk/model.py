@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from forewarn.arrays import FloatArray, logistic
+from forewarn.risk.limits import Limits
 
 # The SD of the normal distribution that is closest to the logistic one.
 LOGISTIC_SD = 1.75
@@ -26,14 +27,16 @@ class Belief:
     mean: FloatArray
     covariance: FloatArray
 
-    def damping(self, rows: FloatArray) -> FloatArray:
-        """What doubt about the weights multiplies each row's log odds by (MacKay 1992).
+    def damping(self, rows: FloatArray, unseen: float = 0.0) -> float:
+        """What doubt about the weights multiplies the rows' log odds by (MacKay 1992).
 
-        Doubt about the level of the whole class is left out: it would understate how students differ.
+        `unseen` is the variance of differences between the students that the rows do not show. Doubt
+        about the level of the whole class is left out: it would understate how students differ. One
+        factor serves the whole class, so that it changes nobody's place.
         """
         rows = rows - rows.mean(axis=0)
-        result: FloatArray = 1 / np.sqrt(1 + np.pi / 8 * np.einsum("ij,ij->i", rows @ self.covariance, rows))
-        return result
+        variance = np.sum(rows.T @ rows * self.covariance) / len(rows) + unseen
+        return float(1 / np.sqrt(1 + np.pi / 8 * variance))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +44,14 @@ class Lesson:
     """One past term's students with a known outcome.
 
     `marks` is NaN for a no-show. It is None for a term without exam marks, which cannot tell the two
-    ways of failing apart.
+    ways of failing apart. A term of `sitters_only` says nothing about staying away.
     """
 
     rows: FloatArray
     failed: FloatArray
     marks: FloatArray | None
     pass_mark: float | None
+    sitters_only: bool = False
 
 
 def either(sitting: FloatArray, no_show: FloatArray) -> FloatArray:
@@ -55,20 +59,23 @@ def either(sitting: FloatArray, no_show: FloatArray) -> FloatArray:
     return 1 - logistic(-sitting) * logistic(-no_show)
 
 
-def learn(sitting: Belief, no_show: Belief, lessons: Sequence[Lesson]) -> tuple[Belief, Belief]:
-    """Update both parts: first on exam marks, which say more, then on who failed."""
+def learn(
+    sitting: Belief, no_show: Belief, lessons: Sequence[Lesson], limits: Limits
+) -> tuple[Belief, Belief]:
+    """Update both parts, each within `limits`: first on exam marks, which say more, then on who failed."""
     if not lessons:
         return sitting, no_show
-    return _learn_outcomes(_learn_marks(sitting, lessons), no_show, lessons)
+    return _learn_outcomes(_learn_marks(sitting, lessons), no_show, lessons, limits.twice())
 
 
-def regress(rows: FloatArray, failed: FloatArray, prior: Belief) -> Belief:
+def regress(rows: FloatArray, failed: FloatArray, prior: Belief, limits: Limits | None = None) -> Belief:
     """Plain logistic regression under a Gaussian prior."""
     weights, precision = prior.mean, np.linalg.inv(prior.covariance)
     for _ in range(_MOST_STEPS):
         risk = logistic(rows @ weights)
         curvature = _gram(rows, risk * (1 - risk)) + precision
         step = np.linalg.solve(curvature, rows.T @ (failed - risk) - precision @ (weights - prior.mean))
+        step = limits.nearest(weights + step, curvature) - weights if limits else step
         weights = weights + _short(step)
         if np.abs(step).max() < _SETTLED:
             break
@@ -111,7 +118,9 @@ def shortfalls(lesson: Lesson) -> tuple[FloatArray, FloatArray] | None:
     return lesson.rows[sat], np.clip(short, short.mean() - 3 * short.std(), short.mean() + 3 * short.std())
 
 
-def _learn_outcomes(sitting: Belief, no_show: Belief, lessons: Sequence[Lesson]) -> tuple[Belief, Belief]:
+def _learn_outcomes(
+    sitting: Belief, no_show: Belief, lessons: Sequence[Lesson], limits: Limits
+) -> tuple[Belief, Belief]:
     """Fisher scoring on both parts at once, since a term without marks sees only their union."""
     size = len(sitting.mean)
     first, second = slice(size), slice(size, None)
@@ -126,7 +135,11 @@ def _learn_outcomes(sitting: Belief, no_show: Belief, lessons: Sequence[Lesson])
         for lesson in lessons:
             rows, failed = lesson.rows, lesson.failed
             fails, stays_away = logistic(rows @ weights[first]), logistic(rows @ weights[second])
-            if lesson.marks is None:
+            if lesson.sitters_only:
+                sat = 1 if lesson.marks is None else 1 - failed * np.isnan(lesson.marks)
+                errors = sat * (failed - fails), np.zeros(len(rows))
+                variances = sat * fails * (1 - fails), np.zeros(len(rows))
+            elif lesson.marks is None:
                 risk = np.maximum(1 - (1 - fails) * (1 - stays_away), 1e-12)
                 errors = fails * (failed / risk - 1), stays_away * (failed / risk - 1)
                 odds = 1 / risk - 1
@@ -141,7 +154,7 @@ def _learn_outcomes(sitting: Belief, no_show: Belief, lessons: Sequence[Lesson])
             for part, error, variance in zip((first, second), errors, variances, strict=True):
                 slope[part] += rows.T @ error
                 curvature[part, part] += _gram(rows, variance)
-        step = np.linalg.solve(curvature, slope)
+        step = limits.nearest(weights + np.linalg.solve(curvature, slope), curvature) - weights
         weights = weights + _short(step)
         if np.abs(step).max() < _SETTLED:
             break

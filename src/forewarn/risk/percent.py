@@ -8,11 +8,15 @@ from forewarn.arrays import FloatArray, logistic
 from forewarn.irt.threads import one_thread
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.estimate import Estimate, Options
+from forewarn.risk.limits import Limits
 from forewarn.risk.model import Belief, regress
 from forewarn.risk.ranges import drift
 
 # Wide enough to leave the fit alone, but finite where nobody failed.
 _VAGUE = Belief(np.zeros(2), np.diag([10.0**2, 30.0**2]))
+# Whatever the past terms show, risk falls as percent correct rises. A sliver of a straight line keeps
+# students apart where the curve has flattened out.
+_FLATTEST, _STRAIGHT = -0.5, 0.001
 
 
 def percent_correct(cohort: Cohort) -> FloatArray:
@@ -29,6 +33,8 @@ def estimate(now: Cohort, past: Sequence[Cohort], _options: Options) -> Estimate
     share = np.concatenate([cohort.derived(percent_correct)[cohort.known] for cohort in past])
     failed = np.concatenate([cohort.failed[cohort.known] for cohort in past])
     asked = ~np.isnan(share)
-    fit = regress(np.column_stack([np.ones(asked.sum()), share[asked] - 0.5]), failed[asked], _VAGUE)
-    risk = logistic(fit.mean[0] + fit.mean[1] * (now.derived(percent_correct) - 0.5))
-    return Estimate(np.where(np.isnan(risk), failed.mean(), risk).round(9), drift=drift(now, past))
+    falling = Limits(np.array([[0.0, 1.0]]), np.array([_FLATTEST]))
+    fit = regress(np.column_stack([np.ones(asked.sum()), share[asked] - 0.5]), failed[asked], _VAGUE, falling)
+    own = now.derived(percent_correct)
+    risk = (1 - _STRAIGHT) * logistic(fit.mean[0] + fit.mean[1] * (own - 0.5)) + _STRAIGHT * (1 - own)
+    return Estimate(np.where(np.isnan(risk), failed.mean(), risk).round(12), drift=drift(now, past))

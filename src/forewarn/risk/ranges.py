@@ -22,15 +22,20 @@ _SHIFTS = np.array([NormalDist().inv_cdf((place + 0.5) / 101) for place in range
 _EXACT = 200
 
 
+def step_variance(students: int) -> float:
+    """The usual variance of the change in log odds of failing between two classes of that size."""
+    return _STEP + min(_SMALL_CLASS / students, 1.0)
+
+
 def drift(now: Cohort, past: Sequence[Cohort], expect_fail_rate: float | None = None) -> float:
     """The SD, in log odds, by which the whole class may do better or worse than its risks say."""
-    step = _STEP + min(_SMALL_CLASS / now.size, 1.0)
+    step = step_variance(now.size)
     known = np.array([cohort.known.sum() for cohort in past])
     rates = (np.array([np.nansum(cohort.failed) for cohort in past]) + 0.5) / (known + 1)
     information = (known + 1) * rates * (1 - rates)
     if len(past) > 1:
         seen = 2 * max(np.var(logit(rates), ddof=1) - np.mean(1 / information), 0)
-        step = np.average([step, seen], weights=[_STEPS_SEEN, len(past) - 1])
+        step = float(np.average([step, seen], weights=[_STEPS_SEEN, len(past) - 1]))
     spread = _GUESS_SPREAD if expect_fail_rate and not past else COURSE_SPREAD
     return float(np.sqrt(step + 1 / (information.sum() + spread**-2)))
 

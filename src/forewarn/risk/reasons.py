@@ -47,6 +47,18 @@ def class_marks(cohort: Cohort) -> FloatArray:
     return np.asarray(totals / np.where(taken.any(axis=0), taken.sum(axis=0), np.nan))
 
 
+def marks_beside(cohort: Cohort) -> FloatArray:
+    """Students x quizzes: `class_marks`, but among those who sat the same version as the student."""
+    matrix, marks = cohort.matrix, np.nan_to_num(cohort.derived(quiz_marks))
+    usual = np.tile(class_marks(cohort), (cohort.size, 1))
+    for quiz in np.flatnonzero(matrix.versioned):
+        version, taken = matrix.versions[:, quiz], cohort.derived(evidence).taken[:, quiz] >= 0.5
+        takers = np.bincount(version, taken)[version]
+        totals = np.bincount(version, marks[:, quiz] * taken)[version]
+        np.divide(totals, takers, out=usual[:, quiz], where=takers > 0)
+    return usual
+
+
 def placement_marks(cohort: Cohort) -> list[tuple[pl.Series, float]]:
     """Each earlier test that anyone took comes with the class's mean, to three figures."""
     tests = [test.fill_nan(None) for test in cohort.placement]
@@ -120,7 +132,7 @@ def _facts(cohort: Cohort) -> pl.DataFrame:
     due_since = due[:, ::-1].cumsum(axis=1)[:, ::-1]
     lately, just_now = due & (due_since <= _LATELY), due & (due_since <= 2)
     last_two = taken & (taken[:, ::-1].cumsum(axis=1)[:, ::-1] <= 2)
-    zeros, usual = taken & (marks == 0), np.nan_to_num(class_marks(cohort))
+    zeros, usual = taken & (marks == 0), np.nan_to_num(marks_beside(cohort))
     midterm = (seen.taken > 0) & [quiz.kind == "midterm" for quiz in cohort.matrix.quizzes]
     worst = np.where(taken, seen.standing, np.inf).argmin(axis=1)
 
@@ -133,16 +145,16 @@ def _facts(cohort: Cohort) -> pl.DataFrame:
     return pl.DataFrame(
         {name: chosen.sum(axis=1) for name, chosen in counts.items()}
         | {name: mean(marks, chosen) for name, chosen in spans.items()}
-        | {f"class_{name}": mean(usual[None], chosen) for name, chosen in spans.items()}
+        | {f"class_{name}": mean(usual, chosen) for name, chosen in spans.items()}
         | {
             "just_blank": (blank & just_now).any(axis=1),
             "just_zero": (zeros & just_now).any(axis=1),
-            "took_all": taken.all(axis=1),
+            "took_all": taken.all(axis=1) & ~cohort.matrix.versioned.any(),
             "standing": mean(seen.standing, taken),
             "midterm_standing": mean(seen.standing, midterm),
             "worst_quiz": pl.Series([quiz.name for quiz in cohort.matrix.quizzes]).gather(worst),
             "worst": marks[np.arange(cohort.size), worst],
-            "class_worst": usual[worst],
+            "class_worst": usual[np.arange(cohort.size), worst],
             "fall": mean(seen.standing, taken & ~last_two) - mean(seen.standing, last_two),
             "drawn": np.full(cohort.size, cohort.matrix.drawn.any()),
         }

@@ -14,25 +14,25 @@ from forewarn.risk.model import LOGISTIC_SD, UNEXPLAINED, Lesson, shortfalls
 
 _FACTORS = np.array([0.5, 1.0, 2.0, 4.0])
 _CHANCES = np.array([0.25, 0.5, 0.15, 0.1])
-_VAGUE_SPREAD = 3.0
+VAGUE_SPREAD = 3.0
 
 
 def unevenness(lessons: Sequence[Lesson], per_quiz: BoolArray, spread: float) -> float:
     """What to multiply `spread` by, the usual SD of the weights of the `per_quiz` columns."""
     gram, pull = np.zeros((len(per_quiz), len(per_quiz))), np.zeros(len(per_quiz))
-    for rows, target, noise in map(_linear, lessons):
+    for rows, target, noise in map(linear, lessons):
         gram += rows.T @ rows / noise
         pull += rows.T @ target / noise
     support = np.log(_CHANCES)
     for place, factor in enumerate(_FACTORS):
-        spreads = np.where(per_quiz, factor * spread, _VAGUE_SPREAD)
+        spreads = np.where(per_quiz, factor * spread, VAGUE_SPREAD)
         inner = np.eye(len(spreads)) + gram * np.outer(spreads, spreads)
         fit = (spreads * pull) @ np.linalg.solve(inner, spreads * pull)
         support[place] += (fit - np.linalg.slogdet(inner).logabsdet) / 2
     return float(np.exp(np.average(np.log(_FACTORS), weights=np.exp(support - support.max()))))
 
 
-def _linear(lesson: Lesson) -> tuple[FloatArray, FloatArray, float]:
+def linear(lesson: Lesson) -> tuple[FloatArray, FloatArray, float]:
     """Rows, a target in log odds of failing, and its noise variance."""
     if marked := shortfalls(lesson):
         rows, short = marked

@@ -142,14 +142,14 @@ def class_list(
     return roster.with_columns(listed.alias("listed"), keep.alias(_ROW)).filter(_ROW).drop(NUMBER, _ROW)
 
 
-def with_leavers(roster: pl.DataFrame, register: Register, log: Log) -> pl.DataFrame:
-    """The roster in which those whom a file calls suspended or withdrawn, with no week, are on no list."""
+def with_leavers(roster: pl.DataFrame, register: Register, log: Log, week: int = 1) -> pl.DataFrame:
+    """The roster in which those whom a file calls suspended or withdrawn, with no week, left in that one."""
     gone = register.among(s.student[s.people.left] for s in register.sources if s.role != "results")
     students = [register.ids[student] for student in np.flatnonzero(gone)]
-    if students:
+    if students and week == 1:
         log.note("withdrawn", number=len(students))
     left = pl.col("student").is_in(pl.Series(students, dtype=pl.String).implode())
-    return roster.with_columns(pl.col("left_week").fill_null(pl.when(left).then(pl.lit(1, pl.Int32))))
+    return roster.with_columns(pl.col("left_week").fill_null(pl.when(left).then(pl.lit(week, pl.Int32))))
 
 
 def detail(register: Register, name: str, skip: str = "") -> pl.Series:

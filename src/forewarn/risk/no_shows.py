@@ -1,0 +1,82 @@
+"""Past terms whose results leave out the students who never sat the exam.
+
+Learning only from those with a result would then teach that vanishing is harmless.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from forewarn.arrays import BoolArray
+from forewarn.matrix import absentees_without_result
+from forewarn.risk.cohort import Cohort
+from forewarn.risk.features import MISSED, Features
+from forewarn.risk.limits import Limits
+from forewarn.risk.model import Belief, regress
+from forewarn.risk.unevenness import VAGUE_SPREAD
+from forewarn.term import Term
+from forewarn.words import count
+
+# The results leave no-shows out where they lack this share of the failures among students who stopped
+# coming, and lack those students this many times as often as the others.
+_LACKING, _MORE_OFTEN = 0.2, 2.0
+# The prior SD of a factor on built-in weights that may move, and of one that may not.
+_SCALE_SPREAD, _FIXED = 0.4, 1e-3
+
+
+def unlisted(cohort: Cohort) -> BoolArray | None:
+    """Who seems to have stayed away, where the results leave such students out, and otherwise None."""
+    students, outcomes = cohort.matrix.students.select("student"), cohort.term.outcomes
+    # The term's own outcomes are read, since a cross-validation fold hides others at random.
+    ended = students.join(outcomes, on="student", how="left", maintain_order="left")
+    unknown, failed = ended["passed"].is_null().to_numpy(), (~ended["passed"]).fill_null(False).to_numpy()
+    if not unknown.any():
+        return None
+    stopped = cohort.replay.matrix.stopped[cohort.replay.rows_of(cohort)]
+    lacking = np.count_nonzero(unknown & stopped)
+    by_chance = stopped.sum() * unknown[~stopped].sum() / max((~stopped).sum(), 1)
+    if lacking <= max(_LACKING * np.count_nonzero((unknown | failed) & stopped), _MORE_OFTEN * by_chance):
+        return None
+    unmarked = ended["score"].is_null().to_numpy()
+    return np.asarray(unknown & stopped | failed & (stopped if unmarked.all() else unmarked))
+
+
+def allowing_for_unlisted(no_show: Belief, past: Sequence[Cohort], inputs: Features) -> Belief:
+    """The built-in no-show part, at the level of the past terms whose results leave no-shows out.
+
+    Those terms may also show that missed work counts for more than the built-in weights say, unless the
+    teacher has answered that the missing results are unknown. They can never show that it counts for less.
+    """
+    terms = [
+        (rows, away, cohort.term.settings.no_result is None)
+        for cohort, rows in zip(past, inputs.past, strict=True)
+        if (away := cohort.derived(unlisted)) is not None
+    ]
+    if not terms:
+        return no_show
+    rows, stayed_away, unanswered = zip(*terms, strict=True)
+    own = slice(1, 1 + len(inputs.columns))
+    missed = no_show.mean[own] * inputs.of(MISSED)
+    parts = np.concatenate(rows) @ np.transpose([missed, no_show.mean[own] - missed])
+    spreads = np.array([VAGUE_SPREAD, _SCALE_SPREAD if all(unanswered) else _FIXED, _FIXED])
+    level, scale, _ = regress(
+        np.column_stack([np.ones(len(parts)), parts]),
+        np.concatenate(stayed_away),
+        Belief(np.array([no_show.mean[0], 1, 1]), np.diag(spreads**2)),
+        Limits(np.array([[0.0, -1.0, 0.0]]), np.array([-1.0])),
+    ).mean
+    mean = no_show.mean.copy()
+    mean[0], mean[own] = level, mean[own] + (scale - 1) * missed
+    return Belief(mean, no_show.covariance)
+
+
+def questions(terms: Sequence[Term]) -> tuple[str, ...]:
+    """Ask about each finished term in which most of the students with no result had stopped coming."""
+    return tuple(
+        f"{term.name} has no result for {count(missing, 'student')}, "
+        f"{'who' if missing == 1 else 'most of whom'} had stopped coming. Did they stay away from the exam? "
+        'If so, add no_result = "stayed away" to its term.toml, and if not, no_result = "unknown". '
+        "Until then, the chance of staying away rests on built-in weights."
+        for term in terms
+        if (missing := absentees_without_result(term))
+    )

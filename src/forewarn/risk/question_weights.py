@@ -1,0 +1,100 @@
+"""How much each repeated question says about the exam, beside the others in its quiz.
+
+A question that cannot be copied says more than one that can. Past terms show it, but only roughly, so
+the weights stay at 1 unless the marginal likelihood of a linear approximation shows that they differ.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from forewarn.arrays import BoolArray, FloatArray, IntArray
+from forewarn.risk.cohort import Cohort
+from forewarn.risk.evidence import evidence, item_marks
+from forewarn.risk.model import Lesson
+from forewarn.risk.unevenness import VAGUE_SPREAD, linear
+
+# The SD of the questions' weights about 1, and how likely each is before any past term.
+_SPREADS = np.array([0.0, 0.5, 1.0, 2.0, 4.0])
+_CHANCES = np.array([0.6, 0.2, 0.1, 0.07, 0.03])
+# One SD of the marks is taken to be worth at least this in log odds, and a right answer at least this weight.
+_LEAST_SLOPE, _LEAST_WEIGHT = 0.5, 0.02
+# Weights whose SD is below this change too little to be worth using.
+_NEGLIGIBLE = 0.1
+_MOST_QUESTIONS = 1000
+
+
+def question_weights(
+    now: Cohort, past: Sequence[Cohort], lessons: Sequence[Lesson], repeats: Sequence[IntArray]
+) -> list[FloatArray] | None:
+    """A weight for each item of `now`, and then of each past cohort; None where all are alike.
+
+    Each of `repeats` has a row per question that is in both classes: its column in `now` and in that one.
+    """
+    repeats = [
+        pairs[_is_fixed(now)[pairs[:, 0]] & _is_fixed(cohort)[pairs[:, 1]]]
+        for cohort, pairs in zip(past, repeats, strict=True)
+    ]
+    asked = np.unique(np.concatenate([np.empty(0, dtype=np.int64), *(pairs[:, 0] for pairs in repeats)]))
+    if not 0 < len(asked) <= _MOST_QUESTIONS:
+        return None
+    terms = []
+    for cohort, lesson, pairs in zip(past, lessons, repeats, strict=True):
+        answers = np.zeros((len(lesson.rows), len(asked)))
+        answers[:, np.searchsorted(asked, pairs[:, 0])] = cohort.derived(_answers)[cohort.known][
+            :, pairs[:, 1]
+        ]
+        terms.append(linear(replace(lesson, rows=np.hstack([answers, lesson.rows]))))
+    departures = _departures(terms, len(asked))
+    if departures.std() < _NEGLIGIBLE:
+        return None
+    weights: list[FloatArray] = [np.ones(cohort.matrix.items.height) for cohort in (now, *past)]
+    weights[0][asked] = np.maximum(1 + departures, _LEAST_WEIGHT)
+    for theirs, pairs in zip(weights[1:], repeats, strict=True):
+        theirs[pairs[:, 1]] = weights[0][pairs[:, 0]]
+    return weights
+
+
+def _is_fixed(cohort: Cohort) -> BoolArray:
+    """Per item, whether everyone who took its quiz had the same questions."""
+    matrix = cohort.matrix
+    return ~(matrix.drawn | matrix.versioned)[matrix.item_quiz]
+
+
+def _answers(cohort: Cohort) -> FloatArray:
+    """Students x items: what each answer adds to its quiz's share of the marks, less the class's mean."""
+    matrix, taken = cohort.matrix, cohort.derived(evidence).taken
+    answers, worth = np.zeros(matrix.scores.shape, dtype=np.float32), matrix.items["max_score"].to_numpy()
+    for quiz in range(len(matrix.quizzes)):
+        columns = matrix.columns(quiz)
+        marks = np.nan_to_num(item_marks(matrix, quiz, centred=True))
+        answers[:, columns] = marks * taken[:, [quiz]] * worth[columns] / worth[columns].sum()
+    return answers
+
+
+def _departures(terms: Sequence[tuple[FloatArray, FloatArray, float]], questions: int) -> FloatArray:
+    """The posterior mean of each weight less 1. The answers' columns come before the known inputs'."""
+    gram = np.sum([rows.T @ rows / noise for rows, _, noise in terms], axis=0)
+    pull = np.sum([rows.T @ -target / noise for rows, target, noise in terms], axis=0)
+    students = sum(len(target) for _, target, _ in terms)
+    own, rest = slice(questions), slice(questions, None)
+    # What one unit of the answers' plain sum is worth.
+    spread = gram[own, own].sum()
+    if spread < 1e-9:
+        return np.zeros(questions)
+    weight = sum(len(target) / noise for _, target, noise in terms)
+    unit = max(pull[own].sum() / spread, _LEAST_SLOPE * np.sqrt(weight / spread))
+
+    # Only what the known inputs leave unexplained can speak for a question, and it also gives the noise.
+    doubt = np.linalg.inv(gram[rest, rest] + np.eye(len(pull) - questions) / VAGUE_SPREAD**2)
+    squares = sum(target @ target / noise for _, target, noise in terms) - pull[rest] @ doubt @ pull[rest]
+    noise = max(squares / max(students - np.trace(doubt @ gram[rest, rest]), 1), 0.25)
+    explained = gram[own, rest] @ doubt
+    sizes, axes = np.linalg.eigh((gram[own, own] - explained @ gram[rest, own]) * unit**2 / noise)
+    shown = axes.T @ (pull[own] - explained @ pull[rest]) * unit / noise
+
+    variances = _SPREADS[:, None] ** 2
+    means = variances * shown / (1 + variances * sizes)
+    support = np.log(_CHANCES) + (means @ shown - np.log1p(variances * sizes).sum(axis=1)) / 2
+    return np.asarray(axes @ np.average(means, axis=0, weights=np.exp(support - support.max())))

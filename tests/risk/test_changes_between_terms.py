@@ -1,0 +1,156 @@
+"""Last year's files differ from this year's in some way that says nothing about the students."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+from forewarn import Term, forecast
+from tests.risk.courses import ordinary, risks, term_of
+
+LAST = term_of(*ordinary(1), prefix="past")
+FAILURES = LAST.outcomes["passed"].not_().sum()
+
+
+def with_dropouts(seed, share=0.1):
+    """Some students stop coming, from any week after the second, and do not sit the exam."""
+    marks, exam = ordinary(seed, 600, 12)
+    rng = np.random.default_rng(seed + 100)
+    stops = np.where(rng.random(600) < share, rng.integers(2, 9, 600), 99)
+    marks[(np.arange(12) >= stops[:, None]) | (rng.random(marks.shape) < 0.06)] = np.nan
+    return marks, np.where(stops < 99, np.nan, exam), stops
+
+
+def sitters_only(marks, exam, *, with_marks=True, **settings):
+    term = term_of(marks, exam, prefix="past", **settings)
+    outcomes = term.outcomes.drop_nulls("score").drop([] if with_marks else "score")
+    return Term.build(
+        term.answers, roster=term.roster, outcomes=outcomes, settings=term.settings, name="past"
+    )
+
+
+@pytest.mark.parametrize("with_marks", [True, False])
+@pytest.mark.parametrize("answer", [None, "stayed away", "unknown"])
+def test_results_that_list_only_sitters_never_teach_that_vanishing_is_harmless(answer, with_marks):
+    (marks, exam, _), (now, _, stops) = with_dropouts(1), with_dropouts(2)
+    result = forecast(
+        term_of(now), sitters_only(marks, exam, with_marks=with_marks, no_result=answer), week=8
+    )
+    complete = forecast(term_of(now), term_of(marks, exam, prefix="past"), week=8)
+    flagged = result.table.sort("student")["flagged"].to_numpy()
+    assert flagged[stops <= 5].mean() >= (0.7 if answer == "unknown" else 0.95)
+    assert risks(result).sum() == pytest.approx(risks(complete).sum(), rel=0.1)
+    assert any('no_result = "stayed away"' in warning for warning in result.warnings) == (answer is None)
+
+
+def test_results_that_lack_students_at_random_raise_no_question():
+    marks, exam, _ = with_dropouts(1)
+    whole, now = term_of(marks, exam, prefix="past"), term_of(with_dropouts(2)[0])
+    some = replace(whole, outcomes=whole.outcomes.head(450))
+    results = [forecast(now, past, week=8) for past in (whole, some)]
+    assert not results[1].warnings
+    assert np.abs(risks(results[0]) - risks(results[1])).mean() < 0.03
+
+
+@pytest.mark.parametrize("recorded_by", [0, 3, 6, 12])
+def test_those_who_withdrew_are_left_out_of_learning_as_they_are_of_the_list(recorded_by):
+    (marks, exam, stopped), (now, results, stops) = with_dropouts(1, 0.25), with_dropouts(2, 0.25)
+    past = term_of(marks, exam, prefix="past", left=np.where(stopped < 99, 13, np.nan))
+    current = term_of(now[:, :6], left=np.where(stops < recorded_by, 1, np.nan))
+    result = forecast(current, past)
+    assert result.past_cohorts[0].size == pytest.approx(result.table.height, abs=15)
+    assert risks(result).mean() == pytest.approx(1 - (results >= 50)[stops >= recorded_by].mean(), abs=0.04)
+
+
+def two_sections(shift=0.0):
+    """Section B is abler by `shift`, and sits much harder versions of all quizzes."""
+    marks = np.concatenate(
+        [ordinary(2, 200, 5, easiness=1.2)[0], ordinary(3, 200, 5, easiness=-0.8, shift=shift)[0]]
+    )
+    return marks, np.tile(np.repeat(["A", "B"], 200)[:, None], 5)
+
+
+def test_a_mark_is_judged_within_its_version():
+    marks, versions = two_sections()
+    result = forecast(term_of(marks, versions=versions), LAST)
+    first, second = risks(result).reshape(2, -1).mean(axis=1)
+    assert first == pytest.approx(second, abs=0.03)
+    assert "taken to be equally able" in repr(result)
+    usual = result.table.sort("student")["reason"].str.extract(r"averages \d+% \(class (\d+)%").cast(pl.Int32)
+    assert usual[200:].mean() == pytest.approx(100 * marks[200:].mean(), abs=3)
+
+
+def test_shared_work_shows_that_one_section_is_stronger():
+    marks, versions = two_sections(shift=0.8)
+    alike = np.concatenate([ordinary(2, 200, 5)[0], ordinary(3, 200, 5, shift=0.8)[0]])
+    marks[:, 0], versions[:, 0] = alike[:, 0], ""
+    linked, fair = (
+        risks(forecast(term, LAST)).reshape(2, -1).mean(axis=1)
+        for term in (term_of(marks, versions=versions), term_of(alike))
+    )
+    assert fair[0] > fair[1] + 0.1
+    assert linked == pytest.approx(fair, abs=0.035)
+
+
+def test_the_one_student_who_sat_a_make_up_is_judged_with_the_class():
+    marks, versions = ordinary(2, 100, 2)[0], np.full((100, 2), "main")
+    marks[0], versions[0] = 0.1, "make-up"
+    assert forecast(term_of(marks, versions=versions), LAST).table.sort("student")["flagged"][0]
+
+
+@pytest.mark.parametrize("full", [0.97, 0.8, 0.4])
+@pytest.mark.parametrize("seed", [2, 3])
+def test_marks_that_say_nothing_pull_risks_to_the_base_rate_and_it_is_said(seed, full):
+    rng = np.random.default_rng(seed)
+    marks = np.where(rng.random((400, 5)) < full, 1, rng.choice([0.8, 0.9], (400, 5)))
+    result = forecast(term_of(marks), LAST)
+    assert risks(result).sum() == pytest.approx(FAILURES, rel=0.15)
+    assert risks(result).std() < 0.08
+    assert "no longer tell students apart" in result.warnings[0]
+    assert "do not tell students apart" in forecast(term_of(marks)).warnings[1]
+
+
+def test_quizzes_that_went_unsupervised_in_mid_term_are_named():
+    marks = ordinary(2, 400, 6)[0]
+    marks[5:, 4:] = 1
+    result = forecast(term_of(marks), LAST)
+    assert "full marks in Week 5 and Week 6" in result.warnings[0]
+    assert risks(result).sum() == pytest.approx(FAILURES, rel=0.15)
+
+
+def test_full_marks_on_repeated_questions_are_no_stronger_class():
+    rng = np.random.default_rng(0)
+    marks, exam = ordinary(1, quizzes=5)
+    past = term_of(1.0 * (rng.random((400, 5, 6)) < marks[..., None]), exam, prefix="past")
+    result = forecast(term_of(1.0 * (rng.random((400, 5, 6)) < 0.98), same_questions=True), past)
+    assert result.class_shift is None
+    assert risks(result).sum() == pytest.approx((exam < 50).sum(), rel=0.15)
+
+
+@pytest.mark.parametrize("students", [12, 30, 400])
+def test_an_ordinary_class_is_never_told_that_its_quizzes_say_nothing(students):
+    for seed in range(2, 8):
+        assert not forecast(term_of(ordinary(seed, students, seed)[0]), LAST).warnings
+
+
+NUMBERED, DATED = range(1, 7), range(2, 13, 2)
+
+
+@pytest.mark.parametrize("held", [1, 3, 6])
+@pytest.mark.parametrize(
+    ("now_weeks", "past_weeks", "names", "past_length"),
+    [
+        (NUMBERED, NUMBERED, None, None),
+        (DATED, NUMBERED, None, None),
+        (DATED, DATED, None, None),
+        (NUMBERED, NUMBERED, "Quiz {}", None),
+        (NUMBERED, DATED, "Quiz {}", None),
+        (NUMBERED, DATED, "Quiz {}", 14),
+        (DATED, NUMBERED, "Quiz {}", 14),
+    ],
+)
+def test_fortnightly_quizzes_learn_from_as_many_past_ones(held, now_weeks, past_weeks, names, past_length):
+    past = term_of(*ordinary(1, 30, 6), prefix="past", weeks=past_weeks, names=names, planned=past_length)
+    now = term_of(ordinary(2, 30, held)[0], weeks=now_weeks, names=names, planned=14)
+    assert len(forecast(now, past).past_cohorts[0].matrix.quizzes) == held
