@@ -18,7 +18,7 @@ def main() -> None:
     forecast = forewarn.forecast(now, past=[forewarn.simulate_term(seed=1)], top=60)
     with tempfile.TemporaryDirectory() as folder, browser_page(1200, 800) as page:
         page.goto(forewarn.write_report(forecast, Path(folder) / "report.html").as_uri())
-        last_row = page.locator("#students tbody tr").nth(5).bounding_box()
+        last_row = page.locator("#students tbody tr").nth(3).bounding_box()
         shot = page.screenshot(
             clip={"x": 0, "y": 0, "width": 1200, "height": last_row["y"] + last_row["height"]}
         )

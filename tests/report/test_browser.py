@@ -194,3 +194,20 @@ def test_after_back_the_section_box_and_the_list_agree(visit, report, forecast, 
     page.go_back()
     expect(page.get_by_label("Section")).to_have_value("Section 2")
     expect(page.locator(NAMES)).to_have_text(names(listed(forecast).filter(section="Section 2")))
+
+
+def test_a_result_is_compared_with_those_who_sat_the_same_version(visit):
+    rows = [
+        (f"{version}{number}", week, "Total", usual + number % 3 - 1, 10, version)
+        for version, usual in (("easy", 8), ("hard", 4))
+        for number in range(12)
+        for week in (1, 2)
+    ]
+    columns = ["student", "week", "item", "score", "max_score", "version"]
+    result = forewarn.forecast(forewarn.Term.build(pl.DataFrame(rows, columns, orient="row")), threshold=0)
+    assert "trouble" not in forewarn.drafts(result).filter(student="hard4")["seen"].item()
+    page = visit(forewarn.report_html(result))
+    page.get_by_role("button", name="hard4").click()
+    row = page.get_by_role("dialog").get_by_role("row", name="Week 1")
+    expect(row.get_by_role("cell")).to_have_text(["40%", "40%"])
+    expect(row).not_to_contain_text("Weakest")

@@ -19,6 +19,7 @@ from forewarn.report.students import (
 )
 from forewarn.report.trust import Trust, trust
 from forewarn.risk import Forecast
+from forewarn.risk.no_shows import unlisted
 from forewarn.risk.outlook import outlook
 from forewarn.term import OUTCOME_NAMES
 from forewarn.words import count, listing, natural_key
@@ -88,6 +89,7 @@ class Report:
             "trend",
             "similar",
             "placement",
+            "version_marks",
             "not_sitting",
         ]
         students = self.students.sort(order, descending=True).with_columns(
@@ -144,7 +146,10 @@ def build_report(
         outcome=OUTCOME_NAMES[forecast.outcome],
         rule=str(forecast.rule),
         drift=forecast.drift,
-        split_learned=any(np.isfinite(cohort.marks).any() for cohort in forecast.past_cohorts),
+        split_learned=any(
+            np.isfinite(cohort.marks).any() and cohort.derived(unlisted) is None
+            for cohort in forecast.past_cohorts
+        ),
         simulated=forecast.term.settings.simulated,
         warnings=forecast.warnings,
         notes=tuple(note for note in forecast.notes if not any(text in note for text in about_files)),

@@ -11,7 +11,7 @@ from forewarn.matrix import Presence
 from forewarn.risk import Forecast
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.evidence import evidence, quiz_marks
-from forewarn.risk.reasons import class_marks, doubtful_zeros, placement_marks
+from forewarn.risk.reasons import class_marks, doubtful_zeros, marks_beside, placement_marks
 from forewarn.words import points
 
 WEAKEST = 3
@@ -78,10 +78,11 @@ def placement_facts(cohort: Cohort) -> tuple[PlacementFacts, ...]:
 
 
 def student_rows(forecast: Forecast) -> pl.DataFrame:
-    """The forecast's table with `email`, `first_name`, `last_name` and four lists.
+    """The forecast's table with `email`, `first_name`, `last_name` and five lists.
 
     states: a `State` per quiz.
     marks: per quiz the percentage, or where it was drawn, the percentage of takers who did worse.
+    version_marks: per quiz the class's percentage on the student's version; null if no quiz has versions.
     weakest: the positions of the results furthest below the class, worst first.
     placement: the mark in each test of `placement_facts`.
     """
@@ -93,7 +94,8 @@ def student_rows(forecast: Forecast) -> pl.DataFrame:
         took = ~np.isnan(marks[:, quiz])
         below = np.searchsorted(np.sort(standing[took, quiz]), standing[took, quiz])
         shown[took, quiz] = 100 * below // max(took.sum(), 1)
-    gaps = shown - [50 if quiz.class_mark is None else quiz.class_mark for quiz in quiz_facts(cohort)]
+    usual = np.where(cohort.matrix.drawn, np.nan, np.floor(100 * marks_beside(cohort) + 0.5))
+    gaps = shown - np.nan_to_num(usual, nan=50)
     gaps[(gaps > -WEAK_GAP) | (marks == 1)] = np.nan
     weakest = np.argsort(gaps, axis=1, kind="stable")[:, :WEAKEST]
     weakest = np.where(np.isnan(np.take_along_axis(gaps, weakest, axis=1)), np.nan, weakest)
@@ -102,6 +104,7 @@ def student_rows(forecast: Forecast) -> pl.DataFrame:
         placement=pl.concat_list(tests) if tests else pl.lit([], pl.List(pl.Float64)),
         states=_lists(states, pl.Int8),
         marks=_lists(shown, pl.Int8),
+        version_marks=_lists(usual, pl.Int8) if cohort.matrix.versioned.any() else pl.lit(None, pl.Int8),
         weakest=_lists(weakest, pl.Int32).list.drop_nulls(),
     )
     return forecast.table.join(details, on="student", maintain_order="left")

@@ -152,7 +152,7 @@ const Forewarn = (() => {
           student.weakest.includes(at) && html("span", { class: "fw-badge fw-new" }, "Weakest")),
         html("td", { class: "fw-number" },
           html("span", { class: ["MISSED", "ZERO"].includes(states[at]) ? "fw-blank" : "" }, result(quiz, states[at], student.marks[at]))),
-        compared && html("td", { class: "fw-number" }, quiz.class_mark === null ? "" : `${quiz.class_mark}%`)));
+        compared && html("td", { class: "fw-number" }, quiz.class_mark === null ? "" : `${student.version_marks?.[at] ?? quiz.class_mark}%`)));
     return html("div", {},
       html("h3", {}, "Quizzes"),
       html("p", {}, attendance(states)),
@@ -161,6 +161,7 @@ const Forewarn = (() => {
         html("tbody", {}, rows)),
       muted(
         student.weakest.length > 0 && "The weakest are those furthest below the class. ",
+        student.version_marks && "Where a quiz had versions, the class is those who sat the same one. ",
         states.includes("ZERO") && "A 0% may also mean that nothing was handed in. ",
         about.quizzes.some((quiz) => quiz.drawn) && "Where students got different questions, the result is a place in the class."));
   }
@@ -184,7 +185,7 @@ const Forewarn = (() => {
     const part = (at, name) => html("li", {}, html("b", {}, parts[at] > 0 ? `${Math.min(parts[at], 99)}%` : "<1%"), ` ${name}`);
     const ways = about.outcome.endsWith("exam") ? ["does not sit it", "sits it, and fails"] : ["does not finish it", "finishes it, and fails"];
     return html("ul", { class: "fw-ways" }, ways.map((name, at) => part(at, name)),
-      !about.split_learned && html("li", { class: "fw-muted" }, "A rough split: no past exam marks show who stays away."));
+      !about.split_learned && html("li", { class: "fw-muted" }, "A rough split: no past results show who stays away."));
   }
 
   function standing(about, student) {
