@@ -139,6 +139,14 @@ def test_quizzes_that_predict_nothing_are_called_weak_and_the_warning_comes_firs
     assert page.index(result.warnings[0][:40]) < page.index("Whom to talk to")
 
 
+def test_a_good_past_record_is_not_claimed_for_quizzes_that_everyone_now_aces(report, this_year, last_year):
+    aced = replace(this_year, answers=this_year.answers.with_columns(score="max_score"))
+    page = forewarn.report_html(forewarn.forecast(aced, past=[last_year]))
+    assert report.trust.heading == "Worth acting on"
+    assert "Worth acting on" not in page
+    assert "expect this list to do worse" in page
+
+
 def test_with_no_past_term_it_says_so(this_year):
     page = forewarn.report_html(forewarn.forecast(this_year))
     assert "There is no past term to test it on" in page

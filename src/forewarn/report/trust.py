@@ -13,7 +13,7 @@ from forewarn.evaluation.scoring import FEWEST
 from forewarn.evaluation.trials import DEFAULT, PERCENT
 from forewarn.evaluation.verdict import ENOUGH, USEFUL_AUC, trusted_from
 from forewarn.matrix import Presence
-from forewarn.risk import Forecast
+from forewarn.risk import Forecast, telling
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.evidence import quiz_marks
 from forewarn.risk.ranges import failure_range
@@ -94,7 +94,10 @@ class ClassFacts:
 
 @dataclass(frozen=True)
 class Trust:
-    """`classes` starts with this one. The two charts are SVG, and empty where nothing was tested."""
+    """`classes` starts with this one. The two charts are SVG, and empty where nothing was tested.
+
+    outdated: whether this term's quizzes have stopped telling students apart, so that the record flatters.
+    """
 
     level: Level
     record: str
@@ -106,6 +109,7 @@ class Trust:
     calibration: tuple[RiskGroup, ...] = ()
     catch_chart: str = ""
     calibration_chart: str = ""
+    outdated: bool = False
 
     @property
     def heading(self) -> str:
@@ -129,7 +133,10 @@ def trust(forecast: Forecast) -> Trust:
         ),
         *(_class_facts(cohort, float(np.nanmean(cohort.failed))) for cohort in past),
     )
-    return replace(_tested(forecast), likeness=_likeness(forecast.class_shift), classes=classes)
+    tested = _tested(forecast)
+    if tested.level in ("good", "unclear") and telling.warnings(forecast.cohort, past):
+        tested = replace(tested, level="unclear", outdated=True)
+    return replace(tested, likeness=_likeness(forecast.class_shift), classes=classes)
 
 
 def _tested(forecast: Forecast) -> Trust:
