@@ -42,9 +42,9 @@ class Cached(Generic[Owner, T]):
                 any(stored.exists() for _ in pauses)
         return self._read(stored, owner, args, wanted)
 
-    def get_or_recent(self, owner: Owner) -> tuple[T, bool]:
-        """A result, and whether it is current. Only answers in check tests can be missing from it."""
-        wanted = self.request(owner)
+    def get_or_recent(self, owner: Owner, wanted: Version) -> tuple[T, bool]:
+        """A result, and whether it is of the `wanted` version. It can lack only answers in check tests."""
+        self._request(owner, (), wanted, self.priority)
         is_current = self._stored(owner, (), wanted).exists()
         recent = self._stored(owner, ()).filter(staff_version=wanted.staff)
         return self._read(recent, owner, (), wanted), is_current
@@ -60,9 +60,7 @@ class Cached(Generic[Owner, T]):
     def request(self, owner: Owner, *args: object, priority: int | None = None) -> Version:
         """Queue the work, unless its result is current or it has just failed. Gives the data's version."""
         wanted = self.version(owner)
-        job = self._job(owner, args, wanted)
-        if not self._stored(owner, args, wanted).exists() and not background.has_failed(_refresh, *job):
-            background.queue(_refresh, *job, priority=self.priority if priority is None else priority)
+        self._request(owner, args, wanted, self.priority if priority is None else priority)
         return wanted
 
     def refresh(self, owner: Owner, *args: object) -> T:
@@ -80,6 +78,11 @@ class Cached(Generic[Owner, T]):
                 if self.version(owner).staff == version.staff:
                     self._store(owner, args, version, result)
                     return result
+
+    def _request(self, owner: Owner, args: tuple[object, ...], wanted: Version, priority: int) -> None:
+        job = self._job(owner, args, wanted)
+        if not self._stored(owner, args, wanted).exists() and not background.has_failed(_refresh, *job):
+            background.queue(_refresh, *job, priority=priority)
 
     def _store(self, owner: Owner, args: tuple[object, ...], version: Version, result: T) -> None:
         course, term = _ids(owner)

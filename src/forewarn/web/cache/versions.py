@@ -3,6 +3,7 @@
 import hashlib
 from typing import Any, NamedTuple
 
+import msgspec
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import QuerySet
@@ -18,7 +19,7 @@ class Version(NamedTuple):
 def digest(*parts: object) -> str:
     """A text that differs whenever the parts do. A query stands for its rows, so it must have an order."""
     found = [_rows(part) if isinstance(part, QuerySet) else part for part in parts]
-    return hashlib.sha256(repr(found).encode()).hexdigest()
+    return hashlib.sha256(msgspec.msgpack.encode(found)).hexdigest()
 
 
 def all_but(query: QuerySet[Any], *unread: str) -> QuerySet[Any]:

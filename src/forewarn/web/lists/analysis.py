@@ -35,8 +35,7 @@ def version_of(term: CourseTerm) -> Version:
 @cached(version_of, on_store=issued.update)
 def this_week(term: CourseTerm) -> Week:
     try:
-        current = _read(term)
-        found = forecast_of(term, current) if current.held else None
+        current, found = _latest(term, version_of(term))
     except ForewarnError as error:
         return Week(problem=str(error), problem_term=getattr(error, "term_id", None))
     ids = dict(term.students.values_list("label", "pk"))
@@ -62,7 +61,8 @@ def this_week(term: CourseTerm) -> Week:
 @cached(version_of, priority=background.LOW)
 def track_record(term: CourseTerm) -> Trust:
     """How the forecast did on the past terms, which is the slow part of the report."""
-    return trust(forecast_of(term, _read(term)))
+    _, found = _latest(term, version_of(term))
+    return trust(found) if found else Trust("untested", "")
 
 
 def forecast_of(term: CourseTerm, marks: Term, week: int | None = None) -> Forecast:
@@ -83,8 +83,16 @@ def history_of(term: CourseTerm) -> dict[CourseTerm, Term]:
 
 
 def forget() -> None:
-    """Drop the past terms that this process remembers."""
+    """Drop what this process remembers of any term."""
+    _latest.cache_clear()
     _past_term.cache_clear()
+
+
+@lru_cache(maxsize=1)
+def _latest(term: CourseTerm, _version: Version) -> tuple[Term, Forecast | None]:
+    """The term's marks and their forecast, which the backtest needs straight after the list."""
+    marks = _read(term)
+    return marks, forecast_of(term, marks) if marks.held else None
 
 
 def _read(term: CourseTerm) -> Term:

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from forewarn.errors import ForewarnError
 from forewarn.report import Report, sparkline
 from forewarn.report.trust import Trust
+from forewarn.web.cache.versions import Version
 from forewarn.web.courses import plans
 from forewarn.web.courses.access import TermScope
 from forewarn.web.courses.models import CourseTerm, Plan
@@ -43,7 +44,8 @@ SHOWN_WHEN_OVER = ("everyone", "contacted", "resolved")
 
 @week_view
 def front(request: HttpRequest, scope: TermScope) -> HttpResponse:
-    week, is_current = analysis.this_week.get_or_recent(scope.term)
+    version = analysis.version_of(scope.term)
+    week, is_current = analysis.this_week.get_or_recent(scope.term, version)
     has_past = plans.past_terms(scope.term).exists()
     if week.report is None:
         return scope.render(request, "follow_up/start.html", week=week, has_past=has_past, form=DropForm())
@@ -77,7 +79,7 @@ def front(request: HttpRequest, scope: TermScope) -> HttpResponse:
         new=sum(case.is_new for case in cases if case.group == Group.TO_CONTACT),
         back=sum(case.is_back for case in cases),
         edition=issued.in_force(scope.term).filter(week=report.week).count(),
-        trust=_trust_if_ready(scope.term) if is_current else None,
+        trust=_trust_if_ready(scope.term, version) if is_current else None,
     )
 
 
@@ -88,10 +90,10 @@ def take_file(request: HttpRequest, scope: TermScope) -> HttpResponse:
     return download(*background.call(job, scope.term, scope.member), content_type)
 
 
-def _trust_if_ready(term: CourseTerm) -> Trust | None:
+def _trust_if_ready(term: CourseTerm, version: Version) -> Trust | None:
     """Asking starts the backtest, so that it is usually done by the time someone opens it."""
     with suppress(background.StillWorking, ForewarnError):
-        return analysis.track_record.get(term)
+        return analysis.track_record.get_or_recent(term, version)[0]
     return None
 
 

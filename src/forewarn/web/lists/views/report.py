@@ -22,8 +22,9 @@ def reteach(request: HttpRequest, scope: TermScope) -> HttpResponse:
 
 @week_view
 def trust(request: HttpRequest, scope: TermScope) -> HttpResponse:
-    report = week_of(scope).report_for(scope.sections)
-    report = replace(report, trust=analysis.track_record.get_or_recent(scope.term)[0])
+    version = analysis.version_of(scope.term)
+    report = analysis.this_week.get_or_recent(scope.term, version)[0].report_for(scope.sections)
+    report = replace(report, trust=analysis.track_record.get_or_recent(scope.term, version)[0])
     return scope.render(
         request, "lists/view.html", report=report, title="How far to trust it", view=trust_view(report)
     )

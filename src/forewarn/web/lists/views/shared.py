@@ -7,13 +7,13 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
 from forewarn.web.courses.access import TermScope, View, term_view
-from forewarn.web.lists.analysis import this_week
+from forewarn.web.lists.analysis import this_week, version_of
 from forewarn.web.lists.week import NoList, Week
 
 
 def week_of(scope: TermScope) -> Week:
     """The term's week. It never waits: if the week is not ready, the page reloads itself."""
-    return this_week.get_or_recent(scope.term)[0]
+    return this_week.get_or_recent(scope.term, version_of(scope.term))[0]
 
 
 def week_view(view: View) -> View:
