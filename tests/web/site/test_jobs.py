@@ -4,6 +4,7 @@ import signal
 import threading
 import time
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.db import connection, transaction
@@ -12,6 +13,7 @@ from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
 from forewarn.errors import ForewarnError
+from forewarn.web.checks import options
 from forewarn.web.courses.models import Course
 from forewarn.web.site import background, worker
 from tests.web.servers import POSTGRES
@@ -65,6 +67,19 @@ def test_only_a_few_pages_wait(world, queued, monkeypatch):
     assert (response.status_code, "data-until-ready" in response.text) == (202, True)
     assert "Never" not in run_due()
     assert world.staff.get(world.url("results", world.test.pk)).status_code == 200
+
+
+def test_a_page_that_waits_accepts_answers_that_came_meanwhile(world, queued, monkeypatch):
+    def hand_in_and_work(_seconds):
+        world.sit(waiting.pop(), right=2)
+        run_due()
+
+    world.open("A")
+    waiting = [2, 1, 0]
+    monkeypatch.setattr(background, "time", Mock(monotonic=time.monotonic, sleep=hand_in_and_work))
+    assert options.tally.get(world.course, world.test.pk, None, patience=30)[0].asked == 1
+    world.sit(waiting.pop(), right=1)
+    assert options.tally.get(world.course, world.test.pk, None, patience=30)[0].asked == 3
 
 
 def test_a_call_gives_its_result_or_a_clear_failure_and_leaves_nothing_behind(server):

@@ -20,6 +20,7 @@ from forewarn.web.site.packing import pack, unpack_result
 
 Owner = TypeVar("Owner", Course, CourseTerm)
 T = TypeVar("T")
+MOST_TRIES = 10
 
 # Only the code that wrote a result reads it. The code can change while the version number stays.
 _CODE = digest(release("polars"), *map(Path.read_bytes, sorted(Path(__file__).parents[2].rglob("*.py"))))
@@ -35,38 +36,38 @@ class Cached(Generic[Owner, T]):
     priority: int
 
     def get(self, owner: Owner, *args: object, patience: float = 0) -> T:
-        """The result for the data as it is now. Raises `StillWorking` if it takes over `patience` seconds."""
-        stored = self._stored(owner, args, wanted := self.request(owner, *args))
+        """A current or newly made result. Raises `StillWorking` if that takes over `patience` seconds."""
+        wanted = self.version(owner)
+        stored = self._stored(owner, args).filter(staff_version=wanted.staff)
+        # While students hand in, the job finds a later version than this one, and that will do.
+        old = set(stored.values_list("students_version", flat=True)) - {wanted.students}
+        stored = stored.exclude(students_version__in=old)
+        self._request(owner, args, wanted, self.priority)
         if patience and not stored.exists():
             with background.waiting(patience, background.StillWorking()) as pauses:
                 any(stored.exists() for _ in pauses)
         return self._read(stored, owner, args, wanted)
 
     def get_or_recent(self, owner: Owner, wanted: Version) -> tuple[T, bool]:
-        """A result, and whether it is of the `wanted` version. It can lack only answers in check tests."""
+        """A result, and whether it is of the `wanted` version. At worst it lacks some recent answers."""
         self._request(owner, (), wanted, self.priority)
         is_current = self._stored(owner, (), wanted).exists()
         recent = self._stored(owner, ()).filter(staff_version=wanted.staff)
         return self._read(recent, owner, (), wanted), is_current
-
-    def is_current(self, owner: Owner) -> bool:
-        return self._stored(owner, (), self.version(owner)).exists()
 
     def latest(self, owner: Owner) -> T | None:
         """The result that was stored last, whatever has changed since."""
         stored = self._stored(owner, ()).first()
         return unpack_result(self.work, stored.content) if stored else None
 
-    def request(self, owner: Owner, *args: object, priority: int | None = None) -> Version:
-        """Queue the work, unless its result is current or it has just failed. Gives the data's version."""
-        wanted = self.version(owner)
-        self._request(owner, args, wanted, self.priority if priority is None else priority)
-        return wanted
+    def request(self, owner: Owner, priority: int = background.NORMAL) -> None:
+        """Queue the work, unless its result is current or it has just failed."""
+        self._request(owner, (), self.version(owner), priority)
 
     def refresh(self, owner: Owner, *args: object) -> T:
         """Bring the result up to date in this process, and give it. This is for jobs, not for pages."""
         with course_locked(_ids(owner)[0]):
-            while True:
+            for _ in range(MOST_TRIES):
                 owner.refresh_from_db()
                 version = self.version(owner)
                 if stored := self._stored(owner, args, version).first():
@@ -78,6 +79,7 @@ class Cached(Generic[Owner, T]):
                 if self.version(owner).staff == version.staff:
                     self._store(owner, args, version, result)
                     return result
+        raise ForewarnError("The data kept changing.\nTry again in a moment.")
 
     def _request(self, owner: Owner, args: tuple[object, ...], wanted: Version, priority: int) -> None:
         job = self._job(owner, args, wanted)

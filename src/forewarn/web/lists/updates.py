@@ -29,8 +29,7 @@ def update(course_id: int | None, term_id: int | None) -> None:
     """The job that analyses a term, and the running terms of its course, if their data has changed."""
     course = course_id or CourseTerm.objects.filter(pk=term_id or 0).values_list("course", flat=True).first()
     for term in CourseTerm.objects.filter(Q(pk=term_id) | ~Q(plan__finished=True), course=course or 0):
-        if not this_week.is_current(term):
-            this_week.refresh(term)
+        this_week.refresh(term)
 
 
 def every_minute() -> None:

@@ -8,17 +8,18 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, NoReturn
 from uuid import UUID
 
 from django.db import close_old_connections, connection
+from django.db.models import Q, QuerySet
 from django.utils import timezone
-from django_tasks_db.models import DBTaskResult
+from django_tasks_db.models import DBTaskResult, get_date_max
 
-from forewarn.web.site import hooks
+from forewarn.web.site import hooks, prepared
 from forewarn.web.site.background import CALLED
-from forewarn.web.site.database import writing
+from forewarn.web.site.database import rows, writing
 
 IDLE_SECONDS = 0.05
 # A job that has ended its worker this often, as by using up the memory, is given up.
@@ -53,13 +54,19 @@ def every_minute() -> None:
 
 def run_next() -> bool:
     """Run the first job that is due, or whose worker has died. Gives False if there is none."""
-    unfinished = DBTaskResult.objects.ready() | DBTaskResult.objects.running()
-    for key in list(unfinished.values_list("pk", flat=True)):
+    for (key,) in _due(timezone.now()):
         with _held(key) as is_ours:
-            if is_ours and (job := unfinished.filter(pk=key).first()):
+            if is_ours and (job := DBTaskResult.objects.filter(pk=key, finished_at=None).first()):
                 _run(job)
                 return True
     return False
+
+
+@prepared.query
+def _due(now: datetime) -> QuerySet[Any, tuple[UUID]]:
+    """The library marks a job that has no set time by the latest date there is."""
+    is_due = Q(run_after__lte=now) | Q(run_after=get_date_max())
+    return DBTaskResult.objects.filter(is_due, status__in=["READY", "RUNNING"]).values_list("pk")
 
 
 def _run(job: DBTaskResult[Any, Any]) -> None:
@@ -95,8 +102,4 @@ def _held(key: UUID) -> Iterator[bool]:
 
 
 def _advise(function: str, key: UUID) -> bool:
-    if connection.vendor != "postgresql":
-        return True
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {function}(0, hashtext(%s))", [str(key)])
-        return bool(cursor.fetchone()[0])
+    return connection.vendor != "postgresql" or rows(f"SELECT {function}(0, hashtext(%s))", str(key))[0][0]
