@@ -35,7 +35,7 @@ def test_a_midterm_is_asked_about_once(cli, marks):
     stopped = cli("forecast", marks, ok=False).stderr
     assert 'When was "Midterm" held? Proposed: week 2.' in stopped
     assert f"forewarn check {marks} --save" in stopped
-    assert 'Midterm?: "Midterm"' in cli("check", marks, ok=False).output
+    assert 'Midterm (proposed): "Midterm"' in cli("check", marks, ok=False).output
     cli("check", marks, "--save", "--answer", "1=3")
     assert [quiz.week for quiz in forewarn.read_term(marks).quizzes if quiz.kind == "midterm"] == [3]
     saved = marks.with_suffix(".toml").read_text()
@@ -45,7 +45,8 @@ def test_a_midterm_is_asked_about_once(cli, marks):
 
 
 @pytest.mark.parametrize(
-    ("answer", "message"), [("1=soon", "a whole number"), ("4=yes", "no question 4"), ("yes", "as in 1=yes")]
+    ("answer", "message"),
+    [("1=soon", "does not answer this"), ("4=yes", "no question 4"), ("yes", "as in 1=yes")],
 )
 def test_a_bad_answer_saves_nothing(cli, marks, answer, message):
     assert message in cli("check", marks, "--save", "--answer", answer, ok=False).stderr
@@ -68,7 +69,7 @@ def test_a_share_is_read_as_people_type_it(cli, marks, rate):
 
 def test_a_name_that_is_the_id_is_shown_once(cli, marks):
     cli("check", marks, "--save")
-    assert cli("forecast", marks, "--top", 1).stdout.count("Student 00") == 1
+    assert max(line.count("Student 00") for line in cli("forecast", marks).stdout.splitlines()) == 1
 
 
 def test_settings_that_an_editor_saved_as_text_are_not_ignored(cli, marks):
@@ -139,3 +140,12 @@ def test_a_terminal_breaks_lines_between_words_but_not_a_command(monkeypatch):
     assert show.wrapped(f"Check the enrolment of one.\n{command}", terminal) == (
         f"Check the enrolment\nof one.\n{command}"
     )
+
+
+def test_the_printed_command_answers_the_question_that_was_asked(cli, marks, tmp_path):
+    rows = [f"s{n},{n % 7},{n % 5},{30 + 2 * n}," for n in range(30)]
+    (past := tmp_path / "past.csv").write_text("\n".join(["Student,Quiz 1,Quiz 2,Exam,Quiz 3", *rows]))
+    cli("check", marks, "--save")
+    command = cli("forecast", marks, "--past", past, ok=False).stderr.strip().splitlines()[-1]
+    cli(*command.replace("...", "50").split()[1:])
+    assert forewarn.check(past, finished=True).outcomes.failed == 10

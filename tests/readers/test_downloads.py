@@ -111,6 +111,14 @@ def test_a_file_that_would_swap_or_shrink_the_class_is_asked_about(other, code):
     ) == (code, True)
 
 
+def test_a_download_that_lacks_a_whole_section_deletes_nobody():
+    def sections(count, size):
+        return sheet(count, range(size), Section=lambda s: s // 5)
+
+    reading = asked({"g 2026-10-01.csv": sections(3, 80), "g 2026-10-08.csv": sections(4, 75)}, arrived={})
+    assert (codes(reading)[0], reading.proposed.roster.height) == ("same_gradebook", 80)
+
+
 def test_an_answer_that_two_gradebooks_both_count_holds_for_their_next_downloads():
     def labs(count):
         return gradebook({name: lambda s, n=n: 20 + s + n for n, name in enumerate(quizzes(count, "Week"))})

@@ -97,3 +97,36 @@ def test_results_that_leave_out_those_who_stopped_coming_are_asked_about():
         6,
     )
     assert read(files, pass_mark=50).outcomes.stayed_away == 6
+
+
+@pytest.mark.parametrize(
+    "name", ["Exam I", "First exam", "Internal Exam", "Ara Sınav", "Exam readiness quiz"]
+)
+def test_an_exam_that_may_be_a_midterm_is_asked_about(name):
+    def sheet(count, **settings):
+        return asked({"g.csv": gradebook(quizzes(count) | {name: lambda s: 30 + 3 * s})}, **settings)
+
+    assert (codes(sheet(5)), codes(sheet(5, pass_mark=50))[0]) == (["when_held"], "final_or_midterm")
+    assert (sheet(5, pass_mark=50).outcomes, sheet(12, pass_mark=50).outcomes.failed) == (None, 6)
+
+
+@pytest.mark.parametrize(
+    ("columns", "unknown"),
+    [
+        ({"Exam part A": lambda s: 20 + s, "Exam part B": lambda s: 30 if s <= 20 else ""}, 20),
+        ({"Final exam": lambda s: 45 + s if s <= 20 else 0}, 20),
+        ({"Exam part A": lambda s: 20 + s, "Exam part B": lambda s: ""}, None),
+    ],
+)
+def test_an_exam_that_is_partly_marked_fails_nobody_for_that(columns, unknown):
+    reading = read({"g.csv": gradebook(quizzes(3) | columns, range(1, 41))}, pass_mark=50)
+    assert (reading.outcomes and reading.outcomes.unknown) == unknown
+
+
+def test_parts_with_no_usual_names_can_be_named_and_a_curve_is_not_added():
+    parts = {f"Klausur A{n}": lambda s: s for n in (1, 2, 3)}
+    files = {"g.csv": gradebook(quizzes(3) | parts)}
+    question = next(q for q in asked(files, finished=True).questions if q.notice.code == "which_exam")
+    assert asked(files, **question.apply({"pass_mark": 15}, ", ".join(parts))).outcomes.failed == 4
+    curved = {"Final exam": lambda s: 30 + 3 * s, "Final exam (curved)": lambda s: 38 + 3 * s}
+    assert read({"g.csv": gradebook(quizzes(3) | curved)}, pass_mark=50).outcomes.failed == 6

@@ -9,7 +9,19 @@ from forewarn import ForewarnError
 from forewarn.readers import changed, with_role
 from forewarn.readers.notices import Notice
 from forewarn.readers.wording import WORDING
-from tests.readers.making import asked, codes, gradebook, mark, quizzes, read, text, totals, weeks, workbook
+from tests.readers.making import (
+    asked,
+    codes,
+    gradebook,
+    mark,
+    quizzes,
+    read,
+    report,
+    text,
+    totals,
+    weeks,
+    workbook,
+)
 
 
 def book(headings, /, students=range(1, 21), **settings):
@@ -116,8 +128,97 @@ def test_an_unheard_of_series_is_never_taken_silently(other):
     assert codes(reading) == ["when_series"]
 
 
-def test_one_quiz_left_out_says_nothing_about_the_next():
-    assert list(weeks(book(quizzes(3), exclude=["Quiz 1"]))) == ["Quiz 2", "Quiz 3"]
+def test_quizzes_left_out_by_name_say_nothing_about_the_next():
+    assert list(weeks(book(quizzes(4), exclude=["Quiz 1", "Quiz 2"]))) == ["Quiz 3", "Quiz 4"]
+
+
+def test_a_series_that_was_left_out_stays_out():
+    (question,) = book(quizzes(4) | quizzes(2, "HW")).questions
+    later = book(quizzes(5) | quizzes(9, "HW"), **question.apply({}, "leave out"))
+    assert (later.questions, list(weeks(later))) == ((), list(quizzes(5)))
+
+
+@pytest.mark.parametrize("word", ["wrong", "rank", "time (min)", "adjusted", "(curved)"])
+def test_a_column_beside_each_quiz_is_no_further_quiz(word):
+    def columns(count):
+        return {name: None for n in range(1, count + 1) for name in (f"Quiz {n}", f"Quiz {n} {word}")}
+
+    reading = book(columns(2))
+    assert (len(reading.questions), list(weeks(reading))) == (1, list(quizzes(2)))
+    assert list(weeks(book(columns(3), **saved(reading)))) == list(quizzes(3))
+
+
+@pytest.mark.parametrize(("new", "week"), [("Matrices", 4), ("Midterm exam", 3)])
+def test_unnumbered_work_follows_on_and_keeps_its_week_when_renamed(new, week):
+    topics = dict.fromkeys(["Limits", "Series", "Vectors"])
+    assert weeks(book(topics | {new: None}, **saved(book(topics | {"Midterm": None}))))[new] == week
+
+
+def test_new_work_enters_a_saved_week_only_when_asked():
+    kept = saved(book(quizzes(4) | quizzes(2, "HW")))
+    assert codes(book(quizzes(4) | quizzes(3, "HW"), **kept)) == ["when_held"]
+    assert weeks(book(quizzes(5) | quizzes(3, "HW"), **kept))["HW 3"] == 5
+
+
+def test_the_teachers_later_settings_outrank_the_saved_plan():
+    kept = saved(book(quizzes(3))) | {"quiz": {"Quiz *": {"weeks": [2, 4, 6], "max_score": 20}}}
+    reading = book(quizzes(3), **kept)
+    assert (list(weeks(reading).values()), set(reading.table["max_score"])) == ([2, 4, 6], {20})
+
+
+def test_last_years_plan_is_not_trusted():
+    old = saved(book(quizzes(10) | quizzes(4, "HW")))
+    reading = book(quizzes(3) | quizzes(3, "HW"), **old)
+    afresh = book(quizzes(3) | quizzes(3, "HW"), **saved(reading, old))
+    assert (codes(reading), afresh.term) == (["new_term"], book(quizzes(3) | quizzes(3, "HW")).term)
+    dated = saved(asked({"Limits.csv": report(0), "Series.csv": report(7)}))
+    assert weeks(read({"Series.csv": report(364), "Limits.csv": report(371)}, **dated))["Series"] == 1
+
+
+@pytest.mark.parametrize(
+    ("names", "settings", "expected"),
+    [
+        (["Quiz 1", "HW 1", "Quiz 2", "HW 2"], {"order": "columns"}, [1, 2, 3, 4]),
+        (["Week 50", "Week 51", "Week 2"], {}, [50, 51, 54]),
+        ([*quizzes(3, "Lista"), "Recurso"], {}, [1, 2, 3, 3]),
+        (list(quizzes(4, "Kısa Sınav")), {}, [1, 2, 3, 4]),
+    ],
+)
+def test_weeks_of_other_habits(names, settings, expected):
+    assert list(map(weeks(book(dict.fromkeys(names), **settings)).get, names)) == expected
+
+
+@pytest.mark.parametrize("label", ["Full marks", "Marks available", "Total marks", "Barème"])
+def test_rows_of_maxima_and_weeks_are_used_and_captions_are_not(label):
+    heading, *rows = gradebook(quizzes(2))
+    sheet = [heading, [label, 20, 20], ["Week", 2, 5], *rows[:10], ["Group B"], *rows[10:], ["Held online"]]
+    reading = asked({"g.csv": sheet})
+    assert (reading.term.roster.height, set(reading.table["max_score"])) == (20, {20})
+    assert list(weeks(reading).values()) == [2, 5]
+
+
+def test_maxima_that_nothing_states_survive_a_slip_and_two_scales():
+    (question,) = book({"Quiz 1": lambda s: 77 if s == 3 else mark(s, 1)}).questions
+    assert question.wording.startswith('Row 4 has 77 in "Quiz 1"')
+    percent = gradebook({"Quiz 1": lambda s: 5 * (s - 20)}, range(21, 41))
+    table = asked({"a.csv": gradebook({"Quiz 1": lambda s: s / 2}), "b.csv": percent}).table
+    assert dict(table.group_by("max_score").len().rows()) == {10: 20, 100: 20}
+
+
+def test_sheets_for_two_years_are_not_one_class():
+    files = {
+        "g.xlsx": workbook(**{"2025": gradebook(quizzes(4), range(30, 60)), "2026": gradebook(quizzes(4))})
+    }
+    (question,) = asked(files).questions
+    sizes = [asked(files, **question.apply({}, answer)).term.roster.height for answer in question.candidates]
+    assert (question.default, sizes) == (None, [30, 20, 50])
+
+
+def test_ticks_are_marks_and_blocks_side_by_side_are_refused():
+    assert totals(book({"Sheet 1": lambda s: "✓✗"[s % 2]}, range(2))) == {"s0": 1, "s1": 0}
+    heading, *rows = gradebook(quizzes(1))
+    with pytest.raises(ForewarnError, match="one below the other"):
+        asked({"g.csv": [heading * 2, *(a + b for a, b in zip(rows[:10], rows[10:], strict=True))]})
 
 
 def test_class_meetings_are_no_resits():

@@ -323,7 +323,7 @@ def test_input_past_the_limits_is_refused(monkeypatch):
 
 def test_a_lone_gradebook_has_its_settings_beside_it(tmp_path):
     (tmp_path / "2025.csv").write_bytes((HERE / "awkward/last-year/grades.csv").read_bytes())
-    with pytest.raises(ForewarnError, match=r"forewarn check .*2025.csv --save --answer 3=\.\.\."):
+    with pytest.raises(ForewarnError, match=r"forewarn check .*2025.csv --finished --save --answer 3=\.\.\."):
         forewarn.read_term(tmp_path / "2025.csv", finished=True)
     forewarn.check(tmp_path / "2025.csv", save=True, answers={3: 50})
     assert "pass_mark = 50" in (tmp_path / "2025.toml").read_text()

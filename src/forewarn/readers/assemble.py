@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.readers.config import Config, matches
+from forewarn.readers.config import Config, is_pattern, matches
 from forewarn.readers.enrolment import enrolment, record_rows
 from forewarn.readers.findings import Log, Reading
 from forewarn.readers.inputs import Inputs, tidy_table
@@ -105,6 +105,7 @@ def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
         log.plan,
         counts,
         Aliases(register),
+        log.finished,
     )
 
 
@@ -143,7 +144,7 @@ def _to_come(names: list[str], log: Log) -> list[Quiz]:
         name: rule
         for name, rule in config.quiz.items()
         # What had marks when the plan was saved and is gone now has been removed, and is not to come.
-        if name not in known and not 0 < (rule.week or 0) <= (config.saved_week or 0)
+        if name not in known and not 0 < (rule.week or 0) <= config.saved_week
         if rule.planned or not matches([name], names)
     }
     slips = {
@@ -163,7 +164,7 @@ def _to_come(names: list[str], log: Log) -> list[Quiz]:
     return [
         Quiz(name, rule.week, rule.topic, rule.kind or "check", bool(rule.open), rule.attempt or "first")
         for name, rule in unused.items()
-        if rule.week and name not in slips and (rule.planned or "*" not in name)
+        if rule.week and name not in slips and (rule.planned or not is_pattern(name))
     ]
 
 

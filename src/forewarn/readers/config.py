@@ -9,6 +9,7 @@ import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from functools import cached_property
 from typing import Any, Literal, TypeVar, get_args
 
 from forewarn.errors import InputError
@@ -119,7 +120,6 @@ class QuizRule:
     versions: tuple[str, ...] = _setting(_several(_text), ())
     max_score: tuple[float, ...] = _setting(_several(_positive), ())
     planned: bool = _setting(_flag, False)
-    id: str | None = _setting(_text)
     open_with: float | None = _setting(_number)
     same_as: tuple[str, ...] = _setting(_several(_text), ())
     beside: tuple[str, ...] = _setting(_several(_text), ())
@@ -161,7 +161,7 @@ class Config:
     end: date | None = _setting(_day)
     attempts_from: date | None = _setting(_day)
     attempts_until: date | None = _setting(_day)
-    saved_week: int | None = _setting(_week)
+    saved_day: date | None = _setting(_day)
     dates: Literal["day first", "month first"] | None = _setting(_one_of("day first", "month first"))
     order: Literal["columns"] | None = _setting(_one_of("columns"))
     include: tuple[str, ...] = _setting(_several(_text), ())
@@ -171,6 +171,8 @@ class Config:
     row_numbers: bool | None = _setting(_flag)
     encoding: str | None = _setting(_encoding)
     columns: Mapping[str, str] = field(default_factory=dict, metadata={"each": _one_of(*COLUMN_ROLES)})
+    saved_weeks: Mapping[str, int] = field(default_factory=dict, metadata={"each": _week})
+    saved_ids: Mapping[str, str] = field(default_factory=dict, metadata={"each": _text})
     same_student: Mapping[str, str] = field(default_factory=dict, metadata={"each": _text})
     quiz: Mapping[str, QuizRule] = field(default_factory=dict, metadata={"each": QuizRule})
     file: Mapping[str, FileRule] = field(default_factory=dict, metadata={"each": FileRule})
@@ -180,18 +182,23 @@ class Config:
     def of(cls, settings: Mapping[str, Any], source: str = SETTINGS_FILE) -> "Config":
         return cls(**_checked(cls, settings, source, ""), source=source)
 
+    @cached_property
+    def saved_week(self) -> int:
+        """The last week that had marks when the plan was saved, or 0."""
+        return max(self.saved_weeks.values(), default=0)
+
     def quiz_keys(self, *names: str) -> list[str]:
         """The `[quiz]` tables about a quiz that goes by these names: its own, or else all that match."""
         own = [name for name in names if name in self.quiz][:1]
         found = own or [key for key, rule in self.quiz.items() if matches([key], names) and not rule.planned]
-        return sorted(found, key=lambda key: "*" in key)
+        return sorted(found, key=is_pattern)
 
     def quiz_rule(self, *names: str) -> QuizRule:
         return _combined(QuizRule(), [self.quiz[key] for key in self.quiz_keys(*names)])
 
     def quiz_key(self, *names: str) -> str | None:
         """The `[quiz]` table that is about this quiz alone, if it has one."""
-        return next((key for key in self.quiz_keys(*names) if "*" not in key or key in names), None)
+        return next((key for key in self.quiz_keys(*names) if not is_pattern(key) or key in names), None)
 
     def excludes(self, *names: str) -> bool:
         return matches(self.exclude, names) and not matches(self.include, names)
@@ -209,9 +216,19 @@ def setting_name(written: str) -> str:
 
 
 def matches(patterns: Iterable[str], names: Iterable[str]) -> bool:
-    """Whether any name fits any pattern, in which * stands for any text and case does not matter."""
+    """Whether any name fits any pattern, in which * is any text, # every number, and case does not matter."""
     folded = [fold(name) for name in names]
+    folded += map(series_pattern, list(folded))
     return any(_fits(fold(pattern).split("*"), name) for pattern in patterns for name in folded)
+
+
+def series_pattern(name: str) -> str:
+    """The pattern for a name with any other numbers, such as "Lab #"."""
+    return re.sub(r"\d+", "#", name)
+
+
+def is_pattern(name: str) -> bool:
+    return "*" in name or bool(re.search(r"#(?!\d)", name))
 
 
 def _fits(pieces: list[str], name: str) -> bool:

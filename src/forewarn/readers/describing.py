@@ -31,7 +31,7 @@ _COUNTED = {
 
 
 def describe(reading: Reading, width: int = 108) -> str:
-    """Each file with its columns' roles, then the whole term. What is only proposed has a question mark."""
+    """Each file with its columns' roles, then the whole term."""
     paragraphs = ["\n".join(_file(findings, width)) for findings in reading.files] + _term(reading.proposed)
     if reading.outcomes is not None:
         proposed = " as proposed" * any(question.blocks_outcomes for question in reading.questions)
@@ -44,7 +44,7 @@ def describe(reading: Reading, width: int = 108) -> str:
 
 
 def _file(findings: FileFindings, width: int) -> list[str]:
-    facts = [findings.kind, *filter(None, [findings.encoding])]
+    facts = [findings.kind, *[findings.encoding or ""] * (findings.encoding not in (None, "ascii"))]
     if weeks := findings.weeks:
         facts.append(f"week {weeks[0]}" if len(weeks) == 1 else f"weeks {weeks[0]} to {weeks[-1]}")
     if findings.id_column is not None and findings.replaced_by is None:
@@ -80,7 +80,7 @@ def _role(column: ColumnPlan, reason: str | None) -> str | None:
         role = f'Questions of "{short(column.quiz)}"'
     elif column.role in ("quiz", "midterm", "practice") and reason:
         role = f"Left out ({reason})"
-    return role and role + "?" * (not column.sure)
+    return role and role + " (proposed)" * (not column.sure and not reason)
 
 
 def _term(term: Term) -> list[str]:

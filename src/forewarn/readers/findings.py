@@ -149,7 +149,8 @@ class Reading:
     `proposed` is the term and `outcomes` its results as they would be with every proposal accepted, and
     `plan` holds the changes to the settings that accept them and keep today's reading for later files.
     `aliases` gives, for each student who has any, the other ids and emails by which the files know them.
-    `path` is where the term was read from, and None for files in memory or frames.
+    `path` is where the term was read from, and None for files in memory or frames. It is `finished` if it
+    was read to serve as a past term.
     """
 
     term: Term | None
@@ -160,13 +161,18 @@ class Reading:
     plan: Changes
     outcomes: OutcomeCounts | None
     aliases: Mapping[str, tuple[str, ...]]
+    finished: bool = False
     path: str | None = None
+
+    def remedy(self, questions: Iterable[Question]) -> str:
+        """How to answer the first few of its questions."""
+        return how_to_answer(questions, self.path, finished=self.finished)
 
     def require(self, *, finished: bool = False) -> Term:
         """The term, or an error that asks what blocks it. A `finished` term needs its outcomes too."""
         blocking = [q for q in self.questions if q.blocks or (finished and q.blocks_outcomes)]
         if blocking or self.term is None:
-            raise OpenQuestionError(blocking, how_to_answer(blocking, self.path))
+            raise OpenQuestionError(blocking, self.remedy(blocking))
         return self.term
 
     @property
@@ -214,7 +220,10 @@ class Log:
         if all((asked.notice, asked.options) != (notice, options) or not options for asked in self.questions):
             self.questions.append(question)
         if default is not None:
-            change(self.plan, options[default])
+            self.accept(options[default])
+
+    def accept(self, changes: Changes) -> None:
+        change(self.plan, changes, record=True)
 
     def note(self, code: str, **values: object) -> None:
         self.notices.append(Notice(code, values))

@@ -1,11 +1,12 @@
 """What only the teacher knows, and how an answer changes the settings."""
 
 import copy
-from collections.abc import Iterable, Mapping, MutableMapping
+from collections.abc import Iterable, Mapping, MutableMapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from forewarn.errors import ForewarnError
+from forewarn.errors import ForewarnError, InputError
 from forewarn.readers.config import SETTINGS_FILE, Config, setting_name
 from forewarn.readers.notices import Notice
 from forewarn.readers.tables.headings import fold
@@ -13,8 +14,20 @@ from forewarn.words import listing
 
 Changes = Mapping[str, Any]
 Setting = tuple[str, ...]
+_TYPED = {
+    "week": "week",
+    "not_students": "ids of the staff",
+    "exam": "names of its parts, with commas between",
+    "pass_mark": "pass mark, such as 50 or 40%",
+    "pass_grade": "grade",
+    "id": "heading",
+    "max_score": "full marks",
+    "exam_out_of": "number",
+    "attempts_from": "day",
+    "attempts_until": "day",
+}
 # The settings that gather names, so that an answer adds to them.
-_GATHERING = ("exclude", "not_students", "same_as", "beside")
+_GATHERING = ("exclude", "exam", "not_students", "same_as", "beside")
 
 
 @dataclass(frozen=True)
@@ -50,24 +63,25 @@ class Question:
             if fold(option) == fold(said):
                 return changes
         values = [value.strip() for value in said.split(",")]
+        typed: Sequence[object] = list(map(_typed, values))
         if len(self.typed) == 1:
-            return changed(self.base, nested(self.typed[0], values if self._takes_list else _typed(said)))
-        if len(values) != len(self.typed):
-            raise ForewarnError(f'"{said}" does not answer this: {self.wording}\nAnswer {self.choices}.')
-        return changed(self.base, *map(nested, self.typed, map(_typed, values)))
+            typed = [values if self._takes_list else _typed(said)]
+        if len(typed) == len(self.typed):
+            with suppress(InputError):
+                Config.of(changes := changed(self.base, *map(nested, self.typed, typed)))
+                return changes
+        raise ForewarnError(f'"{said}" does not answer this: {self.wording}\nAnswer {self.choices}.')
 
     def apply(self, settings: Mapping[str, Any], answer: object) -> dict[str, Any]:
         """A copy of the settings with this answer. A bad one raises."""
-        result = changed(settings, self.changes(answer))
-        Config.of(result)
-        return result
+        return changed(settings, self.changes(answer))
 
     @property
     def choices(self) -> str:
         """The possible answers, in words."""
         words = [f'"{option}"' + " (proposed)" * (option == self.default) for option in self.options]
         if self.typed:
-            what = "ids" if self._takes_list else "week" if self.typed[0][-1] == "week" else "value"
+            what = _TYPED.get(self.typed[0][-1], "value")
             one = f"the {what}" if not words or self._takes_list else f"another {what}"
             words.append(f"{len(self.typed)} {what}s with commas between" if self.typed[1:] else one)
         return " or ".join(listing(words, 14).rsplit(" and ", 1)) if words[1:] else words[0]
@@ -85,7 +99,9 @@ class OpenQuestionError(ForewarnError):
 
     def __init__(self, questions: Iterable[Question], remedy: str = "") -> None:
         self.questions = tuple(questions)
-        super().__init__("\n".join(filter(None, [numbered(self.questions), remedy])))
+        super().__init__(
+            "\n".join(filter(None, ["The files leave something open.", numbered(self.questions), remedy]))
+        )
 
 
 def numbered(questions: Iterable[Question]) -> str:
@@ -95,7 +111,7 @@ def numbered(questions: Iterable[Question]) -> str:
     )
 
 
-def how_to_answer(questions: Iterable[Question], path: str | None) -> str:
+def how_to_answer(questions: Iterable[Question], path: str | None, *, finished: bool) -> str:
     """The commands that settle some questions about a path, or with no path the keywords for frames."""
     questions = list(questions)
     unanswered = [(number, each) for number, each in enumerate(questions, 1) if each.default is None]
@@ -104,8 +120,9 @@ def how_to_answer(questions: Iterable[Question], path: str | None) -> str:
         keywords = [f"{key}={value!r}" for key, value in proposed.items()]
         keywords += [f"{each.typed[0][0]}=..." for _, each in unanswered if each.typed]
         return f"Answer with settings (keywords of term_from_frames), such as:\n    {', '.join(keywords)}"
-    command = "forewarn check " + (f'"{path}"' if " " in path else path) + " --save"
-    command = command.replace(" --save", " --finished --save") if _asks_for_exam(questions) else command
+    command = (
+        "forewarn check " + (f'"{path}"' if " " in path else path) + " --finished" * finished + " --save"
+    )
     if unanswered:
         answers = " ".join(f"--answer {number}=..." for number, _ in unanswered)
         keys = listing([each.typed[0][0] for _, each in unanswered if each.typed])
@@ -114,10 +131,6 @@ def how_to_answer(questions: Iterable[Question], path: str | None) -> str:
             f"Give the {'answers' if unanswered[1:] else 'answer'} like this{also}:\n    {command} {answers}"
         )
     return f"To accept what is proposed (add --answer 1=... to answer otherwise):\n    {command}"
-
-
-def _asks_for_exam(questions: list[Question]) -> bool:
-    return any(question.notice.code in ("which_exam", "no_such_exam") for question in questions)
 
 
 def nested(setting: Setting, value: object) -> dict[str, Any]:
@@ -133,24 +146,31 @@ def changed(settings: Mapping[str, Any], *changes: Changes) -> dict[str, Any]:
     return result
 
 
-def change(settings: MutableMapping[str, Any], changes: Changes, *, names: bool = False) -> None:
+def change(
+    settings: MutableMapping[str, Any], changes: Changes, *, names: bool = False, record: bool = False
+) -> None:
     """Make changes in place, keeping the teacher's spelling of each key. None removes a key.
 
-    With `names`, the keys are the names of quizzes, files or columns, and not settings.
+    With `names`, the keys are the names of quizzes, files or columns, and not settings. To
+    `record` changes among other changes, None is kept.
     """
     spelt = {} if names else {setting_name(key): key for key in settings}
     for name, value in changes.items():
         key = spelt.get(name, name)
-        if value is None:
+        if value is None and not record:
             settings.pop(key, None)
         elif isinstance(value, Mapping):
             table = had if isinstance(had := settings.get(key), MutableMapping) else {}
-            change(table, value, names=not names)
+            change(table, value, names=not names, record=record)
             if table and table is not had:
                 settings[key] = table
-        elif name in _GATHERING and not names and not isinstance(value, tuple):
+            elif not table:
+                settings.pop(key, None)
+        elif name in _GATHERING and not names and isinstance(value, list):
             had = settings.get(key, [])
             settings[key] = list(dict.fromkeys([*(had if isinstance(had, list | tuple) else [had]), *value]))
+        elif record:
+            settings[key] = value
         elif settings.get(key) != value:
             settings[key] = list(value) if isinstance(value, tuple) else value
 

@@ -25,7 +25,7 @@ _REASONS = {
     "total": "a total",
     "exam": "the exam, which is never an input",
     "excluded": "as you said",
-    "proposed_out": "if you agree",
+    "proposed_out": "proposed",
     "not_held": "not held yet",
     "same_quiz": "the same quiz is in {other}",
     "replaced": "{other} is a newer download of it",
@@ -51,6 +51,7 @@ _NOTES = {
     "maybe_roster": "{file} was not read. If it holds the class list, rename it {name}.",
     "maybe_outcomes": "{file} was not read. If it holds this term's exam results, rename it {name}.",
     "rows_without_id": "Left out {rows:+row} of {file} with no id: {rows:listed}. A student needs one.",
+    "words_for_marks": '"{name}" holds words and not marks, so it is left out.',
     "no_roster": "There is no class list, so students who never started a quiz are invisible.",
     "no_maximum": "No maximum is given for {names:quoted}, so the highest score seen was used.",
     "open": "Still open, so that blanks are not absences: {names:quoted}.",
@@ -61,7 +62,7 @@ _NOTES = {
     "withdrawn": "Left off the list: {number:+student} suspended, withdrawn or no longer in the gradebook.",
     "only_participants": "Not enrolled, as the gradebook does not have them: {students:quoted}.",
     "outcome_unknown": "The outcome is unknown for {number:+student}, left out of learning.",
-    "exam_under_way": 'Only {number:,} have a mark in "{name}", so the term counts as unfinished.',
+    "exam_under_way": '{number:,} have a mark in "{name}", so the term counts as unfinished.',
     "results_wait": "The results are not used until this is answered. {question}",
     "exam_unused": "The exam marks in {names:quoted} are not used: the results come from {source}.",
 }
@@ -94,6 +95,13 @@ _QUESTIONS = {
     "when_series": "When were {names:quoted} held? Proposed: weeks {weeks:listed}.",
     "still_open": 'Only {number:,} of {size:,} students have a mark above 0 in "{name}". Is it still open? '
     "Once it has closed, a blank is an absence.",
+    "new_term": "The saved plan, which runs to week {week}, does not fit these files. Is this a new term?",
+    "which_sheets": "The sheets {names:quoted} have different students, and seem to be different terms. "
+    "Which is this term's?",
+    "companions": "These stand beside a quiz with the same number: {names:quoted}. Are they further quizzes?",
+    "stray_mark": 'Row {row} has {high:g} in "{name}", where nobody else has more than {next:g}. '
+    "Correct the cell, or say what the quiz is out of.",
+    "final_or_midterm": 'Is "{name}" the final exam, or a midterm?',
     "which_way": "{what} look like grades of which 1 is the best. Where is a lower mark the better one?",
     "which_exam": "Which column is the final exam?",
     "no_such_exam": 'No column is called "{name}". Which is the final exam?',

@@ -31,15 +31,22 @@ def command(term: Path, save: bool, answers: dict[int, str], finished: bool, out
     TERM is a folder, or one gradebook or export. With -o, save every answer as read.
     """
     from forewarn.readers import OpenQuestionError, check, describe
-    from forewarn.readers.questions import how_to_answer
 
     reading = check(term, save=save, answers=answers, finished=finished)
     show.say(describe(reading, show.width()))
     show.notes(map(str, reading.notices))
     if save:
-        show.notes(["The reading is saved, and holds for later files."])
+        show.notes(
+            [
+                "Your answers are saved."
+                if reading.plan
+                else "The reading is saved, and holds for later files."
+            ]
+        )
+    elif answers:
+        show.notes(["Nothing is saved. To keep these answers, add --save."])
     if reading.questions:
-        asked = OpenQuestionError(reading.questions, how_to_answer(reading.questions, reading.path))
+        asked = OpenQuestionError(reading.questions, reading.remedy(reading.questions))
         if reading.term is None:
             raise asked
         show.say("", str(asked))

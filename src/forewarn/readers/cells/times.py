@@ -30,7 +30,7 @@ _MONTHS = (
     "dec dez dic des ara дек гру δεκ grud pros joulu abe ديسمبر דצמ ธันวา",
 )
 _MONTH_OF = {fold(stem): month for month, stems in enumerate(_MONTHS, start=1) for stem in stems.split()}
-_STAMP = re.compile(r"(?<!\d)(20\d\d)-?(\d\d)-?(\d\d)[T_-]([0-2]\d)-?([0-5]\d)(?:-([0-5]\d))?(?!\d)")
+_STAMP = re.compile(r"(?<!\d)(20\d\d)-?(\d\d)-?(\d\d)(?:[T_-]([0-2]\d)-?([0-5]\d)(?:-([0-5]\d))?)?(?!\d)")
 _AFTERNOON = re.compile(r"\bp\.? ?m\b|\dpm|午後|下午|오후|μ\.?μ|nachm")
 _MORNING = re.compile(r"(?:\b|\d)a\.? ?m\b|午前|上午|오전|π\.?μ|vorm")
 
@@ -55,7 +55,7 @@ def read_day(text: str) -> tuple[float, float]:
 
 
 def stamp_in(file: str) -> float | None:
-    """The time that a platform put in a download's name, as in 2026-10-01T0900 or 20261001_0900."""
+    """The time in a download's name, as in 2026-10-01T0900, 20261001_0900 or 2026-10-01."""
     stamp = _STAMP.search(file.rpartition("/")[2])
     if stamp is None:
         return None

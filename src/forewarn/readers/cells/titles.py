@@ -73,12 +73,12 @@ _EXTRA = _words(
     r"bonus|extra[- ]?(?:credit|points?)|survey|evaluation du cours|course evaluation|feedback|questionnaire"
     r"|poll|registration|eligibility|attendance|participation|absences|sondage|enquete|encuesta|anwesenheit"
     r"|attended|present|presence|asistencia|clicks|views|visits|log-?ins|minutes|hours|time spent|duration"
-    r"|posts|attempts|days late|lateness|penalty",
+    r"|posts|att|missed|faltas|lowest|highest|dropped|attempts|days late|lateness|penalty",
     "umfrage|zulassung|anmeldung|bonuspunkt|zusatzpunkt|опрос|アンケート|出席|ボーナス|问卷",
 )
 _PERSONAL = re.compile(
     r"(?:age|alter|year|year of study|gender|sex|gpa|disability|ethnicity|semester|credits|no|nr|number|row"
-    r"|phone|seat|room|team|cohort|level|zip|postcode|ects|attempt|versuch|fachsemester|annee)\.?|#"
+    r"|tutor|ta|phone|seat|room|team|cohort|level|zip|postcode|ects|attempt|versuch|fachsemester|annee)\.?|#"
 )
 _PRACTICE = _words("practice|practise|mock|sample|prep|revision|blanc", "probe|練習|模擬")
 _MIDTERM = _words(
@@ -176,6 +176,18 @@ def read_title(title: str) -> Title:
         word=kind[1].replace("hw", "homework") if (kind := counted or ordinal) and not week else "",
         day=day[0] if day else "",
         work_word=bool(_WORK.search(plain)),
+    )
+
+
+def is_plain_exam(title: str) -> bool:
+    """Whether a name says "exam" and nothing that could make it a midterm, as "First exam" does."""
+    text = _COURSE_CODE.sub("", fold(title).replace("_", " "))
+    for words in (_WORTH, _DATE, _PART, _VERSION, _RESIT):
+        text = words.sub(" ", text)
+    rest = re.findall(r"[^\W\d]+", re.sub(r"^[^:]*:|\(.*\)", "", text))
+    return all(
+        _EXAM.fullmatch(word) or _RESULT.fullmatch(word) or re.fullmatch("[a-h]|written", word)
+        for word in rest
     )
 
 

@@ -17,6 +17,9 @@ from forewarn.readers.tidy.scales import (
     lower_is_better,
 )
 
+# Marks this many times the highest of the others are on another scale.
+OTHER_SCALE = 4
+
 
 def one_each(work: Assessment, ids: list[str], log: Log) -> Assessment:
     """The first, best or last finished attempt. Who has none keeps a blank row, and so is enrolled."""
@@ -95,6 +98,11 @@ def with_maxima(work: Assessment) -> tuple[Assessment, bool]:
         inferred |= not stated
         # A question that nobody got right stays, at any positive maximum.
         maxima[bare, item] = (stated[0] if stated else seen) or 1
+        # One section's sheet may be in points where another's is in percent.
+        for own in (bare & (work.attempts.origin == origin) for origin in range(len(work.origins))):
+            scores = marks.score[own & marks.answered[:, item], item]
+            if not stated and len(scores) >= 3 and 0 < OTHER_SCALE * scores.max() <= seen:
+                maxima[own, item] = scores.max()
     return replace(work, marks=replace(marks, maximum=maxima)), inferred
 
 

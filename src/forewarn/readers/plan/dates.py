@@ -114,12 +114,9 @@ def _since_first(days: FloatArray) -> FloatArray:
     return np.asarray((days - first) % YEAR)
 
 
-def within_term(works: list[Assessment], listed: BoolArray, log: Log) -> list[Assessment]:
+def within_term(works: list[Assessment], start: float, end: float, log: Log) -> list[Assessment]:
     """Leave out the attempts that a reused quiz still holds from another term."""
-    reports, config = [work for work in works if not work.is_column and not np.isnan(work.date)], log.config
-    if not reports:
-        return works
-    start, end = _term_span(reports, listed)
+    reports, config = _dated_reports(works), log.config
     times, file = np.concatenate([work.time for work in reports]), reports[0].file
     if first := config.attempts_from or config.start:
         start = day_number(first) - (0 if config.attempts_from else 7)
@@ -142,12 +139,18 @@ def _confirm(code: str, key: str, day: float, beyond: float, outside: BoolArray,
         log.ask(file, notice, options, "yes", typed=[(key,)])
 
 
-def _term_span(reports: list[Assessment], listed: BoolArray) -> tuple[float, float]:
+def _dated_reports(works: list[Assessment]) -> list[Assessment]:
+    return [work for work in works if not work.is_column and not np.isnan(work.date)]
+
+
+def term_span(works: list[Assessment], listed: BoolArray) -> tuple[float, float] | None:
     """From when the latest class arrived until well after its last quiz.
 
     A class shows as many students making their first attempt at any quiz. Those who turn up only for the
     exam start no new term, since more of the earlier students are still at work beside them.
     """
+    if not (reports := _dated_reports(works)):
+        return None
     arrived, last_seen = np.full(len(listed), np.inf), np.full(len(listed), -np.inf)
     for work in reports:
         np.fmin.at(arrived, work.student, work.time)

@@ -16,21 +16,27 @@ from forewarn.readers.tables.headings import squash
 # Two files are about other students where they share at most this much of the smaller class.
 STRANGERS = 0.25
 # A later download keeps this share of the students, and of the marks that it has already shown.
-STUDENTS_KEPT, MARKS_KEPT = 0.75, 0.6
+STUDENTS_KEPT, MARKS_KEPT = 0.9, 0.6
+# Fewer students than this may leave any class at once, and make no section.
+FEW = 4
 # Sections' gradebooks, downloaded on different days, may be this many quizzes apart.
 AHEAD = 2
 
 
 @dataclass(eq=False)
 class Download:
-    """A file, or a member of a zip, with all its sheets. `names` has its own and those that it replaced."""
+    """A file, or a member of a zip, with all its sheets. It has `replaced` some older ones."""
 
     name: str
     file: str
     size: int
     exports: list[Export] = field(default_factory=list)
     works: list[Assessment] = field(default_factory=list)
-    names: list[str] = field(default_factory=list)
+    replaced: list["Download"] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name for each in (self, *self.replaced)]
 
     @property
     def of_platform(self) -> bool:
@@ -66,7 +72,7 @@ def downloads_of(exports: list[Export], works: list[Assessment], size: int) -> l
     for work in works:
         export = export_of[work.findings]
         name = "/".join(filter(None, [export.table.file, export.table.member]))
-        download = found.setdefault(name, Download(name, export.table.file, size, names=[name]))
+        download = found.setdefault(name, Download(name, export.table.file, size))
         download.exports += [export] * (export not in download.exports)
         download.works.append(work)
     return list(found.values())
@@ -106,7 +112,7 @@ def current_downloads(downloads: list[Download], log: Log) -> list[Download]:
             )
             if book := next(newer, None):
                 confirm_order(book, older, log)
-                book.names += older.names
+                book.replaced += [older, *older.replaced]
                 current.remove(older)
                 for export in older.exports:
                     mark_replaced(export.findings, book.file)
@@ -171,16 +177,31 @@ def _replaces(newer: Download, older: Download, log: Log, asking: bool) -> bool:
     agreed, marked = np.sum([agreement(new, old, older.size) for old, new in pairs], axis=0)
     by_id = any(old.outside_id and old.outside_id == new.outside_id for old, new in pairs)
     same_marks = by_id or agreed >= MARKS_KEPT * marked
-    if most_columns and kept >= STUDENTS_KEPT and same_marks:
+    # Each download is measured against the next, since a class shrinks all term.
+    lost = older.students & ~np.any([each.students for each in (newer, *newer.replaced)], axis=0)
+    filtered = _loses_section(older, lost)
+    few_lost = lost.sum() < max(FEW, (1 - STUDENTS_KEPT) * older.students.sum())
+    if most_columns and few_lost and kept > 0.5 and not filtered and same_marks:
         return True
     grown = older.of_platform or len(newer.columns) > len(older.columns) or not older.works[0].is_column
-    likely = bool(most_columns and kept > 0.5 and (same_marks or grown))
+    likely = bool(most_columns and kept > 0.5 and not filtered and (same_marks or grown))
     if asking:
         options = {"yes": same, "no, both count": beside}
         log.ask(
             newer.name, Notice("same_gradebook", {"other": older.name}), options, list(options)[not likely]
         )
     return asking and likely
+
+
+def _loses_section(older: Download, lost: BoolArray) -> bool:
+    """Whether a whole section is missing, as from a download that was filtered."""
+    for export in older.exports:
+        work = next(work for work in older.works if work.findings is export.findings)
+        sections = export.people.section.take(np.searchsorted(export.table.rows, work.attempts.row))
+        sizes = np.bincount(sections.codes)
+        if ((np.bincount(sections.codes, lost[work.student]) == sizes) & (sizes >= FEW)).any():
+            return True
+    return False
 
 
 def _labels(work: Assessment) -> list[object]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from forewarn.readers.config import Config, matches
+from forewarn.readers.config import Config, is_pattern, matches
 from forewarn.readers.findings import ColumnPlan, Reading, Role
 from forewarn.readers.questions import changed
 
@@ -36,7 +36,7 @@ def with_role(
         changes["exclude"] = [name]
     if moved and role not in ("total", "ignored") and config.excludes(name):
         kept = tuple(
-            pattern for pattern in config.exclude if not matches([pattern], [name]) or "*" in pattern
+            pattern for pattern in config.exclude if is_pattern(pattern) or not matches([pattern], [name])
         )
         changes |= {"exclude": kept or None} | (
             {"include": (*config.include, name)} if matches(kept, [name]) else {}

@@ -1,12 +1,12 @@
 """One entry of the plan for each piece of work, and the names under which the settings know it."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from forewarn.readers.cells.titles import Title, read_title
-from forewarn.readers.config import Config, QuizRule
+from forewarn.readers.cells.titles import Title
+from forewarn.readers.config import Config, QuizRule, series_pattern
 from forewarn.readers.findings import Role
 from forewarn.readers.platforms.assessment import Assessment
 from forewarn.readers.questions import Changes
@@ -15,11 +15,15 @@ from forewarn.term import Kind
 
 @dataclass(eq=False)
 class Entry:
-    """`name` is the quiz's in the term, and `key` its table's in the settings, which hold its `rule`."""
+    """`name` is the quiz's in the term, and `key` its table's in the settings, which hold its `rule`.
+
+    A saved plan has its week under its `own_name`.
+    """
 
     work: Assessment
     name: str
     key: str
+    own_name: str
     rule: QuizRule
     kind: Kind = "check"
     week: int | None = None
@@ -42,7 +46,7 @@ def entries_for(works: list[Assessment], taken: Iterable[str], config: Config) -
     """`taken` are the names that a table of answers has used."""
     names, titles = set(taken), Counter(work.title for work in works)
     headings = Counter(work.origins[0].heading for work in works)
-    entries = []
+    entries, used = [], set[str]()
     for work in works:
         heading = work.origins[0].heading
         numbered = (f"{work.title} ({copy})" for copy in range(2, len(names) + 3))
@@ -51,8 +55,15 @@ def entries_for(works: list[Assessment], taken: Iterable[str], config: Config) -
         )
         names.add(name)
         unique = work.title if titles[work.title] == 1 else heading if headings[heading] == 1 else None
-        key = config.quiz_key(*work.names) or unique or work.full_name
-        entries.append(Entry(work, name, key, config.quiz_rule(*work.names)))
+        saved = (each for each in work.names if each in config.saved_weeks and each not in used)
+        used.add(
+            own_name := next(
+                saved,
+                unique if unique and unique not in used and unique not in work.others else work.full_name,
+            )
+        )
+        key = config.quiz_key(*work.names) or own_name
+        entries.append(Entry(work, name, key, own_name, config.quiz_rule(*work.names)))
     return entries
 
 
@@ -69,35 +80,23 @@ def for_each(entries: Iterable[Entry], **values: Any) -> Changes:
     return {"quiz": tables}
 
 
-def left_out(entries: Iterable[Entry]) -> Changes:
-    return {"exclude": [entry.key for entry in entries]}
+def as_series(entries: list[Entry], everyone: list[Entry]) -> list[str]:
+    """The entries' keys. A pattern such as "Lab #" settles later ones too, where it fits no others."""
+    asked = set(entries)
+    others = {series_pattern(entry.work.title) for entry in everyone if entry.held and entry not in asked}
+    patterns = {entry: series_pattern(entry.work.title) for entry in entries}
+    plain = (
+        e.key if patterns[e] in others or e.rule != _BLANK or not e.title.numbers else patterns[e]
+        for e in entries
+    )
+    return list(dict.fromkeys(plain))
 
 
 def as_exam(entries: list[Entry]) -> dict[str, Changes]:
     """One further answer for a lone column, unless its name shows that it is a quiz or a midterm."""
     title = entries[0].title if len(entries) == 1 else None
     lone = title and "mid" not in title.core and (title.role != "quiz" or not title.numbers)
-    return {"the final exam": {"exam": (entries[0].key,)}} if lone else {}
-
-
-def with_former_names(works: list[Assessment], config: Config) -> list[Assessment]:
-    """Renamed work keeps its place in a saved plan: by the platform's id, or by its series and number."""
-    by_id = {rule.id: key for key, rule in config.quiz.items() if rule.id}
-    former = {work: by_id[work.outside_id] for work in works if work.outside_id in by_id}
-    claimed = frozenset(former.values())
-    present = {name for work in works for name in work.names}
-    numbered = defaultdict(list)
-    for work in works:
-        numbered[_place(work.named)].append(work)
-    for key, rule in config.quiz.items():
-        gone = key not in present | claimed and 0 < (rule.week or 0) <= (config.saved_week or 0)
-        if gone and read_title(key).numbers and len(heirs := numbered[_place(read_title(key))]) == 1:
-            former.setdefault(heirs[0], key)
-    return [replace(work, former=former.get(work), others=claimed) for work in works] if former else works
-
-
-def _place(title: Title) -> tuple[object, ...]:
-    return title.role, title.series, title.numbers[:1]
+    return {"the final exam": {"exam": [entries[0].key]}} if lone else {}
 
 
 _BLANK = QuizRule()

@@ -8,7 +8,7 @@ import polars as pl
 
 from forewarn.arrays import BoolArray, FloatArray
 from forewarn.readers.cells.marks import NAN, Marks, Status
-from forewarn.readers.cells.titles import read_title
+from forewarn.readers.cells.titles import is_plain_exam, read_title
 from forewarn.readers.config import matches
 from forewarn.readers.findings import Log
 from forewarn.readers.notices import Notice
@@ -16,10 +16,13 @@ from forewarn.readers.plan.attempts import leading
 from forewarn.readers.plan.roles import follows_from
 from forewarn.readers.plan.versions import are_exclusive, best_of, overlap
 from forewarn.readers.platforms.assessment import Assessment, pooled
+from forewarn.readers.questions import Changes
 from forewarn.readers.tidy.results import Results
 
 # With marks for fewer of the class than this, the exam is under way and the term has not ended.
 HELD = 0.25
+# After this many weekly quizzes, an exam with an unclear name is proposed as the final one.
+MOST_OF_TERM = 8
 # Blanks are in doubt beyond twice the usual absences and this share of the class, or this many students.
 SPARE_SHARE, SPARE = 0.1, 3
 
@@ -50,7 +53,11 @@ def exam_results(
     held, size = [work for work in columns if len(work.scored)], len(ids)
     if not held:
         return None
-    sittings = _sittings(held, size, log)
+    if waiting := [work for work in columns if work not in held and work.named.part and not work.named.resit]:
+        log.note("exam_under_way", number=0, name=waiting[0].title)
+        return None
+    if not (sittings := _sittings(held, size, log)):
+        return None
     first = sittings[0]
     scale = [
         first.out_of / sitting.out_of if sitting.out_of > 0 < first.out_of else 1 for sitting in sittings
@@ -69,9 +76,9 @@ def exam_results(
         first.remark("first_sitting")
     first.remark("exam_columns", names=[work.title for work in held])
     said_absent = first.by_student(first.marks.all_are(Status.ABSENT).astype(np.float64), size) == 1
-    blank = expected & np.isnan(score) & ~said_absent
+    blank = expected & ~said_absent & (np.isnan(score) | ((score == 0) & (not first.verdict)))
     if not _stayed_away(first, int(blank.sum()), int(expected.sum()), quizzes, log):
-        expected &= ~blank
+        expected, score = expected & ~blank, np.where(blank, NAN, score)
     table = pl.DataFrame({"student": ids, "score": score}, nan_to_null=True)
     table = table.filter(pl.Series(expected | (enrolled & ~np.isnan(score)))).with_columns(
         passed=pl.when(pl.col("score").is_null()).then(False), withdrew=False
@@ -84,19 +91,40 @@ def exam_results(
 
 
 def _is_midterm(work: Assessment, works: list[Assessment], log: Log) -> bool:
-    """An "Exam" is a midterm if it has a week, or marks while a final exam or a quiz is still to come."""
+    """An "Exam" is a midterm if it has a week, or marks while the term may be running."""
     title = work.named
     if title.final or title.resit:
         return False
-    if log.config.quiz_rule(*work.names).week is not None:
+    if log.config.quiz_rule(*work.names).week or not log.config.saved_weeks.keys().isdisjoint(work.names):
         return True
     if finals := [other for other in works if other.named.final and other.named.role == "exam"]:
         marks = np.nan_to_num(work.total)
         restated = any(len(f) == len(work) and follows_from(np.nan_to_num(f.total), marks) for f in finals)
         return work.held and not title.part and not restated
-    quizzes = [other for other in works if other.named.role == "quiz" and other.named.names_work]
-    to_come = any(not other.held for other in quizzes[-1:])
-    return work.held and to_come and log.config.pass_mark is None and not log.finished
+    config, quizzes = (
+        log.config,
+        [each for each in works if each.named.role == "quiz" and each.named.names_work],
+    )
+    beside = [quiz for quiz in quizzes if quiz.findings is work.findings]
+    followed = work.hand_made and any(quiz.position < work.position for quiz in beside[:1])
+    followed = followed and any(
+        quiz.position > work.position and quiz.named.series == beside[0].named.series for quiz in beside
+    )
+    held = max((quiz.named.numbers[0] for quiz in quizzes if quiz.held), default=0)
+    running = not log.finished and (
+        any(not quiz.held for quiz in quizzes[-1:]) or 2 * held < (config.weeks or 0)
+    )
+    if not work.held or (is_plain_exam(work.title) and not followed and not running):
+        return False
+    if config.pass_mark is None and not log.finished:
+        return True
+    final = not followed and (log.finished or (not running and held >= MOST_OF_TERM))
+    options: dict[str, Changes] = {
+        "the final exam": {"exam": [work.title]},
+        "a midterm": {"quiz": {work.title: {"kind": "midterm"}}},
+    }
+    log.ask(work.file, Notice("final_or_midterm", {"name": work.title}), options, list(options)[not final])
+    return not final
 
 
 def _belongs_with(work: Assessment, exam: list[Assessment]) -> bool:
@@ -120,7 +148,14 @@ def _proposed_exam(works: list[Assessment], log: Log) -> list[Assessment]:
     if options:
         name = log.config.exam[0] if log.config.exam else None
         notice = Notice("no_such_exam", {"name": name}) if name else Notice("which_exam")
-        log.ask(works[-1].file, notice, options, likely[0].title if likely else None, blocks="outcomes")
+        log.ask(
+            works[-1].file,
+            notice,
+            options,
+            likely[0].title if likely else None,
+            typed=[("exam",)],
+            blocks="outcomes",
+        )
     return likely
 
 
@@ -143,7 +178,7 @@ def _sittings(columns: list[Assessment], size: int, log: Log) -> list[Assessment
     families: list[list[Assessment]] = []
     for work in columns:
         alike = (family for family in families if family[0].named.resit == work.named.resit)
-        if family := next((f for f in alike if all(are_exclusive(work, other) for other in f)), None):
+        if family := next((f for f in alike if all(_are_versions(work, other) for other in f)), None):
             family.append(work)
         else:
             families.append([work])
@@ -151,9 +186,17 @@ def _sittings(columns: list[Assessment], size: int, log: Log) -> list[Assessment
     sittings = []
     for resit in (False, True):
         own = [paper for paper in papers if paper.named.resit == resit]
-        together = [paper for paper in own if overlap(own[0], paper) > 0.6 * len(own[0].scored)]
+        together = [
+            p
+            for p in own
+            if overlap(own[0], p) > 0.6 * len(own[0].scored) or p.named.part & own[0].named.part
+        ]
         sittings += _whole(together, size, log) + [paper for paper in own if paper not in together]
     return sittings
+
+
+def _are_versions(a: Assessment, b: Assessment) -> bool:
+    return are_exclusive(a, b) and not (a.named.part and b.named.part and overlap(a, b) > 2)
 
 
 def _whole(papers: list[Assessment], size: int, log: Log) -> list[Assessment]:
@@ -171,15 +214,24 @@ def _whole(papers: list[Assessment], size: int, log: Log) -> list[Assessment]:
         return wholes
     if wholes and len(config.exam or ()) < len(papers) and not papers[0].named.resit:
         options = {"the sum": {"exam": tuple(names)}} | {name: {"exam": (name,)} for name in names}
-        default = wholes[0].title if len(wholes) == 1 < len(papers) - 1 else "the sum"
-        log.ask(papers[0].file, Notice("exam_parts", {"names": names}), options, default, blocks="outcomes")
-        if default != "the sum":
-            return wholes
+        # Only a name that the others add to, as "Final" beside "Final (curved)", is safe to propose.
+        base = [paper for paper in wholes if all(name.startswith(paper.title) for name in names)][:1]
+        notice = Notice("exam_parts", {"names": names})
+        log.ask(papers[0].file, notice, options, base[0].title if base else None, blocks="outcomes")
+        return base
     rows = pooled(papers)
     rows = rows.take(leading(rows, ~rows.pending, np.isnan(rows.total)))
     summed = Marks.empty(len(rows), 1, Status.ANSWERED)
     summed.score[:, 0], summed.maximum[:] = marks.sum(axis=0)[rows.student], sum(p.out_of for p in papers)
-    summed = summed.set(np.isnan(rows.total)[:, None], Status.BLANK)
+    # One part with far fewer marks than another is not fully marked, and a sum without it says nothing.
+    lacking = np.isnan([paper.by_student(paper.total, size)[rows.student] for paper in papers])
+    uneven = (
+        np.ptp(lacking.sum(axis=1)) > max(SPARE, SPARE_SHARE * len(rows))
+        and config.exam_blanks != "stayed away"
+    )
+    summed = summed.set(
+        np.asarray(lacking.any(axis=0) if uneven else lacking.all(axis=0))[:, None], Status.BLANK
+    )
     summed = summed.set(rows.pending[:, None], Status.UNMARKED)
     rows.remark("parts_added", names=names)
     title = " + ".join(names)

@@ -7,20 +7,21 @@ import polars as pl
 
 from forewarn.arrays import BoolArray, IntArray
 from forewarn.readers.findings import Log
+from forewarn.readers.notices import Notice
 from forewarn.readers.plan import attempts
 from forewarn.readers.plan.closing import closings
-from forewarn.readers.plan.dates import settle_dates, within_term
+from forewarn.readers.plan.dates import settle_dates, term_span, within_term
 from forewarn.readers.plan.downloads import Download, current_downloads, downloads_of
-from forewarn.readers.plan.entries import Entry, entries_for, for_each, with_former_names
+from forewarn.readers.plan.entries import Entry, entries_for, for_each
 from forewarn.readers.plan.exam import exam_results, find_exam
 from forewarn.readers.plan.repeats import pool_files, without_twins
 from forewarn.readers.plan.roles import counted
 from forewarn.readers.plan.rows import answer_frame, answer_rows
+from forewarn.readers.plan.saved import confirm_same_term, remember, with_former_names
 from forewarn.readers.plan.versions import merge_versions
 from forewarn.readers.plan.weeks import assign_weeks
 from forewarn.readers.platforms.assessment import Assessment
 from forewarn.readers.platforms.export import Export
-from forewarn.readers.questions import change
 from forewarn.readers.students.identity import NOBODY, Register, Source
 from forewarn.readers.tables.limits import MAX_QUIZZES, check_limit
 from forewarn.readers.tidy.results import Results
@@ -50,7 +51,9 @@ def current_works(
         s for s in register.sources if s.role in ("roster", "gradebook") and not s.findings.replaced_by
     ]
     works = [work for work in works if work.findings.replaced_by is None]
-    works = within_term(works, register.among(source.student for source in listing), log)
+    span = term_span(works, register.among(source.student for source in listing))
+    confirm_same_term(works, span[0] if span else None, log)
+    works = within_term(works, *span, log) if span else works
     return [work for work in works if len(work)], downloads
 
 
@@ -89,7 +92,7 @@ def plan_quizzes(
 
     entries = entries_for(others, [quiz.name for quiz in given], config)
     names += [name for work in others for name in work.names]
-    entries = counted(entries, excluded, log, finished=finished)
+    entries = counted(entries, log, finished=finished)
     assign_weeks(entries, [quiz.week for quiz in given], log, finished=finished)
     for entry in entries:
         if not entry.held:
@@ -99,6 +102,7 @@ def plan_quizzes(
     parts, guessed = [], []
     for entry in held:
         attempts.refuse_impossible(entry.work)
+        _ask_about_stray_mark(entry, log)
         entry.work, inferred = attempts.with_maxima(attempts.counting_up(entry.work, log))
         guessed += [entry.name] * inferred
         parts.append(answer_rows(entry.work, entry.name, closing[entry], in_gradebooks))
@@ -108,13 +112,31 @@ def plan_quizzes(
         log.note("no_maximum", names=guessed)
     for entry in entries:
         entry.show("quiz" if entry.kind == "check" else entry.kind)
-    _remember(held, log)
+    remember(held, log)
     quizzes = [
         Quiz(e.name, e.week, e.rule.topic, e.kind, e in closing and closing[e].open, _attempt(e))
         for e in entries
         if e.week
     ]
     return Planned(answer_frame(parts) if parts else None, quizzes, results, names)
+
+
+def _ask_about_stray_mark(entry: Entry, log: Log) -> None:
+    """With no stated maximum, a slip such as 77 for 7 would become it."""
+    work = entry.work
+    if len(work.keys) == 1 and len(work.scored) >= 8 and np.isnan(work.marks.maximum).all():
+        second, first = np.argsort(np.nan_to_num(work.total))[-2:]
+        if work.total[first] >= attempts.OTHER_SCALE * work.total[second]:
+            values = {
+                "row": int(work.attempts.row[first]),
+                "high": work.total[first],
+                "next": work.total[second],
+            }
+            notice, typed = (
+                Notice("stray_mark", {"name": entry.name, **values}),
+                ("quiz", entry.key, "max_score"),
+            )
+            log.ask(work.file, notice, {}, None, typed=[typed], base=for_each([entry]))
 
 
 def _weekly(works: list[Assessment]) -> list[Assessment]:
@@ -135,16 +157,3 @@ def _set_aside(exam: list[Assessment], others: list[Assessment], results_file: s
     finals = [work for work in finals if log.config.quiz_rule(*work.names).kind is None]
     if unused := [work.title for work in (exam if results_file else []) + finals if len(work.scored)]:
         log.note("exam_unused", names=unused, source=results_file or "the columns named as the exam")
-
-
-def _remember(held: list[Entry], log: Log) -> None:
-    """Put into the plan the week and the platform's id of all that has marks, so that they hold."""
-    new = [entry for entry in held if entry.week != entry.rule.week and not entry.rule.weeks]
-    change(log.plan, for_each(new, week=[entry.week for entry in new]) if new else {})
-    known = [e for e in held if e.work.outside_id not in (None, e.rule.id) and not e.rule.weeks]
-    change(log.plan, for_each(known, id=[entry.work.outside_id for entry in known]) if known else {})
-    if tables := log.plan.get("quiz"):
-        log.plan["quiz"] = dict(sorted(tables.items(), key=lambda table: table[1].get("week", 0)))
-    latest = max((entry.week or 0 for entry in held if entry.kind != "practice"), default=None)
-    if latest != log.config.saved_week:
-        change(log.plan, {"saved_week": latest})

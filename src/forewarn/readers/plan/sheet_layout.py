@@ -12,6 +12,7 @@ from forewarn.readers.cells.times import holds_times
 from forewarn.readers.cells.titles import is_personal, read_title
 from forewarn.readers.findings import Log
 from forewarn.readers.notices import Notice
+from forewarn.readers.plan.downloads import AHEAD
 from forewarn.readers.platforms.export import Export
 from forewarn.readers.students.people import People, counts_rows, find_people, stated_roles
 from forewarn.readers.tables.column import Column
@@ -19,8 +20,10 @@ from forewarn.readers.tables.headings import fold
 from forewarn.readers.tables.table import Table
 
 _MAXIMA = re.compile(
-    r"(max(imum)?\.?|out of|possible|total possible|満点|配点)( \w+)?:?|(points|marks)( possible)?"
+    r"(max(imum|imale)?\.?|out of|possible|total possible|full|bareme|erreichbare|満点|配点)( \w+)?:?"
+    r"|(points|marks)( possible| available)?:?|total (marks|points):?"
 )
+_WEEKS = re.compile(r"(week|wk|woche|semaine|semana|週):?")
 
 
 def numbered(title: str) -> bool:
@@ -63,18 +66,26 @@ def _is_bare_question(heading: str, over: str) -> bool:
     return named and read_title(heading).part and not over.isdigit()
 
 
-def maxima_row(table: Table, people: People) -> list[float]:
-    """The numbers in a row such as "Out of", over or under the headings, or in a "Total" at the top."""
-    labels = [*people.ids.values(), people.name]
-    top = range(min(3, len(table) - 1))
-    rows = [
-        [column[row] for column in table.columns]
-        for row in sorted({*top, *range(max(len(table) - 6, 0), len(table))})
-        if (said := {fold(label[row]) for label in labels} - {""})
-        and all(_MAXIMA.fullmatch(word) or (word == "total" and row in top) for word in said)
-    ]
-    rows += [row for row in table.above if any(_MAXIMA.fullmatch(fold(cell)) for cell in row)]
-    return [number(cell.lstrip("/")) for cell in rows[0]] if rows else [NAN] * len(table.headings)
+def labelled_rows(table: Table, people: People) -> tuple[list[float], list[float], BoolArray]:
+    """The numbers in the rows labelled like "Out of" and "Week", and which of the table's rows those are.
+
+    They stand over or just under the headings, or at the end. A "Total" at the top gives maxima too.
+    """
+    labels, top = [*people.ids.values(), people.name], range(min(3, len(table) - 1))
+    rows = [(row, {fold(cell)}) for row in table.above for cell in row]
+    used = np.zeros(len(table), dtype=np.bool_)
+    for row in sorted({*top, *range(max(len(table) - 6, 0), len(table))}, reverse=True):
+        said = {fold(label[row]) for label in labels} - {""}
+        said = {"out of"} if said == {"total"} and row in top else said
+        # Among names, "Max" is a student unless the row comes first or last.
+        used[row] = bool(said - {"max"}) and all(_MAXIMA.fullmatch(w) or _WEEKS.fullmatch(w) for w in said)
+        rows.insert(0, ([column[row] for column in table.columns], said))
+
+    def numbers(words: re.Pattern[str]) -> list[float]:
+        cells = next((row for row, said in rows if said and all(map(words.fullmatch, said))), None)
+        return [number(cell.lstrip("/")) for cell in cells] if cells else [NAN] * len(table.headings)
+
+    return numbers(_MAXIMA), numbers(_WEEKS), used
 
 
 def sheet_people(export: Export) -> tuple[People, int | None]:
@@ -108,15 +119,19 @@ def _tells_apart(table: Table, place: int, *, beside_quizzes: bool) -> bool:
     return beside_quizzes and (serial or (scores.min() > 999 and not is_personal(heading)))
 
 
-def unknown_summaries(people: People) -> BoolArray:
-    """The first and last rows, where they have a word in place of the number that every other id has."""
-    summary = np.zeros(len(people), dtype=np.bool_)
-    if people.ids:
-        words = ~np.any([column.where(re.compile(r"[\d@]").search) for column in people.ids.values()], axis=0)
-        students = np.flatnonzero(~words)
-        if len(students) >= 10 and students[-1] - students[0] < len(students):
-            summary = words & ~people.name.filled
-    return summary
+def unknown_summaries(table: Table, people: People) -> BoolArray:
+    """Captions and first or last rows, with words in place of the number that every other id has."""
+    if not people.ids:
+        return np.zeros(len(people), dtype=np.bool_)
+    coded = re.compile(r"\S*[\d@]\S*").fullmatch
+    words = ~np.any([column.where(coded) for column in people.ids.values()], axis=0)
+    students = np.flatnonzero(~words)
+    if len(students) < max(10, 4 * words.sum() / 3) or not words.any():
+        return np.zeros(len(people), dtype=np.bool_)
+    alone = np.sum([column.filled for column in table.columns], axis=0) == 1
+    caption = alone & next(iter(people.ids.values())).where(lambda cell: " " in cell)
+    in_a_block = students[-1] - students[0] < len(students) + caption.sum()
+    return np.asarray(words & ~people.name.filled & (caption | in_a_block))
 
 
 def tell_sections_apart(exports: list[Export], log: Log) -> None:
@@ -133,8 +148,22 @@ def tell_sections_apart(exports: list[Export], log: Log) -> None:
         who = [set(_who(sheet.people).distinct()) for sheet in sheets]
         one_file = len({sheet.table.file for sheet in sheets}) == 1
         if one_file and len(set().union(*who)) >= 0.9 * sum(map(len, who)):
+            _confirm_one_term(sheets, log)
             for sheet in (sheet for sheet in sheets if not sheet.people.section.filled.any()):
                 sheet.people = replace(sheet.people, section=Column.of([_label(sheet)] * len(sheet.people)))
+
+
+def _confirm_one_term(sheets: list[Export], log: Log) -> None:
+    """Sheets that are named for different years, or have marks for far more quizzes, may be two terms."""
+    file, names = sheets[0].table.file, [_label(sheet) for sheet in sheets]
+    held = [sum(work.held for work in sheet.assessments) for sheet in sheets]
+    years = {tuple(re.findall(r"(?<!\d)20\d\d(?!\d)", name)) for name in names} - {()}
+    if (len(years) > 1 or max(held) - min(held) > AHEAD) and not log.config.file_rule(file).beside:
+        parts = {
+            name: {"file": {file: {"sheet": s.table.part}}} for name, s in zip(names, sheets, strict=True)
+        }
+        every = {"all, as sections": {"file": {file: {"beside": names}}}}
+        log.ask(file, Notice("which_sheets", {"names": names}), parts | every, None)
 
 
 def _prefixed(rows: Column, label: str) -> Column:

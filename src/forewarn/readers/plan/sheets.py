@@ -12,7 +12,7 @@ from forewarn.readers.cells.titles import is_personal, read_title, title_and_max
 from forewarn.readers.findings import Log, NothingToScoreError
 from forewarn.readers.notices import Notice
 from forewarn.readers.plan.sheet_layout import (
-    maxima_row,
+    labelled_rows,
     names_a_quiz,
     numbered,
     sheet_people,
@@ -21,9 +21,10 @@ from forewarn.readers.plan.sheet_layout import (
 )
 from forewarn.readers.platforms.assessment import HAND_MADE
 from forewarn.readers.platforms.export import WHOLE, Export
-from forewarn.readers.students.people import stated_roles
+from forewarn.readers.students.people import People, stated_roles
 from forewarn.readers.tables.column import groups
-from forewarn.readers.tables.headings import spellings
+from forewarn.readers.tables.headings import fold, spellings
+from forewarn.readers.tables.limits import MAX_WEEK
 from forewarn.readers.tables.table import Table
 from forewarn.readers.tidy.outcomes import holds_grades, verdict_marks
 from forewarn.readers.tidy.scales import grade_points
@@ -44,6 +45,8 @@ _SCORE = spellings(
     """score, mark, marks, points, grade, correct, correct answers, total, total score, result, Punkte, Note,
     点数, 得点, 合計点"""
 )
+_TICKS = dict.fromkeys(["✓", "✔", "complete", "done", "pass", "yes"], "1/1")
+_TICKS |= dict.fromkeys(["✗", "✘", "incomplete", "not done", "fail", "no"], "0/1")
 _OUT_OF_COLUMN = spellings("max score, max points, out of, max, points possible, possible points")
 _WORK = spellings("quiz, quiz name, assignment, test, assessment, homework")
 
@@ -52,8 +55,9 @@ def read_sheet(table: Table, log: Log) -> Export:
     table = _with_grade_points(with_one_heading_row(table, log))
     export = Export(table, log, HAND_MADE, _DOWNLOADS)
     people, guessed_id = sheet_people(export)
-    stated, said = maxima_row(table, people), stated_roles(table, log)
-    summary = unknown_summaries(people)
+    _refuse_blocks_side_by_side(table, people)
+    (stated, weeks, summary), said = labelled_rows(table, people), stated_roles(table, log)
+    summary |= unknown_summaries(table, people)
     export.skip_rows(summary, "summary")
     export.identify(people.take(~summary))
     export.lists_class, table = True, export.table
@@ -69,6 +73,8 @@ def read_sheet(table: Table, log: Log) -> Export:
             title, maximum = title_and_maximum(heading, Marks.of(table[place]).score)
             titles[place] = _in_context(title, export)
             maxima[place] = maximum if np.isnan(stated[place]) else stated[place]
+        elif _is_quiz(heading) and not read_title(heading).part and table[place].filled.any():
+            log.note("words_for_marks", name=heading)
     marks = {place: export.marks(place, maximum) for place, maximum in maxima.items()}
     to_come = guessed_id is None and any(map(numbered, titles.values()))
     if not to_come and not any(each.answered.any() for each in marks.values()):
@@ -94,7 +100,23 @@ def read_sheet(table: Table, log: Log) -> Export:
             bool(quizzes) and (place == score or read_title(titles[place]).role == "total")
         )
         export.add_column(place, titles[place], marks=column, computed=summed)
+    for at, work in enumerate(export.assessments):
+        if 1 <= weeks[work.position] <= MAX_WEEK:
+            export.assessments[at] = replace(work, week=int(weeks[work.position]))
     return export
+
+
+def _is_quiz(heading: str) -> bool:
+    """Whether a heading is a quiz's own, and not that of a remark beside it."""
+    return names_a_quiz(heading) and bool(re.search(r"\d\W*$", heading))
+
+
+def _refuse_blocks_side_by_side(table: Table, people: People) -> None:
+    for place in (place for place, role in people.roles.items() if role == "id" and table.keys[place]):
+        again = table.find(table.keys[place], among=range(place + 1, len(table.keys)))
+        if table[again].filled.any() and set(table[again].distinct()).isdisjoint(table[place].distinct()):
+            problem = f'two columns are headed "{table.headings[place]}", with different students.'
+            raise table.error(problem, "Put the blocks of students one below the other.")
 
 
 def _confirm(export: Export, places: list[int], notice: Notice, role: str) -> None:
@@ -136,14 +158,14 @@ def _in_context(title: str, export: Export) -> str:
 
 
 def _with_grade_points(table: Table) -> Table:
-    """Numbered quizzes that are marked in letters, as marks out of 4. Letters under "Q1" are answers."""
-    lettered = [
-        names_a_quiz(heading) and not read_title(heading).part and holds_grades(table, place)
-        for place, heading in enumerate(table.headings)
-    ]
-    columns = [
-        c.edit(grade_points) if graded else c for c, graded in zip(table.columns, lettered, strict=True)
-    ]
+    """Quizzes marked in letters as marks out of 4, and ticks as out of 1. Letters under "Q1" are answers."""
+    columns = list(table.columns)
+    for place, heading in enumerate(table.headings):
+        if names_a_quiz(heading) and not read_title(heading).part:
+            if holds_grades(table, place):
+                columns[place] = table[place].edit(grade_points)
+            elif _is_quiz(heading) and {fold(cell) for cell in table[place].distinct()} <= _TICKS.keys():
+                columns[place] = table[place].edit(lambda cell: _TICKS.get(fold(cell), cell))
     return replace(table, columns=columns)
 
 

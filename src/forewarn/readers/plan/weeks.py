@@ -10,7 +10,7 @@ from forewarn.readers.findings import Log
 from forewarn.readers.notices import Notice
 from forewarn.readers.plan.closing import last_closed_week
 from forewarn.readers.plan.dates import weeks_by_date, weeks_by_heading
-from forewarn.readers.plan.entries import Entry, as_exam, for_each, left_out
+from forewarn.readers.plan.entries import Entry, as_exam, as_series, for_each
 from forewarn.readers.tables.limits import MAX_WEEK
 from forewarn.words import natural_key
 
@@ -25,23 +25,24 @@ Series = list[Entry]
 
 def assign_weeks(entries: list[Entry], given: Sequence[int], log: Log, *, finished: bool) -> None:
     """Give a week to everything that has marks. `given` are the weeks of a table of answers."""
-    stated = _stated(entries, log)
-    series = _series(entries)
-    main = max(series, key=lambda members: _standing(members, stated, log), default=[])
-    weeks = {entry: week for members in series for entry, week in _sure(members, main, stated, log).items()}
-    weeks = weeks_by_date(entries, weeks, stated, log, alone=not given) | stated
+    config, stated = log.config, _stated(entries, log)
+    saved = {entry: week for entry in entries if (week := config.saved_weeks.get(entry.own_name))}
+    known, series = saved | stated, _series(entries)
+    main = max(series, key=lambda members: _standing(members, saved), default=[])
+    weeks = {entry: week for members in series for entry, week in _sure(members, main, known, log).items()}
+    weeks |= {entry: entry.work.week for entry in entries if entry.work.week}
+    weeks = weeks_by_date(entries, weeks, known, log, alone=not given)
+    if config.order:
+        ordinary = [entry for entry in entries if entry.kind == "check" and entry.title.role == "quiz"]
+        weeks |= {entry: place for place, entry in enumerate(ordinary, start=1)}
+    # The teacher's own settings outrank a saved plan.
+    weeks = weeks | saved | stated if not (config.start or config.order) else saved | weeks | stated
     if not given and not any(entry.kind == "check" for entry in weeks):
         weeks |= weeks_by_heading(entries, log) or dict.fromkeys(entries[: len(entries) == 1], 1)
     for entry, week in weeks.items():
         entry.week = min(week, MAX_WEEK)
-    if (
-        not given
-        and main
-        and main[0].kind == "check"
-        and not any(entry.week and entry.kind == "check" for entry in entries)
-    ):
-        held = [entry for entry in main if entry.held]
-        _propose(held, _numbering(held) if main[0].title.numbers else _spread(held, 0, len(held)), log)
+    if not given and main and main[0].kind == "check":
+        _propose_pace(main, entries, log)
     latest = max([last_closed_week(entries, log, finished=finished), *given])
     length = log.config.weeks or max((entry.week or 0 for entry in entries), default=0)
     if not finished and log.config.weeks is None and length <= latest + 1:
@@ -49,6 +50,16 @@ def assign_weeks(entries: list[Entry], given: Sequence[int], log: Log, *, finish
     for members in series:
         if waiting := [entry for entry in members if entry.week is None and entry.held]:
             _place(waiting, members, [entry for entry in main if entry.week], latest, length, log)
+
+
+def _propose_pace(main: Series, entries: list[Entry], log: Log) -> None:
+    """Where nothing else counts the weeks, the main series does, with one piece of work in each."""
+    waiting = [entry for entry in main if entry.held and entry.week is None]
+    last = max((entry.week or 0 for entry in entries if entry.kind == "check" and entry.held), default=0)
+    if waiting and not last and _is_numbered(main):
+        _propose(waiting, _numbering(waiting), main, log)
+    elif not last or (not _is_numbered(main) and last <= log.config.saved_week):
+        _propose(waiting, _spread(waiting, last, last + len(waiting)), main, log)
 
 
 def _stated(entries: list[Entry], log: Log) -> dict[Entry, int]:
@@ -87,20 +98,20 @@ def _is_numbered(members: Series) -> bool:
     return bool(title.numbers) and members[0].kind != "midterm" and varied
 
 
-def _standing(members: Series, stated: dict[Entry, int], log: Log) -> tuple[object, ...]:
+def _standing(members: Series, saved: dict[Entry, int]) -> tuple[object, ...]:
     """The series that ranks highest sets the pace of the term. In a saved plan it stays the same one."""
     first, held = members[0], sum(entry.held for entry in members)
-    saved = sum(entry in stated for entry in members) if log.config.saved_week else 0
+    known = len(members) > 1 and _is_numbered(members) and _is_known(first)
     graded = len(members) > 2 and not _DAILY.search(first.title.core)
     size = len({entry.title.numbers for entry in members}) if _is_numbered(members) else held / 2
     weekly = first.title.names_week and held > 1
-    return first.kind == "check" and held > 0, weekly, saved, _is_known(first), graded, size, held
+    return first.kind == "check" and held > 0, weekly, len(saved.keys() & members), known, graded, size, held
 
 
 def _is_known(entry: Entry) -> bool:
     """A platform's gradebook holds only work. In a sheet of one's own, "Logins 3" may be anything."""
     title = entry.title
-    return not entry.work.hand_made or not entry.work.is_column or title.names_work or not title.numbers
+    return not entry.work.hand_made or not entry.work.is_column or title.names_work
 
 
 def _sure(members: Series, main: Series, stated: dict[Entry, int], log: Log) -> dict[Entry, int]:
@@ -110,7 +121,7 @@ def _sure(members: Series, main: Series, stated: dict[Entry, int], log: Log) -> 
         # A midterm's number is no week, and a "Week 14 exam" may be the final one.
         return {e: e.title.numbers[0] for e in members if e.title.names_week and "mid" in e.title.core}
     if not _is_numbered(members):
-        return _spread(members, 0, len(members)) if config.order and first.kind == "check" else {}
+        return {}
     weeks, saved = _numbering(members), [entry for entry in members if entry in stated]
     said = saved or first.rule.kind or not first.sure or matches(config.include, first.work.names)
     if first.title.names_week:
@@ -137,6 +148,9 @@ def _numbering(members: Series) -> dict[Entry, int]:
     firsts = {numbers[0] for numbers in ranked}
     # "2.1, 2.2, 3.1" give an order, but one "Homework 3 part 2" does not move the weeks after it.
     dotted = len(firsts) < len(ranked) < 2 * sum(len(numbers) > 1 for numbers in ranked)
+    if named and max(firsts) - min(firsts) > 40 and not firsts & set(range(21, 35)):
+        # Calendar weeks start again in January.
+        return {entry: entry.title.numbers[0] + 52 * (entry.title.numbers[0] < 21) for entry in members}
     if named or (not dotted and max(firsts) <= HIGHEST_NUMBER):
         return {entry: entry.title.numbers[0] + (0 in firsts) for entry in members}
     rank = {numbers: place for place, numbers in enumerate(ranked, start=1)}
@@ -154,13 +168,15 @@ def _continued(
     (first, start), (last, week) = pairs[0], pairs[-1]
     pace = max((week - start) // max(last - first, 1), 1)
     before = {n: max([(0, 0)] + [pair for pair in pairs if pair[0] <= n]) for n in set(numbers.values())}
-    return {entry: before[n][1] + (n - before[n][0]) * pace for entry, n in numbers.items()}
+    return {
+        entry: before[n][1] + (n - before[n][0]) * pace for entry, n in numbers.items() if before[n][0] != n
+    }
 
 
 def _place(waiting: Series, members: Series, main: Series, latest: int, length: int, log: Log) -> None:
     """Put work that has marks, and so has been held, into the weeks so far and after any saved week."""
     latest = max(latest, 1)
-    after = min(log.config.saved_week or 0, latest - 1)
+    after = min(log.config.saved_week, latest - 1) if waiting[0].kind != "practice" else 0
     numbered = _is_numbered(members)
     if numbered and abs(max(_numbering(waiting).values()) - latest) <= 1:
         weeks = {entry: week for entry, week in _numbering(members).items() if entry in waiting}
@@ -172,14 +188,16 @@ def _place(waiting: Series, members: Series, main: Series, latest: int, length: 
         weeks = _spread(waiting, after, latest)
     weeks = {entry: min(max(week, after + 1), latest + numbered) for entry, week in weeks.items()}
     weeks |= {entry: entry.title.numbers[0] for entry in waiting if entry.title.names_week}
-    if waiting[0].kind == "practice" or (numbered and after and any(entry.rule.week for entry in members)):
+    # More of a confirmed series needs no question, once a week has passed.
+    confirmed = numbered and any(entry.own_name in log.config.saved_weeks for entry in members)
+    if waiting[0].kind == "practice" or (confirmed and latest > log.config.saved_week):
         for entry, week in weeks.items():
             entry.week = week
     elif numbered or (len(waiting) > 2 and waiting[0].kind != "midterm"):
-        _propose(waiting, weeks, log)
+        _propose(waiting, weeks, members, log)
     else:
         for entry in waiting:
-            _propose([entry], weeks, log)
+            _propose([entry], weeks, members, log)
 
 
 def _spread(members: Series, after: int, until: int) -> dict[Entry, int]:
@@ -199,7 +217,7 @@ def _between(waiting: Series, main: Series) -> dict[Entry, int]:
     return {entry: (others[-1].week or 1) if others else 1 for entry, others in left.items()}
 
 
-def _propose(entries: Series, weeks: dict[Entry, int], log: Log) -> None:
+def _propose(entries: Series, weeks: dict[Entry, int], members: Series, log: Log) -> None:
     if not entries:
         return
     for entry in entries:
@@ -210,7 +228,7 @@ def _propose(entries: Series, weeks: dict[Entry, int], log: Log) -> None:
     log.ask(
         entries[0].work.file,
         Notice("when_series" if entries[1:] else "when_held", values),
-        {"as proposed": accepted, "leave out": left_out(entries)} | as_exam(entries),
+        {"as proposed": accepted, "leave out": {"exclude": as_series(entries, members)}} | as_exam(entries),
         "as proposed",
         typed=[("quiz", entry.key, "week") for entry in entries],
         base=accepted,

@@ -32,7 +32,9 @@ from forewarn.term import Quiz, default_quiz_name
 _COLUMNS = {
     "student": (*words.STUDENT, *words.NUMBER, *words.PLAIN_ID, *words.LOGIN, *words.EMAIL),
     "week": spellings("week, week number, week no, wk, Woche, semaine, semana, 週"),
-    "item": spellings("item, item id, item number, question, question id, question number"),
+    "item": spellings(
+        "item, item id, item number, question, question id, question number, assessment, assignment"
+    ),
     "score": spellings("score, points, mark, marks, correct, Punkte"),
     "max_score": spellings("max score, max points, max mark, max, maximum, out of, points possible"),
     "quiz": ("quiz", "quizname"),

@@ -136,7 +136,10 @@ def class_list(
     rows = pl.concat(given, how="diagonal")
     roster = roster.cast({"student": pl.String}).join(rows, on=NUMBER, how="left", maintain_order="left")
     for name in _DETAILS:
-        roster = roster.with_columns(pl.col(name).fill_null(detail(register, name, skip="roster")))
+        found = detail(register, name, skip="roster")
+        if name == "section" and found.n_unique() > 1:
+            found = text_series(one_spelling(Column.of(found.fill_null(""))))
+        roster = roster.with_columns(pl.col(name).fill_null(found))
     keep = pl.col("listed").is_not_null() | pl.Series(enrolled)
     listed = pl.col("listed").fill_null(False) | pl.Series(in_gradebook)
     return roster.with_columns(listed.alias("listed"), keep.alias(_ROW)).filter(_ROW).drop(NUMBER, _ROW)
