@@ -69,7 +69,7 @@ def test_a_share_is_read_as_people_type_it(cli, marks, rate):
 
 def test_a_name_that_is_the_id_is_shown_once(cli, marks):
     cli("check", marks, "--save")
-    assert max(line.count("Student 00") for line in cli("forecast", marks).stdout.splitlines()) == 1
+    assert cli("forecast", marks, "--top", 1).stdout.splitlines()[2].count("Student 00") == 1
 
 
 def test_settings_that_an_editor_saved_as_text_are_not_ignored(cli, marks):

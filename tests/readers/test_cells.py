@@ -84,4 +84,5 @@ def test_a_download_is_dated_by_the_stamp_in_its_name():
         "MA101_GradesExport_2026-10-01-09-05.csv",
     ):
         assert stamp_in(name) == days(datetime(2026, 10, 1, 9, 5))
-    assert {stamp_in(name) for name in ("Quiz 2026-10-01.csv", "20261341_0905.csv", "grades.csv")} == {None}
+    assert stamp_in("marks 2026-10-01.csv") == days(datetime(2026, 10, 1))
+    assert {stamp_in(name) for name in ("Quiz 2026.csv", "20261341_0905.csv", "grades.csv")} == {None}

@@ -124,7 +124,7 @@ def test_an_exam_that_is_partly_marked_fails_nobody_for_that(columns, unknown):
 
 
 def test_parts_with_no_usual_names_can_be_named_and_a_curve_is_not_added():
-    parts = {f"Klausur A{n}": lambda s: s for n in (1, 2, 3)}
+    parts = {f"Klausur A{n}": lambda s, n=n: [s, s % 2, 9][n - 1] for n in (1, 2, 3)}
     files = {"g.csv": gradebook(quizzes(3) | parts)}
     question = next(q for q in asked(files, finished=True).questions if q.notice.code == "which_exam")
     assert asked(files, **question.apply({"pass_mark": 15}, ", ".join(parts))).outcomes.failed == 4

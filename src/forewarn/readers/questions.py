@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Iterable, Mapping, MutableMapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -67,14 +66,17 @@ class Question:
         if len(self.typed) == 1:
             typed = [values if self._takes_list else _typed(said)]
         if len(typed) == len(self.typed):
-            with suppress(InputError):
-                Config.of(changes := changed(self.base, *map(nested, self.typed, typed)))
-                return changes
+            return changed(self.base, *map(nested, self.typed, typed))
         raise ForewarnError(f'"{said}" does not answer this: {self.wording}\nAnswer {self.choices}.')
 
     def apply(self, settings: Mapping[str, Any], answer: object) -> dict[str, Any]:
         """A copy of the settings with this answer. A bad one raises."""
-        return changed(settings, self.changes(answer))
+        changes = self.changes(answer)
+        try:
+            Config.of(changed({}, changes))
+        except InputError as error:
+            raise ForewarnError(f'"{answer}" does not answer this: {self.wording}\n{error.remedy}') from None
+        return changed(settings, changes)
 
     @property
     def choices(self) -> str:

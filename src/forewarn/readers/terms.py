@@ -62,7 +62,10 @@ def check(
         raise ForewarnError(
             f"There is no question {strangers[0]}.\nRun `forewarn check` to see what is open."
         )
-    changes = [shown.questions[number - 1].changes(answer) for number, answer in (answers or {}).items()]
+    changes = []
+    for number, answer in (answers or {}).items():
+        shown.questions[number - 1].apply(term.settings, answer)
+        changes.append(shown.questions[number - 1].changes(answer))
     reading = read(*changes) if changes else shown
     if not save:
         return reading

@@ -186,13 +186,15 @@ def _sittings(columns: list[Assessment], size: int, log: Log) -> list[Assessment
     sittings = []
     for resit in (False, True):
         own = [paper for paper in papers if paper.named.resit == resit]
-        together = [
-            p
-            for p in own
-            if overlap(own[0], p) > 0.6 * len(own[0].scored) or p.named.part & own[0].named.part
-        ]
+        together = [paper for paper in own if _sat_both(own[0], paper, size)]
         sittings += _whole(together, size, log) + [paper for paper in own if paper not in together]
     return sittings
+
+
+def _sat_both(larger: Assessment, other: Assessment, size: int) -> bool:
+    """Parts go together however few have marks, and other papers if most who sat one have a mark in both."""
+    marked = ~np.isnan(other.by_student(other.total, size)[larger.scored])
+    return (larger.named.part and other.named.part) or bool(marked.mean() > 0.6)
 
 
 def _are_versions(a: Assessment, b: Assessment) -> bool:

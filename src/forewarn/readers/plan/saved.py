@@ -13,6 +13,7 @@ from forewarn.readers.findings import Log
 from forewarn.readers.notices import Notice
 from forewarn.readers.plan.entries import Entry
 from forewarn.readers.platforms.assessment import Assessment
+from forewarn.readers.questions import Changes
 
 # A plan is in doubt where more than this many of its quizzes, and this share, have no marks any more.
 GONE, GONE_SHARE = 2, 0.25
@@ -26,7 +27,9 @@ def confirm_same_term(works: list[Assessment], start: float | None, log: Log) ->
     gone = [
         name
         for name in config.saved_weeks
-        if held.isdisjoint([name, _place(read_title(name)), config.saved_ids.get(name, name)])
+        if held.isdisjoint(
+            [name, name.rpartition(": ")[2], _place(read_title(name)), config.saved_ids.get(name, name)]
+        )
     ]
     later = start is not None and config.saved_day is not None and start > day_number(config.saved_day)
     if not later and len(gone) <= max(GONE, GONE_SHARE * len(config.saved_weeks)):
@@ -36,7 +39,10 @@ def confirm_same_term(works: list[Assessment], start: float | None, log: Log) ->
     days: dict[str, Any] = dict.fromkeys(["saved_day", "attempts_from", "attempts_until"])
     forgotten = {key: dict.fromkeys(getattr(config, key)) for key in ("saved_weeks", "saved_ids")}
     kept = {"saved_weeks": dict.fromkeys(gone), "saved_day": None}
-    options = {"yes, start afresh": forgotten | days | {"quiz": quizzes}, "no, keep the plan": kept}
+    options: dict[str, Changes] = {
+        "yes, start afresh": forgotten | days | {"quiz": quizzes},
+        "no, keep the plan": kept,
+    }
     log.ask(works[0].file, Notice("new_term", {"week": config.saved_week}), options, "yes, start afresh")
     rules = {name: replace(rule, **stale) if name in quizzes else rule for name, rule in config.quiz.items()}
     log.config = replace(config, saved_weeks={}, saved_ids={}, quiz=rules, **days)
