@@ -43,10 +43,11 @@ def prepare(students: int, source: str) -> None:
     from forewarn.web.courses.models import Course, Role
     from forewarn.web.demo.course import simulated_term
     from forewarn.web.uploads import jobs
+    from forewarn.web.uploads.edits import Edits
 
     def upload(term_id: int, files: dict[str, bytes]) -> None:
-        preview = jobs.start(term_id, "Teacher", "", jobs.Edits(list(files.items())))
-        jobs.revise(term_id, preview, jobs.Edits(), keep=True)
+        preview = jobs.start(term_id, "Teacher", "", Edits(list(files.items())))
+        jobs.revise(term_id, preview, Edits(), keep=True)
 
     settings.ANALYSE_IN_PROCESS = True
     course, teacher = Course.objects.create(name="Pages"), User.objects.create_user(f"teacher-{students}")

@@ -66,7 +66,8 @@ class Desk:
 
     def answer(self, preview, answers=(), **fields):
         """Fill in a preview's fields by their labels."""
-        names = {field.label: field.name for field in preview.context["form"]}
+        form = preview.context["form"]
+        names = {field.field.widget.attrs.get("aria-label", field.label): field.name for field in form}
         fields |= {names[label]: value for label, value in dict(answers).items()}
         return self.browser.post(preview.request["PATH_INFO"], fields, follow=True)
 

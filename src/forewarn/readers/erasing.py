@@ -1,181 +1,208 @@
-"""One student's rows in a stored file: to show them, or to remove them for good."""
+"""One student in a stored file: their rows, the other places that name them, and the file without both."""
 
 import csv
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from forewarn.arrays import BoolArray, IntArray
-from forewarn.errors import InputError
+from forewarn.errors import ForewarnError
 from forewarn.readers.config import Config
-from forewarn.readers.findings import Log
+from forewarn.readers.findings import FileFindings, Log
 from forewarn.readers.students.identity import loose
-from forewarn.readers.students.people import People, find_people
+from forewarn.readers.students.people import find_people
+from forewarn.readers.tables import loading
 from forewarn.readers.tables.column import GUARDED, Column
-from forewarn.readers.tables.loading import (
-    OLD_EXCEL,
-    PARQUET,
-    ZIP,
-    Sheet,
-    frame_table,
-    is_archive,
-    is_table_name,
-    load_sheets,
-    load_tables,
-    members,
-    parquet_frame,
-    separator_of,
-    to_utf8,
-)
 from forewarn.readers.tables.table import Table
-from forewarn.readers.tidy.responses import is_responses
+from forewarn.readers.terms import read_files
+
+REMOVED = "[removed]"
 
 
 def student_rows(
     name: str, data: bytes, ids: Iterable[str], settings: Mapping[str, Any] | None = None
 ) -> list[dict[str, str]]:
     """The rows of a file about the student who has any of these ids, each as its filled cells by heading."""
-    log, wanted = Log(Config.of(settings or {})), set(ids)
-    found = []
-    for table in load_tables(name, data, log.config.file_rule(name).encoding):
-        headings = [
-            heading if table.headings.count(heading) == 1 else f"{heading} (column {place})"
-            for place, heading in enumerate(table.headings, start=1)
-        ]
-        for row in np.flatnonzero(_theirs(table, wanted, log)):
-            found.append(
-                {h: column[row] for h, column in zip(headings, table.columns, strict=True) if column[row]}
-            )
-    return found
+    return StudentSearch.alone(name, data, set(ids), settings or {}).find(name, data)[0]
 
 
 def without_student(
     name: str, data: bytes, ids: Iterable[str], settings: Mapping[str, Any] | None = None
 ) -> bytes:
-    """The file without that student's rows, or the same bytes if it has none.
+    """The file without that student, or the same bytes if it does not name them.
 
     Text comes back as UTF-8, and a workbook as .xlsx with only its cells' text. Where no row is left, the
     result is empty, and the file should be deleted.
     """
-    log, wanted = Log(Config.of(settings or {})), set(ids)
-    if data.startswith(PARQUET):
-        frame = parquet_frame(name, data)
-        table = frame_table(name, frame)
-        gone = table.rows[_theirs(table, wanted, log)] - 1
+    return StudentSearch.alone(name, data, set(ids), settings or {}).without(name, data)
+
+
+def words(text: str) -> frozenset[str]:
+    """An id or a name in the form that all its spellings share."""
+    return frozenset(map(loose, text.replace(",", " ").split()))
+
+
+@dataclass(frozen=True)
+class StudentSearch:
+    """Looks for a student's `ids` and names. `classmates` has the `words` of everyone else's.
+
+    `read` has what a reading found in the file, and `labels` the student's ids in that reading. Its map from
+    rows to students decides, and only the rows that it lacks go by their cells.
+    """
+
+    ids: Collection[str]
+    classmates: Collection[frozenset[str]] = frozenset()
+    read: Sequence[FileFindings] = ()
+    labels: Collection[str] = ()
+    config: Config = Config()  # noqa: RUF009
+
+    @classmethod
+    def alone(cls, name: str, data: bytes, ids: set[str], settings: Mapping[str, Any]) -> "StudentSearch":
+        """The search by a reading of the file on its own. Between 7 and 007, the spelling given decides."""
+        with suppress(ForewarnError):
+            reading, wanted = read_files({name: data}, settings), set(map(words, ids))
+            everyone = {label for part in reading.files for label in part.ids.drop_nulls()}
+            known = {label: {label, *reading.aliases.get(label, ())} for label in everyone}
+            labels = [label for label in known if known[label] & ids]
+            labels = labels or [label for label in known if wanted & set(map(words, known[label]))]
+            return cls(ids, (), reading.files, labels, Config.of(settings))
+        return cls(ids, config=Config.of(settings))
+
+    def names(self, text: str) -> bool:
+        """Whether some text holds one of the student's ids or names."""
+        return bool(self._pattern.search(text)) and words(text) not in self.classmates
+
+    def find(self, name: str, data: bytes) -> tuple[list[dict[str, str]], int]:
+        """The student's own rows, and the number of other rows that name them."""
+        found, mentions = [], 0
+        for table, grid in self._sheets(name, data):
+            own = self._rows(table)[0]
+            headings = [
+                h if table.headings.count(h) == 1 else f"{h} (column {n})"
+                for n, h in enumerate(table.headings, 1)
+            ]
+            for at in (at for at, row in enumerate(table.rows.tolist()) if row in own):
+                found.append(
+                    {h: cells[at] for h, cells in zip(headings, table.columns, strict=True) if cells[at]}
+                )
+            mentions += len(_numbers(grid, self.names) - own)
+        return found, mentions
+
+    def without(self, name: str, data: bytes, member: str | None = None) -> bytes:
+        """The file without the student. Their rows are left empty, so that the others keep their numbers."""
         file = io.BytesIO()
-        frame.filter(~pl.Series(np.isin(np.arange(frame.height), gone))).write_parquet(file)
-        return data if not len(gone) else b"" if len(gone) == len(table) else file.getvalue()
-    if is_archive(name, data):
-        return _archive_without(name, data, wanted, settings)
-    encoding = log.config.file_rule(name).encoding
-    sheets = load_sheets(name, data, encoding)
-    tables = [Table.from_grid(name, sheet.grid, part=sheet.part) for sheet in sheets]
-    theirs = [_theirs(table, wanted, log) for table in tables]
-    if not any(rows.any() for rows in theirs):
-        return data
-    if not any(_has_others(table, rows, log) for table, rows in zip(tables, theirs, strict=True)):
-        return b""
-    kept = [
-        _cells(sheet, set(table.rows[rows].tolist()))
-        for sheet, table, rows in zip(sheets, tables, theirs, strict=True)
-    ]
-    if data.startswith((ZIP, OLD_EXCEL)):
-        return _workbook(dict(zip((sheet.part or "" for sheet in sheets), kept, strict=True)))
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator_of(to_utf8(name, data, encoding)[0])[0]).writerows(kept[0])
-    return text.getvalue().encode("utf-8-sig")
+        if loading.is_archive(name, data):
+            # The files of a zip that are not tables cannot be searched, and so are not kept.
+            before = loading.members(name, data)
+            after = {m: self.without(name, each, m) for m, each in before.items() if loading.is_table_name(m)}
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+                for path in filter(after.get, after):
+                    archive.writestr(path, after[path])
+            return data if after == before else file.getvalue() * any(after.values())
+        sheets, is_left = dict[str, list[tuple[str, ...]]](), False
+        # A workbook's comments and properties are not among its cells.
+        parts = loading.members(name, data).values() if data.startswith(loading.ZIP) else ()
+        is_named = any(self._pattern.search(part.decode(errors="ignore")) for part in parts)
+        for table, grid in self._sheets(name, data, member):
+            (own, others), named = self._rows(table), _numbers(grid, self.names)
+            gone = own | (named & set(table.rows.tolist()) - others)
+            is_named, is_left = (
+                is_named or bool(own | named),
+                is_left or bool(others or ({*table.rows.tolist()} - gone and not own)),
+            )
+            cells = zip(*(column.edit(self._kept).to_list() for column in grid), strict=True)
+            title = self._pattern.sub(f"removed {len(sheets)}", (table.part or "").rpartition("/")[2])
+            sheets[title] = [
+                ("",) * len(row) if number in gone else row for number, row in enumerate(cells, 1)
+            ]
+        if not is_named or not is_left:
+            return b"" if is_named else data
+        rows = next(iter(sheets.values()))
+        if data.startswith((loading.ZIP, loading.OLD_EXCEL)):
+            return _workbook(sheets)
+        if data.startswith(loading.PARQUET):
+            frame = loading.parquet_frame(name, data).filter([any(row) for row in rows])
+            frame.with_columns(pl.col(pl.String).map_elements(self._kept, pl.String)).write_parquet(file)
+            return file.getvalue()
+        text, utf8 = io.StringIO(), loading.to_utf8(name, data, self.config.file_rule(name).encoding)[0]
+        csv.writer(text, delimiter=loading.separator_of(utf8)[0]).writerows(rows)
+        return text.getvalue().encode("utf-8-sig")
 
+    def _sheets(
+        self, name: str, data: bytes, member: str | None = None
+    ) -> Iterable[tuple[Table, list[Column]]]:
+        if data.startswith(loading.PARQUET):
+            table = loading.frame_table(name, loading.parquet_frame(name, data).with_row_index("#"))
+            table = Table(name, table.headings[1:], table.columns[1:], table.rows)
+            return [(table, table.columns)]
+        sheets = loading.load_sheets(name, data, self.config.file_rule(name).encoding)
+        return [
+            (Table.from_grid(name, s.grid, part="/".join(filter(None, [member, s.part]))), s.grid)
+            for s in sheets
+        ]
 
-def _people(table: Table, log: Log) -> tuple[IntArray, People]:
-    """The numbers of the rows, and who they are about, as reading would have it."""
-    from forewarn.readers.plan.sheets import read_sheet
-    from forewarn.readers.platforms import read_export
-
-    if not is_responses(table):
-        with suppress(InputError):
-            export = read_export(table, log) or read_sheet(table, log)
-            return export.table.rows, export.people
-    return table.rows, find_people(table, log)
-
-
-def _theirs(table: Table, ids: set[str], log: Log) -> BoolArray:
-    """Rows go by their id columns, or by any cell where a table has none."""
-    if not len(table):
-        return np.zeros(0, dtype=np.bool_)
-    rows, people = _people(table, log)
-    if not people.identified.any():
-        return np.asarray(np.any([_is_one_of(column, ids) for column in table.columns], axis=0))
-    columns = people.keys() or [people.name]
-    if people.typed:
-        columns[:2] = columns[1::-1]
-    found = _is_one_of(columns[0], ids)
-    for column in columns[1:]:
-        # A further id, such as a placeholder email, does not count where several students have it.
-        matching = _is_one_of(column, ids)
-        found |= matching & (len(columns[0].take(matching).distinct()) <= 1)
-    # Rows that reading leaves out, such as earlier tries, go where any cell is one of the ids.
-    unread = ~np.isin(table.rows, rows)
-    for column in table.columns if unread.any() else ():
-        rows = np.append(
-            rows, named := table.rows[unread & column.where(lambda cell: cell in ids and len(cell) > 3)]
+    def _rows(self, table: Table) -> tuple[set[int], set[int]]:
+        """The numbers of the student's rows, and of other students'."""
+        if not len(table):
+            return set(), set()
+        columns, wanted = [], set(map(words, self.ids))
+        with suppress(ForewarnError):
+            people = find_people(table, Log(self.config))
+            columns = [*people.keys(), people.name]
+        own, others = (
+            {
+                int(table.rows[number - 1])
+                for number in _numbers(columns, lambda cell, known=known: words(cell) in known)
+            }
+            for known in (wanted, self.classmates)
         )
-        found = np.append(found, np.ones(len(named), dtype=np.bool_))
-    return np.isin(table.rows, rows[found])
+        held, own = own, own - others
+        for part in self.read:
+            if part.part is None or f", {table.part}, " in f", {part.part}, ":
+                mapped = {row for label in self.labels for row in part.rows_of(label)}
+                # Sheets that were read as one table share their row numbers.
+                mapped &= mapped if part.part in (None, table.part) else held
+                everyone = set(part.rows[part.row_students >= 0].tolist()) & set(table.rows.tolist())
+                own, others = (own - everyone) | mapped, (others | everyone) - mapped
+        return own, others
+
+    def _kept(self, cell: str) -> str:
+        """A cell without the student, which stays text in a spreadsheet and reads back as it was."""
+        cell = REMOVED if self.names(cell) else cell
+        return f"'{cell}" if re.match(GUARDED, f"'{cell}") and not re.fullmatch(r"-[\d.,]*", cell) else cell
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        """A short number or a lone word could be anything, and so is looked for only in columns of ids."""
+        forms = []
+        for text in (text for text in self.ids if not re.fullmatch(r"[\d.#]{0,4}|[A-Za-z]*|..", loose(text))):
+            parts = [re.escape(loose(part)) for part in text.replace(",", " ").split()]
+            for turn in range(len(parts)):
+                name = (r"[\s,]+0*" if text.isascii() else r"[\s,]*").join(parts[turn:] + parts[:turn])
+                forms.append(rf"(?<![a-z\d.@-])0*{name}(?![a-z\d@-]|\.[a-z1-9])")
+        return re.compile("|".join(forms) or "(?!)", re.IGNORECASE)
 
 
-def _is_one_of(column: Column, ids: set[str]) -> BoolArray:
-    """Where 7 and 007 both stand in a column they may be two students, so the spelling given decides."""
-    keys = {loose(identifier) for identifier in ids}
-    alike = {value for value in column.distinct() if loose(value) in keys}
-    exact = {value for value in alike if value in ids or "@" in value}
-    return column.where((exact or alike).__contains__)
-
-
-def _has_others(table: Table, theirs: BoolArray, log: Log) -> bool:
-    return bool(len(table)) and not np.isin(_people(table, log)[0], table.rows[theirs]).all()
-
-
-def _cells(sheet: Sheet, gone: set[int]) -> list[tuple[str, ...]]:
-    rows = zip(*(column.edit(_guarded).to_list() for column in sheet.grid), strict=True)
-    return [row for number, row in enumerate(rows, start=1) if number not in gone]
-
-
-def _guarded(cell: str) -> str:
-    """A cell that stays text in a spreadsheet, and reads back as it was."""
-    return f"'{cell}" if re.match(GUARDED, f"'{cell}") and not re.fullmatch(r"-[\d.,]*", cell) else cell
+def _numbers(columns: Iterable[Column], test: Any) -> set[int]:
+    """The rows, counted from 1, in which any cell passes a test."""
+    return {at + 1 for column in columns for at in column.where(test).nonzero()[0].tolist()}
 
 
 def _workbook(sheets: dict[str, list[tuple[str, ...]]]) -> bytes:
     import xlsxwriter
 
     file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+    with xlsxwriter.Workbook(
+        file, {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    ) as book:
         for title, rows in sheets.items():
             sheet = book.add_worksheet(title[:31])
-            for row, cells in enumerate(rows):
-                for column, cell in enumerate(cells):
-                    if cell:
-                        sheet.write_string(row, column, cell)
+            for number, cells in enumerate(rows):
+                sheet.write_row(number, 0, cells)
     return file.getvalue()
-
-
-def _archive_without(name: str, data: bytes, ids: set[str], settings: Mapping[str, Any] | None) -> bytes:
-    """The tables of a zip, rewritten. Its other files cannot be searched, and so are not kept."""
-    before = members(name, data)
-    after = {
-        m: without_student(name, content, ids, settings) for m, content in before.items() if is_table_name(m)
-    }
-    if after == before:
-        return data
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for member, content in after.items():
-            if content:
-                archive.writestr(member, content)
-    return file.getvalue() if any(after.values()) else b""

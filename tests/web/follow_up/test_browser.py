@@ -30,7 +30,7 @@ def drop(page, name, table):
 
 
 def give_pass_mark(page, term):
-    page.get_by_label("Pass mark").fill(str(term.settings.pass_mark))
+    page.get_by_label("Pass mark", exact=True).fill(str(term.settings.pass_mark))
     page.keyboard.press("Enter")
     expect(page.get_by_text("Results:")).to_be_visible()
     press(page, "Keep")

@@ -1,6 +1,7 @@
 from forewarn.web.courses import plans
 from forewarn.web.lists import analysis
 from forewarn.web.uploads import jobs
+from forewarn.web.uploads.edits import Edits
 from tests.web.visitors import COURSE_STAFF, INSTRUCTOR, THEIR_STAFF
 
 _NAMES = {
@@ -19,13 +20,13 @@ def arguments(world):
         for place, student in enumerate(world.students)
         for item in range(3)
     )
-    kept = jobs.start(world.term.pk, "Someone", "", jobs.Edits([("responses.csv", marks.encode())]))
-    jobs.revise(world.term.pk, kept, jobs.Edits(), keep=True)
+    kept = jobs.start(world.term.pk, "Someone", "", Edits([("responses.csv", marks.encode())]))
+    jobs.revise(world.term.pk, kept, Edits(), keep=True)
     plans.change(world.term, capacity=6)
     analysis.this_week.refresh(world.term)
     assert {str(world.students[n].pk) for n in (0, 3)} <= set(world.term.lists.get(week=2).reasons)
     note = world.students[0].notes.create(author="Tutor", user=world.tutor.user, text="Seen")
-    results = jobs.Edits([("outcomes.csv", b"student,passed\nid-001,yes\nid-004,no\n")])
+    results = Edits([("outcomes.csv", b"student,passed\nid-001,yes\nid-004,no\n")])
     return {
         "upload_id": jobs.start(world.term.pk, "Someone", "", results),
         "number": 2,

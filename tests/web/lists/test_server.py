@@ -33,7 +33,8 @@ server.back_up("holds-them")
 MARKS_THAT_NOBODY_HAS_LOOKED_AT = """
 desk.drop({"marks.csv": b"Student ID,Quiz 1\\nid-001,1\\nid-002,5"})
 from forewarn.web.uploads import jobs
-jobs.revise(world.term.pk, world.term.uploads.get().pk, jobs.Edits(), keep=True)
+from forewarn.web.uploads.edits import Edits
+jobs.revise(world.term.pk, world.term.uploads.get().pk, Edits(), keep=True)
 """
 TRACES = (b"id-001", b"Student 001", b"mail-1@example.edu", b"A private matter")
 

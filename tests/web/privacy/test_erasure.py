@@ -2,12 +2,18 @@
 
 import io
 import json
+import re
 
 import polars as pl
+import pytest
+import xlsxwriter
 from django.apps import apps
+from django_tasks_db.models import DBTaskResult
 
 from forewarn.output import table_bytes
+from forewarn.readers.tables.loading import load_sheets
 from forewarn.web.checks.models import Answer
+from forewarn.web.courses.models import Student
 from forewarn.web.uploads.models import UploadedFile
 from forewarn.web.uploads.terms import whole_term
 from tests.web.desk import Desk, results, sheet, steady, words
@@ -21,7 +27,7 @@ def everything_stored():
 def test_the_export_has_all_of_one_student_and_nobody_else(world, checks):
     world.open("A")
     world.sit(0, right=2)
-    checks.keep({"marks.csv": b"Student ID,Quiz 2\nid-001,3\nid-002,7\nid-003,9"})
+    checks.keep({"marks.csv": b"Student ID,Quiz 2\nid-001,3\nid-002,7\nid-003,9\nid-004,5\nid-005,6"})
     checks.mark("id-001", note="Rang on Monday", owner="")
     content = checks.on_student("ID-001", export="").content
     (held,) = json.loads(content)["terms"]
@@ -79,10 +85,10 @@ def test_the_same_id_in_another_term_goes_only_if_ticked(world, checks, desk):
     world.sit(0, right=2)
     desk.term.students.create(label="id-001", name="Student 001")
     desk.term.students.create(label="id-002", name="Student 900")
-    world.other_term.students.create(label="id-001")
+    outsider = world.other_term.students.create(label="id-001")
     assert " checked" in checks.get("student-data", id="id-001").text
     assert " checked" not in checks.get("student-data", id="id-002").text
-    checks.on_student("id-001", delete="", confirm="id-001", term=[desk.term.pk, world.other_term.pk])
+    checks.on_student("id-001", delete="", confirm="id-001", also=[desk.student("id-001"), outsider.pk])
     checks.on_student("id-002", delete="", confirm="id-002")
     assert [student.name for student in desk.term.students.all()] == ["Student 900"]
     assert world.other_term.students.exists()
@@ -101,3 +107,119 @@ def test_a_deleted_term_leaves_nothing_and_teaches_nothing(desk):
     assert "gone-0" not in everything_stored()
     desk.term = now
     assert "no past term" in words(desk.get("trust"))
+
+
+def workbook(**sheets):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        for title, rows in sheets.items():
+            page = book.add_worksheet(title)
+            for number, row in enumerate(rows):
+                page.write_row(number, 0, row)
+    return file.getvalue()
+
+
+def cells_stored():
+    files = UploadedFile.objects.exclude(holds="")
+    return str(
+        [c.values for file in files for each in load_sheets("", bytes(file.content)) for c in each.grid]
+    )
+
+
+def exported(desk, typed, **fields):
+    return json.loads(desk.on_student(typed, export="", **fields).content)["terms"]
+
+
+def section(names, first_mark):
+    return [["No.", "Name", "Quiz 1"], *([n + 1, name, first_mark + n] for n, name in enumerate(names))]
+
+
+A, B = (
+    ["Ann Ash", "Bo Birch", "Cy Cole", "Di Dale", "Ed Elm"],
+    ["Flo Fir", "Gus Gale", "Hal Hay", "Ivy Ing", "Jo Jay"],
+)
+
+
+@pytest.mark.parametrize("name", ["Bo Birch", "Ivy Ing"])
+def test_two_sections_that_number_their_rows_from_one(desk, name):
+    desk.keep({"marks.xlsx": workbook(A=section(A, 1), B=section(B, 6))})
+    marks = dict(whole_term(desk.term).answers.select("student", "score").rows())
+    (row,) = exported(desk, name)[0]["uploaded_files"][0]["rows"]
+    assert (row["Name"], float(row["Quiz 1"])) == (name, marks.pop(name))
+    assert "The student is deleted" in words(desk.on_student(name, delete="", confirm=name))
+    assert name not in cells_stored() + everything_stored()
+    assert dict(whole_term(desk.term).answers.select("student", "score").rows()) == marks
+
+
+def test_a_notes_sheet_is_searched_and_gives_nobody_else_away(desk):
+    marks = [
+        ["Student ID", "Name", "Quiz 1", "Comment"],
+        *([41001 + n, name, n, ""] for n, name in enumerate(A)),
+    ]
+    marks[3][3] = "Works with ash, ann"
+    notes = [
+        ["Day", "Note"],
+        ["Monday", "Ann Ash and Bo Birch were ill"],
+        ["Tuesday", "Di Dale asked for help"],
+    ]
+    desk.keep({"marks.xlsx": workbook(Marks=marks, Notes=notes)})
+    desk.mark("41002", note="Sits beside Ann Ash")
+    (file,) = exported(desk, "41001")[0]["uploaded_files"]
+    assert (len(file["rows"]), file["mentions_in_other_rows"]) == (1, 2)
+    page = words(desk.on_student("41001", delete="", confirm="41001"))
+    assert "not wholly deleted" in page
+    assert "a note on Bo Birch names them" in page
+    assert not re.search("(?i)ash|41001|were ill", cells_stored())
+    assert "Di Dale asked for help" in cells_stored()
+    assert whole_term(desk.term).answers["score"].to_list() == [1, 2, 3, 4]
+
+
+def test_a_name_typed_in_place_of_an_id_goes_too(desk):
+    first = "Student ID,Name,Quiz 1\n" + "".join(f"{41001 + n},{name},{n}\n" for n, name in enumerate(A))
+    second = "Student ID,Quiz 2\nAnn Ash,3\n" + "".join(f"{41001 + n},{n}\n" for n in range(1, 5))
+    desk.keep({"one.csv": first.encode(), "two.csv": second.encode()})
+    ticked = [
+        other.pk for other, same in desk.get("student-data", id="41001").context["others"].items() if same
+    ]
+    assert "The student is deleted" in words(
+        desk.on_student("41001", delete="", confirm="41001", also=ticked)
+    )
+    assert "Ann Ash" not in everything_stored()
+
+
+def test_a_repeater_is_found_under_last_years_spelling(desk):
+    def year(zeros):
+        return sheet(steady(2)).replace(b"s-0", zeros + b"41"), results({1}).replace(b"s-0", b"41")
+
+    desk.keep(dict(zip(["marks.csv", "outcomes.csv"], year(b""), strict=True)), past="Last year")
+    desk.keep({"marks.csv": year(b"00")[0]})
+    others = [
+        other for other, same in desk.get("student-data", id="0041001").context["others"].items() if same
+    ]
+    assert [other.label for other in others] == ["41001"]
+    desk.on_student("0041001", delete="", confirm="0041001", also=[other.pk for other in others])
+    assert "41001" not in cells_stored()
+    assert not Student.objects.filter(label__endswith="41001").exists()
+
+
+def test_an_undone_file_that_gives_their_number_to_someone_else_is_not_theirs(desk):
+    def numbered(names):
+        return (
+            "Student ID,Name,Quiz 1\n" + "".join(f"{n + 11},{name},{n}\n" for n, name in enumerate(names))
+        ).encode()
+
+    desk.keep({"marks.csv": numbered(A)})
+    desk.keep({"marks.csv": numbered(B)})
+    desk.undo()
+    assert "Flo Fir" not in str(exported(desk, "11"))
+
+
+def test_nothing_is_claimed_for_an_id_that_nobody_has(desk):
+    desk.keep({"marks.csv": sheet(steady(1))})
+    assert "Nothing was found to delete" in words(desk.on_student("s-0999", delete="", confirm="s-0999"))
+
+
+def test_the_database_is_not_locked_for_wiping_while_a_test_is_open(world, checks):
+    world.open("A")
+    assert "wiped later" in words(checks.on_student("id-004", delete="", confirm="id-004"))
+    assert DBTaskResult.objects.filter(args_kwargs__args__0__endswith="_wipe_later").exists()

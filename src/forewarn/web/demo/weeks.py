@@ -15,6 +15,7 @@ from forewarn.web.follow_up.groups import Case
 from forewarn.web.follow_up.models import ContactState
 from forewarn.web.lists import analysis
 from forewarn.web.uploads import jobs
+from forewarn.web.uploads.edits import Edits
 from forewarn.web.uploads.terms import whole_term
 
 CAPACITY = 40
@@ -44,9 +45,9 @@ def add_follow_up(last: tuple[CourseTerm, Term], this: tuple[CourseTerm, Term]) 
 
 
 def _upload(term: CourseTerm, truth: Term, name: str) -> None:
-    upload_id = jobs.start(term.pk, "Demo teacher", "", jobs.Edits([(name, term_files(truth)[name])]))
+    upload_id = jobs.start(term.pk, "Demo teacher", "", Edits([(name, term_files(truth)[name])]))
     assert upload_id
-    jobs.revise(term.pk, upload_id, jobs.Edits(), keep=True)
+    jobs.revise(term.pk, upload_id, Edits(), keep=True)
 
 
 def _replay(term: CourseTerm, contacts: int) -> None:

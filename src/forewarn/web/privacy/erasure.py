@@ -1,122 +1,159 @@
-"""Background jobs that delete a student or a term for good. Each gives the backups that still hold them."""
+"""Background jobs that delete a student or a term for good, and report what they did."""
 
+import json
 import sqlite3
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from typing import Any
 
 from django.conf import settings
 from django.contrib.sessions.models import Session
 
 from forewarn.errors import ForewarnError
-from forewarn.readers import student_rows, without_student
+from forewarn.readers.erasing import words
 from forewarn.web.courses.locks import locked
-from forewarn.web.courses.models import CourseTerm
-from forewarn.web.lists import analysis, issued
-from forewarn.web.privacy.identifiers import identifiers
-from forewarn.web.site.database import writing
-from forewarn.web.uploads.answers import Answers
+from forewarn.web.courses.models import CourseTerm, Student
+from forewarn.web.follow_up.models import Note
+from forewarn.web.lists import analysis
+from forewarn.web.privacy.finding import Person
+from forewarn.web.site import hooks
+from forewarn.web.site.database import in_turns, writing
 from forewarn.web.uploads.deletion import wipe_free_space
 from forewarn.web.uploads.models import Upload, UploadedFile
-from forewarn.web.uploads.shelf import Shelf, path
+from forewarn.words import count
 
 
-def erase_student(term_ids: Sequence[int], label: str) -> list[str]:
-    """Delete the student with this id from some terms of one course: all of it, or on an error nothing."""
-    with locked(term_ids[0]) as first:
-        terms = list(first.course.terms.filter(pk__in=term_ids))
-        ids = {term.pk: identifiers(term, label) for term in terms}
-        contents = {key: content for t in terms for key, content in _rewritten(t, ids[t.pk]).items()}
-        with writing():
-            for key, content in contents.items():
-                UploadedFile.objects.filter(pk=key).update(content=content)
-            UploadedFile.objects.filter(pk__in=[key for key in contents if not contents[key]]).delete()
-            for term in terms:
-                _remove(term, label, ids[term.pk])
-            _forget_copies(first)
-    wipe_free_space()
-    return _backups(partial(_holds_student, ids))
+@dataclass
+class Erased:
+    """What was `done`, what is `left` for staff to look at, and the `backups` that still hold the data.
+
+    It passes through the database after the wipe, and so must not name the student.
+    """
+
+    done: list[str] = field(default_factory=list)
+    left: list[str] = field(default_factory=list)
+    backups: list[str] = field(default_factory=list)
+    is_wiped: bool = False
 
 
-def erase_term(term_id: int) -> list[str]:
-    with locked(term_id) as term, writing():
-        _forget_copies(term)
+def erase_student(term_id: int, typed: str, keys: list[int]) -> Erased:
+    """Delete one person's records. These go last, so that a deletion that stops half way can be repeated."""
+    erased = Erased()
+    with locked(term_id) as term:
+        people = Person.in_each_term(term, typed, keys)
+        for person in people:
+            erased.done += _erase(person)
+            erased.left += (f"{person.term}: {line}" for line in _left(person))
+        forget_copies(term)
+    return finish(erased, lambda backup: any(_is_in(backup, person) for person in people))
+
+
+def erase_term(term_id: int) -> Erased:
+    with locked(term_id) as term:
+        erased = Erased([f"{term}, with {count(term.students.count(), 'student')}"])
+        delete_term(term)
+        forget_copies(term)
+    return finish(erased, lambda backup: _has(backup, "courses_courseterm", term_id))
+
+
+def delete_term(term: CourseTerm) -> None:
+    """Delete a term in short transactions, between which a running test can save its answers."""
+    for rows in (term.uploads, term.students):
+        keys = list(rows.values_list("pk", flat=True))
+        in_turns(lambda some, rows=rows: rows.filter(pk__in=some).delete(), keys)  # type: ignore[misc]
+    with writing():
         term.delete()
-    wipe_free_space()
-    return _backups(lambda backup: _any(backup, "SELECT 1 FROM courses_courseterm WHERE id = ?", term_id))
 
 
-def _rewritten(term: CourseTerm, ids: set[str]) -> dict[int, bytes]:
-    """The files that name the student, replaced and undone ones too, without their rows."""
-    files = UploadedFile.objects.filter(upload__term=term).exclude(upload__state=Upload.State.PREVIEW)
-    answers = Shelf.of(term).settings
-    return {
-        file.pk: cleaned
-        for file in files.iterator(chunk_size=1)
-        if (cleaned := without_student(path(file), bytes(file.content), ids, answers)) != bytes(file.content)
-    }
-
-
-def _remove(term: CourseTerm, label: str, ids: set[str]) -> None:
-    for upload in term.uploads.all():
-        if (answers := _not_about(upload.answers, ids)) != upload.answers:
-            term.uploads.filter(pk=upload.pk).update(answers=answers)
-    if student := term.students.filter(label=label).first():
-        issued.erase_student(student)
-        student.delete()
-
-
-def _not_about(answers: Answers, ids: set[str]) -> Answers:
-    """Two settings can name students."""
-    kept = dict(answers)
-    if isinstance(same := kept.get("same_student"), Mapping):
-        kept["same_student"] = {a: b for a, b in same.items() if a not in ids and str(b) not in ids}
-    if barred := kept.get("not_students"):
-        kept["not_students"] = [
-            each for each in (barred if isinstance(barred, list) else [barred]) if str(each) not in ids
-        ]
-    return kept
-
-
-def _forget_copies(term: CourseTerm) -> None:
+def forget_copies(term: CourseTerm) -> None:
     """Later terms' results were learned from this one, and any preview may hold anyone."""
-    term.course.results.all().delete()
-    Upload.objects.filter(term__course=term.course_id, state=Upload.State.PREVIEW).delete()
+    with writing():
+        term.course.results.all().delete()
+        Upload.objects.filter(term__course=term.course_id, status=Upload.Status.PREVIEW).delete()
     # A message that is still waiting to be shown may name a student.
     for session in Session.objects.all():
         if (content := session.get_decoded()).pop("_messages", None):
-            Session.objects.save(session.pk, content, session.expire_date)
+            with writing():
+                Session.objects.save(session.pk, content, session.expire_date)
     analysis.forget()
 
 
-def _backups(holds: Callable[[sqlite3.Connection], bool]) -> list[str]:
-    """One that cannot be searched is named too."""
+def finish(erased: Erased, holds: Callable[[sqlite3.Connection], bool]) -> Erased:
+    """Wipe the database's free space, and name each backup that holds the data or cannot be searched."""
+    erased.is_wiped = wipe_free_space()
+    for backup in settings.DATA_FOLDER.backups():
+        opened = closing(sqlite3.connect(f"{backup.as_uri()}?mode=ro", uri=True))
+        with suppress(sqlite3.Error, ForewarnError), opened as database:
+            if not holds(database):
+                continue
+        erased.backups.append(str(backup))
+    return erased
 
-    def suspect(backup: Path) -> bool:
+
+def _erase(person: Person) -> list[str]:
+    contents = {}
+    for file, search in person.files():
+        with suppress(ForewarnError):
+            if (cleaned := search.without(file.path, bytes(file.content))) != bytes(file.content):
+                contents[file.pk] = cleaned
+    for key, content in contents.items():
+        with writing():
+            # An emptied file stays as the record of what it replaced.
+            UploadedFile.objects.filter(pk=key).update(content=content, **({} if content else {"holds": ""}))
+    ids = set(map(words, person.search.ids))
+    with writing():
+        for upload in person.term.uploads.all():
+            person.term.uploads.filter(pk=upload.pk).update(answers=_not_about(upload.answers, ids))
+        for student in person.records:
+            hooks.call("erase_student", student)
+        Student.objects.filter(pk__in=[student.pk for student in person.records]).delete()
+    done = [f"{count(len(person.records), 'record')}, with answers, notes and risks"] * bool(person.records)
+    done += [f"their rows in {count(len(contents), 'uploaded file')}"] * bool(contents)
+    return [f"{person.term}: {line}" for line in done]
+
+
+def _not_about(answers: Mapping[str, Any], ids: set[frozenset[str]]) -> dict[str, Any]:
+    """Two settings can name students."""
+    kept = dict(answers)
+    if isinstance(same := kept.get("same_student"), Mapping):
+        kept["same_student"] = {a: b for a, b in same.items() if ids.isdisjoint([words(a), words(str(b))])}
+    if barred := kept.get("not_students"):
+        barred = barred if isinstance(barred, list) else [barred]
+        kept["not_students"] = [each for each in barred if words(str(each)) not in ids]
+    return kept
+
+
+def _left(person: Person) -> Iterator[str]:
+    """Look for the person again, now that they should be gone."""
+    term, search = person.term, person.search
+    for file, again in person.files():
         try:
-            with closing(sqlite3.connect(f"{backup.as_uri()}?mode=ro", uri=True)) as database:
-                return holds(database)
-        except (sqlite3.Error, ForewarnError):
-            return True
+            if search.names(file.name) or any(again.find(file.path, bytes(file.content))):
+                yield f"{file.name} still names them. Undo its upload, and then delete it."
+        except ForewarnError:
+            yield f"{file.name} cannot be searched. Undo its upload, and then delete it."
+    if any(
+        search.names(json.dumps(each, ensure_ascii=False)) for each in term.uploads.values_list("answers")
+    ):
+        yield "an answer about the files still names them. Undo its upload, and then delete it."
+    for note in Note.objects.filter(student__term=term).select_related("student"):
+        if search.names(note.text):
+            yield f"a note on {note.student} names them. Its author can correct it."
+    for student in person.records:
+        if student.name and student.name not in search.ids:
+            yield "another record has the same name, so the files were not searched for that name."
 
-    return [str(backup) for backup in settings.DATA_FOLDER.backups() if suspect(backup)]
 
-
-def _holds_student(ids_by_term: Mapping[int, set[str]], backup: sqlite3.Connection) -> bool:
+def _is_in(backup: sqlite3.Connection, person: Person) -> bool:
+    uploads = "SELECT id FROM uploads_upload WHERE term_id = ?"
     files = (
-        "SELECT name, content FROM uploads_uploadedfile "
-        "WHERE upload_id IN (SELECT id FROM uploads_upload WHERE term_id = ?)"
+        f"SELECT name, content FROM uploads_uploadedfile WHERE length(content) AND upload_id IN ({uploads})"
     )
-    return any(
-        any(
-            label in ids
-            for (label,) in backup.execute("SELECT label FROM courses_student WHERE term_id = ?", [term])
-        )
-        or any(student_rows(name, content, ids) for name, content in backup.execute(files, [term]))
-        for term, ids in ids_by_term.items()
+    return any(_has(backup, "courses_student", student.pk) for student in person.records) or any(
+        any(person.search.find(*file)) for file in backup.execute(files, [person.term.pk])
     )
 
 
-def _any(backup: sqlite3.Connection, query: str, *values: object) -> bool:
-    return backup.execute(query, values).fetchone() is not None
+def _has(backup: sqlite3.Connection, table: str, key: int) -> bool:
+    return backup.execute(f"SELECT 1 FROM {table} WHERE id = ?", [key]).fetchone() is not None

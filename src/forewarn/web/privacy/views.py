@@ -4,7 +4,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from forewarn.web.courses.access import CourseScope, TermScope, term_view
-from forewarn.web.privacy import erasure, records
+from forewarn.web.courses.models import Student
+from forewarn.web.privacy import erasure, finding, records
 from forewarn.web.site import background
 from forewarn.web.site.pages import download, numbers
 
@@ -15,23 +16,25 @@ def student_data(request: HttpRequest, scope: TermScope) -> HttpResponse:
     label = request.GET.get("id", "").replace("\0", "").strip()
     if not label:
         return redirect("term-settings", scope.term.pk)
-    student = records.find(scope.term, label)
+    student = finding.find(scope.term, label)
     label = student.label if student else label
-    others = records.elsewhere(scope.term, label)
-    ticked = others.filter(term__in=numbers(request, "term")).values_list("term", flat=True)
+    others = finding.other_records(scope.term, student or Student(label=label))
+    keys = [other.pk for other in others if other.pk in numbers(request, "also")] + (
+        [student.pk] if student else []
+    )
     if "export" in request.POST:
-        content = background.call(records.export, [scope.term.pk, *ticked], label)
+        content = background.call(records.export, scope.term.pk, label, keys)
         return download(content, f"student-{label}.json", "application/json")
     if "delete" in request.POST and request.POST.get("confirm", "").strip() == label:
-        backups = background.call(erasure.erase_student, [scope.term.pk, *ticked], label)
-        return _deleted(request, scope, "The student", backups)
+        return _deleted(
+            request, scope, "The student", background.call(erasure.erase_student, scope.term.pk, label, keys)
+        )
     return scope.render(
         request,
         "privacy/student_data.html",
         label=label,
         student=student,
         others=others,
-        same=records.surely_the_same(student, others),
         mistyped="delete" in request.POST,
     )
 
@@ -40,9 +43,10 @@ def student_data(request: HttpRequest, scope: TermScope) -> HttpResponse:
 def delete_term(request: HttpRequest, scope: TermScope) -> HttpResponse:
     if request.POST.get("confirm", "").strip() != scope.term.name:
         return scope.render(request, "privacy/delete_term.html", mistyped=request.method == "POST")
-    backups = background.call(erasure.erase_term, scope.term.pk)
-    return _deleted(request, scope, "The term", backups)
+    return _deleted(request, scope, "The term", background.call(erasure.erase_term, scope.term.pk))
 
 
-def _deleted(request: HttpRequest, scope: TermScope, what: str, backups: list[str]) -> HttpResponse:
-    return CourseScope(scope.member).render(request, "privacy/deleted.html", what=what, backups=backups)
+def _deleted(request: HttpRequest, scope: TermScope, what: str, erased: erasure.Erased) -> HttpResponse:
+    return CourseScope(scope.member).render(
+        request, "privacy/deleted.html", what=what, erased=erased, backups=erased.backups
+    )

@@ -6,11 +6,19 @@ from django.utils.module_loading import import_string
 
 HOOKS = {
     # (): runs in each background worker about once a minute. It should only queue jobs, or be as quick.
-    "every_minute": ["lists.updates.every_minute", "uploads.previews.discard_abandoned"],
+    "every_minute": ["lists.updates.every_minute", "uploads.expiry.discard_abandoned"],
     # (previous term, new term): copies what the new term starts with.
     "copy_term": ["checks.sittings.copy_tests"],
     # (kept, duplicate): runs before the duplicate's rows pass to the kept student, and may refuse.
-    "merge_students": ["checks.sittings.merge_attempts", "lists.issued.merge_students"],
+    "merge_students": [
+        "checks.sittings.merge_attempts",
+        "lists.issued.merge_students",
+        "uploads.students.merge_students",
+    ],
+    # (student): gives what an app holds on them, for their export.
+    "student_records": [f"{app}.held.records" for app in ("courses", "checks", "lists", "follow_up")],
+    # (student): erases what an app holds on them in rows that do not refer to them by a foreign key.
+    "erase_student": ["lists.issued.erase_student"],
     # (course): gives the `bank.coverage.Findings` about its questions, or None while they are worked out.
     "question_findings": ["checks.calibration.findings"],
 }

@@ -12,7 +12,7 @@ from forewarn.web.courses.models import CourseTerm
 from forewarn.web.site import background
 from forewarn.web.site.database import writing
 from forewarn.web.site.pages import posted
-from forewarn.web.uploads.models import Appearance
+from forewarn.web.uploads.models import ImportedStudent
 from forewarn.words import count, listing
 
 
@@ -34,7 +34,7 @@ def enrol_file(term_id: int, name: str, data: bytes) -> str:
     with writing():
         enrolled = enrol(term, entries)
         named = {student.pk for student in enrolled.students}
-        Appearance.objects.filter(student__in=named).update(only_in_files=False)
+        ImportedStudent.objects.filter(student__in=named).update(only_in_files=False)
     summary = f"Added {count(len(enrolled.added), 'student')} and updated {len(enrolled.changed):,}."
     if missing := listing([str(student) for student in term.students.all() if student.pk not in named]):
         summary += (

@@ -1,28 +1,51 @@
 """Deleting uploaded files for good."""
 
-from django.db import connection
+from datetime import timedelta
 
-from forewarn.errors import ForewarnError
+from django.db import connection
+from django.utils import timezone
+
+from forewarn.web.checks.models import Attempt, Sitting
 from forewarn.web.courses.locks import locked
+from forewarn.web.site import background
 from forewarn.web.site.database import writing
 from forewarn.web.uploads.models import Upload
 
+WIPE_AGAIN = timedelta(minutes=5)
+LOG_WAIT_MS = 500
 
-def erase_upload(term_id: int, upload_id: int) -> None:
+
+def erase_upload(term_id: int, upload_id: int) -> str:
     """Delete an upload that has been undone."""
     with locked(term_id) as term, writing():
-        term.uploads.filter(pk=upload_id, state=Upload.State.UNDONE).delete()
+        term.uploads.filter(pk=upload_id, status=Upload.Status.UNDONE).delete()
     wipe_free_space()
+    return "Deleted."
 
 
-def wipe_free_space() -> None:
-    """Deleted rows live on in a database's free pages, and in SQLite's write-ahead log."""
-    if connection.in_atomic_block:
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("VACUUM")
-        if connection.vendor == "sqlite" and cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-            raise ForewarnError(
-                "It is deleted, but another program has the database open, so its log still holds a copy.\n"
-                "Close that program, then restart the server."
-            )
+def wipe_free_space() -> bool:
+    """Wipe what deleted rows leave in free pages and SQLite's log, and say if that is done or has to wait.
+
+    SQLite zeroes rows as it deletes them. Rebuilding it, which removes stray copies, locks out every
+    writer, and so waits until no check test is running.
+    """
+    now, is_sqlite = timezone.now(), connection.vendor == "sqlite"
+    running = Attempt.objects.filter(submitted=False, deadline__gt=now)
+    waits = is_sqlite and (running.exists() or Sitting.objects.filter(closes__gt=now).exists())
+    if not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            if not waits:
+                cursor.execute("VACUUM")
+            if is_sqlite:
+                # Emptying the log also keeps writers out, for as long as it waits for readers.
+                patience = cursor.execute("PRAGMA busy_timeout").fetchone()[0]
+                cursor.execute(f"PRAGMA busy_timeout = {LOG_WAIT_MS}")
+                waits |= bool(cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0])
+                cursor.execute(f"PRAGMA busy_timeout = {patience}")
+    if waits:
+        background.queue(_wipe_later, at=now + WIPE_AGAIN)
+    return not waits
+
+
+def _wipe_later() -> None:
+    wipe_free_space()

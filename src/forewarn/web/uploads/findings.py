@@ -1,192 +1,171 @@
-"""What a preview shows: how the readers took the new files, and what keeping them would change."""
+"""What a preview shows: how the readers took the files, and what keeping them would change."""
 
-import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, replace
 from typing import Any
 
-from forewarn.errors import ForewarnError
-from forewarn.readers import FileFindings, LeftOut, Question, Reading
-from forewarn.web.courses.enrolment import MAX_STUDENTS
-from forewarn.web.courses.models import CourseTerm
-from forewarn.web.uploads import enrolment, terms
-from forewarn.web.uploads.answers import Answers, flattened, label, spoken
-from forewarn.web.uploads.models import Contents, UploadedFile
-from forewarn.web.uploads.shelf import Shelf, path, place
+from forewarn.errors import ForewarnError, InputError
+from forewarn.readers import ColumnPlan, FileFindings, Notice, Question, Reading
+from forewarn.term import Term
+from forewarn.web.courses import enrolment
+from forewarn.web.uploads import replacing, students
+from forewarn.web.uploads.models import UploadedFile
+from forewarn.web.uploads.sources import Sources
 from forewarn.words import count, listing
 
 Findings = dict[str, Any]
-_ON_THIS_PAGE = {
-    r" \(max_score in the settings\)": " in the settings below",
-    r" \(see `forewarn check`\)": "",
-    r"term\.toml": "the settings below",
-}
+CELL_LENGTH = 40
 
 
-def examine(
-    term: CourseTerm, shelf: Shelf, files: Sequence[UploadedFile], answers: Answers, *, past: bool
-) -> tuple[Findings, Reading | None]:
-    """The findings, and the reading if nothing stands in the way of keeping it."""
-    after = shelf.plus(files, answers)
-    before = _attempt(term, shelf) if shelf.files else None
-    reading, problem = None, ""
+class Names:
+    """Calls files by the teacher's own names for them, and not by their paths in a term folder."""
+
+    def __init__(self, files: Mapping[str, UploadedFile]) -> None:
+        self._names = {"roster.csv": "the class list", "term.toml": "your answers"}
+        for path, file in files.items():
+            copies = sum(other.name == file.name for other in files.values() if other.pk <= file.pk)
+            self._names[path] = file.name if copies == 1 else f"{file.name} ({copies})"
+
+    def of(self, value: Any) -> Any:
+        """The name for a path, with its sheet if it has one. Any other value stays as it is."""
+        if isinstance(value, Notice | Question):
+            notice = value.notice if isinstance(value, Question) else value
+            return str(Notice(notice.code, {key: self.of(each) for key, each in notice.values.items()}))
+        if isinstance(value, list | tuple):
+            return [self.of(each) for each in value]
+        for path, name in self._names.items() if isinstance(value, str) else ():
+            if value == path or value.startswith((f"{path} [", f"{path}/")):
+                return name + value.removeprefix(path)
+        return value
+
+    def error(self, error: ForewarnError) -> str:
+        if isinstance(error, InputError):
+            error = InputError(self.of(error.file), error.problem, error.remedy, row=error.row)
+        return str(error)
+
+
+def question_key(question: Question) -> str:
+    return f"{question.file}: {question.wording}"
+
+
+def columns_of(part: FileFindings, term: Term) -> list[ColumnPlan]:
+    """A table's columns, and one more for each quiz that is not in a single column."""
+    own = {column.quiz for column in part.columns if column.role != "question"}
+    has_own = any(column.role in ("quiz", "midterm", "practice") for column in part.columns)
+    return [
+        ColumnPlan(quiz.name, (), "quiz" if quiz.kind == "check" else quiz.kind, quiz.name, quiz.week)
+        for quiz in term.quizzes
+        if quiz.name in part.quizzes and quiz.name not in own and not has_own
+    ] + part.columns
+
+
+def examine(kept: Sources, files: Sequence[UploadedFile], after: Sources) -> tuple[Findings, Reading | None]:
+    """The findings about some new files or, if there are none, about those that are kept."""
+    names, reading, is_past = Names(after.current), None, not kept.term.pk
+    found: Findings = {"problem": "", "questions": [], "settings": after.settings, "sheets": []}
     try:
-        reading = _read(term, shelf, files, answers, before)
-        _check(reading, past=past)
+        replacing.refuse_two_of_a_kind(files)
+        reading = after.read()
+        found["questions"] = [_question(question, names, is_past) for question in reading.questions]
+        found |= _changes(kept, reading, names)
+        enrolment.check(students.entries(reading))
+        if is_past and not any(question["blocks"] for question in found["questions"]):
+            _require_past_term(reading.proposed)
     except ForewarnError as error:
-        problem = str(error)
-    names = {path(file): file.name for file in after.files}
-    asked = [_question(q, names, past) for q in reading.questions] if reading else []
-    findings = {
-        "problem": _shown(problem, names),
-        "questions": asked,
-        "ready": bool(reading and reading.term and not problem and not any(q["blocks"] for q in asked)),
-        "files": [_file(file, shelf, reading) for file in files or shelf.current.values()],
-        "answers": [
-            {"path": keys, "label": label(keys), "value": spoken(value)}
-            for keys, value in flattened(after.settings)
-        ],
-    }
-    if reading and reading.term:
-        findings |= _changes(term, reading, before, names)
-    return findings, reading if findings["ready"] else None
+        found["problem"] = names.error(error)
+    found["older"] = [[old.pk, old.holds, _dated(old)] for old in kept.current.values()]
+    found["files"] = [_file(file, kept, reading) for file in files]
+    shown = {file.path for file in files if file.holds} if files else kept.current
+    for part in reading.files if reading else ():
+        if reading and part.file in shown:
+            found["sheets"].append(_sheet(part, reading.proposed, names))
+    return found, reading
 
 
-def _attempt(term: CourseTerm, shelf: Shelf) -> Reading | None:
-    try:
-        return terms.read(term, shelf)
-    except ForewarnError:
-        return None
-
-
-def _read(
-    term: CourseTerm, shelf: Shelf, files: Sequence[UploadedFile], answers: Answers, before: Reading | None
-) -> Reading:
-    """Some platforms give every download one name, so a namesake about other quizzes replaces nothing."""
-    places = [place(file) for file in files]
-    for file in files:
-        if file.holds != Contents.QUIZZES and places.count(file.holds) > 1:
-            raise ForewarnError(
-                f"More than one file is marked “{Contents(file.holds).label}”, and a term has only one.\n"
-                "Say what each file holds, or put them together as the sheets of one workbook."
-            )
-        file.apart = file.apart or places.count(place(file)) > 1
-    reading = terms.read(term, shelf.plus(files, answers))
-    namesakes = [
-        file
-        for file in files
-        if (old := _quizzes(before, path(file)))
-        and (new := _quizzes(reading, path(file)))
-        and not old.keys() & new.keys()
-    ]
-    for file in namesakes:
-        file.apart = True
-    return terms.read(term, shelf.plus(files, answers)) if namesakes else reading
-
-
-def _check(reading: Reading, *, past: bool) -> None:
-    if not (term := reading.term):
-        return
-    if term.roster.height > MAX_STUDENTS:
+def _require_past_term(term: Term) -> None:
+    if not (term.held and term.has_outcomes):
         raise ForewarnError(
-            f"That makes {term.roster.height:,} students, and a term can hold {MAX_STUDENTS:,}.\n"
-            "Split the course, or use the command line."
+            f"A past term needs its {'exam' if term.held else 'quiz'} results.\nAdd them below."
         )
-    if any("\0" in student or len(student) > 200 for student in term.roster["student"]):
-        raise ForewarnError("One of the student ids is not plain text.\nSave the file as CSV or Excel.")
-    if past and not any(question.blocks_outcomes for question in reading.questions):
-        if not term.held:
-            raise ForewarnError("A past term needs its quiz results.\nAdd them below.")
-        if not term.has_outcomes:
-            raise ForewarnError("A past term needs its exam results.\nAdd them below.")
 
 
-def _quizzes(reading: Reading | None, file: str) -> dict[str, int]:
-    parts = reading.files if reading else ()
-    return {name: week for part in parts if part.file == file for name, week in part.quizzes.items()}
-
-
-def _shown(text: str, names: Mapping[str, str]) -> str:
-    """Text that speaks of the teacher's own file names and of this page, and not of a term folder."""
-    for pattern, words in _ON_THIS_PAGE.items():
-        text = re.sub(pattern, words, text)
-    paths = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    return re.sub(paths, lambda found: names[found[0]], text) if names else text
-
-
-def _question(question: Question, names: Mapping[str, str], past: bool) -> dict[str, Any]:
+def _question(question: Question, names: Names, is_past: bool) -> Findings:
     return {
-        "file": _shown(question.file, names),
-        "wording": _shown(question.wording, names),
-        "options": question.options,
-        "typed": question.typed,
-        "base": question.base,
-        "blocks": question.blocks or (past and question.blocks_outcomes),
+        "key": question_key(question),
+        "file": names.of(question.file),
+        "wording": names.of(question),
+        "options": [[option, names.of(option)] for option in question.options],
+        "default": question.default,
+        "typed": [setting[-1] for setting in question.typed],
+        "blocks": question.blocks or (is_past and question.blocks_outcomes),
     }
 
 
-def _file(file: UploadedFile, shelf: Shelf, reading: Reading | None) -> Findings:
-    own, parts = path(file), reading.files if reading else ()
-    outdated = {part.file for part in parts if part.replaced_by == own}
-    is_new = file not in shelf.files
-    older = shelf.current.items() if is_new else ()
-    replaced = [old for at, old in older if place(old) == place(file) or at in outdated]
+def _dated(file: UploadedFile) -> str:
+    return f"{file.name}, uploaded on {file.upload.changed:%d %b %Y}"
+
+
+def _file(file: UploadedFile, kept: Sources, reading: Reading | None) -> Findings:
+    replaced = [old for old in kept.current.values() if old.pk in (file.replaces or ()) and file.holds]
     return {
         "id": file.pk,
         "name": file.name,
         "holds": file.holds,
-        "is_new": is_new,
-        "replaces": [f"{old.name}, uploaded on {old.upload.changed:%d %b %Y}" for old in replaced],
-        "parts": [_part(part) for part in parts if part.file == own],
+        "chosen": replaced[0].pk if replaced else 0,
+        "replaces": [_dated(old) for old in replaced + replacing.outdated(file, kept, reading)],
     }
 
 
-def _part(part: FileFindings) -> Findings:
-    shown = ("part", "kind", "encoding", "id_column", "students")
-    return {name: getattr(part, name) for name in shown} | {
-        "remarks": [str(remark) for remark in part.remarks],
+def _sheet(part: FileFindings, term: Term, names: Names) -> Findings:
+    topics = {quiz.name: quiz.topic for quiz in term.quizzes}
+    reasons = {each.name: names.of(each.reason) for each in part.left_out if each.what == "column"}
+    columns = [
+        asdict(column)
+        | {"place": place, "topic": topics.get(column.quiz or ""), "reason": reasons.pop(column.heading, "")}
+        | {"cells": [cell[:CELL_LENGTH] for cell in column.cells]}
+        for place, column in enumerate(() if part.replaced_by else columns_of(part, term))
+    ]
+    left_out = [each for each in part.left_out if each.what != "column" or each.name in reasons]
+    return {
+        "key": part.name,
+        "name": names.of(part.name),
+        "kind": part.kind,
+        "students": 0 if part.replaced_by else part.students,
         "unmatched": listing(part.unmatched),
-        "unmatched_count": len(part.unmatched),
-        "quizzes": listing([f"{name} (week {week})" for name, week in part.quizzes.items()], 6),
-        "left_out": _left_out(part.left_out),
-        "replaced_by": (part.replaced_by or "").rpartition("/")[2],
+        "left_out": [str(replace(each, reason=names.of(each.reason))) for each in left_out],
+        "remarks": names.of(part.remarks),
+        "sure": all(column.sure for column in part.columns),
+        "columns": columns,
     }
 
 
-def _left_out(left_out: Sequence[LeftOut]) -> list[str]:
-    """A line each, but one for all the columns that share a reason."""
-    columns = defaultdict(list)
-    for each in left_out:
-        if each.what == "column":
-            columns[str(each.reason)].append(f'"{each.name}"')
-    lines = [str(each) for each in left_out if each.what != "column"]
-    return lines + [f"{listing(names, 12)}: {reason}" for reason, names in columns.items()]
-
-
-def _changes(
-    term: CourseTerm, reading: Reading, before: Reading | None, names: Mapping[str, str]
-) -> Findings:
-    now, earlier = reading.require(), before.term if before else None
-    had = {quiz.name for quiz in earlier.held} if earlier else set()
-    held = [quiz.name for quiz in now.held]
-    new_students = now.roster.height - len(enrolment.match(reading, term.students.all() if term.pk else ()))
-    new_quizzes = [name for name in held if name not in had]
-    added = [count(len(new_quizzes), "new quiz")] * bool(new_quizzes)
-    added += [count(new_students, "new student")] * bool(new_students)
+def _changes(kept: Sources, reading: Reading, names: Names) -> Findings:
+    before = None
+    with suppress(ForewarnError):
+        before = kept.read() if kept.files else None
+    now, earlier = reading.proposed, before.proposed if before else None
+    had, held = [quiz.name for quiz in earlier.held] if earlier else [], [quiz.name for quiz in now.held]
+    known = students.match(kept.term, students.entries(reading))
+    were = students.match(kept.term, students.entries(before)) if before else []
+    gone = [str(student) for student in set(were) - set(known) if student]
+    news = {"new quiz": len(set(held) - set(had)), "new student": known.count(None)}
+    added = [count(number, what) for what, number in news.items() if number]
     if reading.outcomes and reading.outcomes != (before and before.outcomes):
         added.append(f"results ({reading.outcomes})")
-    same = earlier is not None and earlier == now
     return {
-        "summary": listing(added) or ("no change to the marks" if same else "updates to what was there"),
+        "summary": listing(added)
+        or ("no change to the marks" if earlier == now else "updates to what was there"),
         "students": now.roster.height,
         "held": len(held),
         "outcomes": str(reading.outcomes or ""),
-        "lost": listing(sorted(had - set(held))),
-        "quizzes": [asdict(quiz) | {"new": quiz.name in new_quizzes} for quiz in now.quizzes],
-        "notes": [_shown(note, names) for note in now.notes if not _is_asked(note, reading)],
+        "lost": [name for name in had if name not in held],
+        "gone": listing(sorted(gone)),
+        "other_class": [len(were), len(gone), known.count(None)] * _is_other_class(were, known),
+        "notes": names.of(reading.notices),
     }
 
 
-def _is_asked(note: str, reading: Reading) -> bool:
-    return any(question.wording in note for question in reading.questions)
+def _is_other_class(were: Sequence[object], known: Sequence[object]) -> bool:
+    """Whether most of the class would go, or a group of strangers at least half its size would join it."""
+    return bool(were) and 2 * max(len(set(were) - set(known)), known.count(None)) > len(were)

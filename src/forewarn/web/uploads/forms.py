@@ -2,7 +2,7 @@
 
 from django import forms
 
-from forewarn.web.uploads.jobs import Edits
+from forewarn.web.uploads.edits import Edits
 from forewarn.web.uploads.models import Contents
 
 

@@ -7,13 +7,13 @@ from forewarn.web.courses.models import CourseTerm, Student
 
 
 class Upload(models.Model):
-    """Files and answers that arrived together. Only those that are kept count as the term's data.
+    """Files and answers that were given together. Only those that are kept count as the term's data.
 
-    `answers` holds keys of term.toml, laid over those of earlier uploads; null takes a key away.
-    A preview with a `past_name` becomes a term of its own when it is kept.
+    `answers` holds the changes that it made to the readers' settings, where null takes a setting away.
+    A preview with a `past_name` is of a past term, to which it moves when it is kept.
     """
 
-    class State(models.TextChoices):
+    class Status(models.TextChoices):
         PREVIEW = "preview"
         KEPT = "kept"
         UNDONE = "undone"
@@ -21,7 +21,7 @@ class Upload(models.Model):
     term = models.ForeignKey(CourseTerm, models.CASCADE, related_name="uploads")
     author = models.TextField()
     changed = models.DateTimeField(default=timezone.now)
-    state = models.CharField(max_length=10, choices=State, default=State.PREVIEW)
+    status = models.CharField(max_length=10, choices=Status, default=Status.PREVIEW)
     past_name = models.CharField(max_length=200, blank=True)
     answers = models.JSONField(default=dict)
     # What the preview shows, as JSON. It names students, so it goes when the upload is kept.
@@ -42,12 +42,17 @@ class Contents(models.TextChoices):
 
 
 class UploadedFile(models.Model):
-    """`digest` is of the file as it arrived. One that stands `apart` replaces no file of the same name."""
+    """The readers and their settings know a file by its `path`. One that `holds` nothing is left out.
+
+    `replaces` has the ids of the files that do not count while this one is kept, the newest first. It is
+    null until a preview has proposed some. `digest` is of the file as it was uploaded.
+    """
 
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="files")
     name = models.TextField()
+    path = models.TextField(default="")
     holds = models.CharField(max_length=10, choices=Contents)
-    apart = models.BooleanField(default=False)
+    replaces = models.JSONField(null=True)
     digest = models.CharField(max_length=64)
     content = models.BinaryField()
 
@@ -55,14 +60,13 @@ class UploadedFile(models.Model):
         ordering = ["upload__changed", "upload_id", "id"]
 
 
-class Appearance(models.Model):
-    """What the uploads say of a student.
+class ImportedStudent(models.Model):
+    """What uploads did to a student. Someone who is `only_in_files` counts while a file names them.
 
-    `details` maps a field of the student to what the files gave, and what it held before they did.
-    Someone who is `only_in_files` is part of the term for as long as a file names them.
+    `upload` added them, if one did. `history` has, for each field of the student, its `students.Edit`s.
     """
 
-    student = models.OneToOneField(Student, models.CASCADE, primary_key=True, related_name="appearance")
+    student = models.OneToOneField(Student, models.CASCADE, primary_key=True, related_name="imported")
+    upload = models.ForeignKey(Upload, models.SET_NULL, null=True, related_name="+")
     only_in_files = models.BooleanField()
-    aliases = models.JSONField(default=list)
-    details = models.JSONField(default=dict)
+    history = models.JSONField(default=dict)

@@ -5,33 +5,22 @@ from dataclasses import replace
 import polars as pl
 import polars.selectors as cs
 
-from forewarn.readers import Reading, read_files, term_files
-from forewarn.term import ROSTER_SCHEMA, Quiz, Term
+from forewarn.term import Quiz, Term
 from forewarn.web.checks.results import check_term
-from forewarn.web.courses.models import CourseTerm, Student
-from forewarn.web.uploads import enrolment
-from forewarn.web.uploads.models import Contents
-from forewarn.web.uploads.shelf import Shelf
-
-_NO_ANSWERS = pl.DataFrame(
-    schema={"student": pl.String, "week": pl.Int32, "item": pl.String, "score": pl.Float64}
-)
-
-
-def read(term: CourseTerm, shelf: Shelf) -> Reading:
-    """Read some uploads, against the term's own class list if they hold none."""
-    current = shelf.current
-    files = {path: bytes(file.content) for path, file in current.items()}
-    if term.pk and not any(file.holds == Contents.ROSTER for file in current.values()):
-        files = _class_list(term) | files
-    return read_files(files, shelf.settings, term.name)
+from forewarn.web.courses.models import CourseTerm
+from forewarn.web.uploads import students
+from forewarn.web.uploads.sources import Sources
 
 
 def whole_term(term: CourseTerm) -> Term:
-    """Everything that is known of the term. Students whom the uploads name are enrolled on the way."""
-    reading = read(term, Shelf.of(term))
-    uploaded = reading.require()
-    labels = {known_as: student.label for known_as, student in enrolment.enrol(term, reading).items()}
+    """Everything that is known of the term."""
+    reading = Sources.of(term).read()
+    uploaded, named = reading.require(), students.entries(reading)
+    if None in (found := students.match(term, named)):
+        # The files name someone new: a class list has changed who is who, or an older version read them.
+        students.follow(term, reading)
+        found = students.match(term, named)
+    labels = {entry.label: student.label for entry, student in zip(named, found, strict=True) if student}
     checks = check_term(term)
     roster = _roster(term, checks.roster, _relabelled(uploaded.roster, labels))
     tests = _apart_from(uploaded, checks.quizzes)
@@ -53,16 +42,9 @@ def whole_term(term: CourseTerm) -> Term:
     )
 
 
-def _class_list(term: CourseTerm) -> dict[str, bytes]:
-    schema = {column: ROSTER_SCHEMA[column] for column in ("student", *enrolment.DETAILS)}
-    roster = pl.DataFrame(enrolment.class_list(term), schema, orient="row")
-    files = term_files(Term.build(_NO_ANSWERS, roster=roster.with_columns(cs.string().replace("", None))))
-    return {name: content for name, content in files.items() if name.startswith(Contents.ROSTER)}
-
-
 def _roster(term: CourseTerm, stored: pl.DataFrame, uploaded: pl.DataFrame) -> pl.DataFrame:
     """The stored details, which staff can correct, of everyone who is still part of the term."""
-    guests = Student.objects.filter(term=term, appearance__only_in_files=True, attempts=None)
+    guests = term.students.filter(imported__only_in_files=True, attempts=None)
     is_guest = pl.col("student").is_in(list(guests.values_list("label", flat=True)))
     further = uploaded.drop(set(stored.columns) - {"student", "listed"}, strict=False)
     roster = stored.drop("listed").join(further, on="student", how="left")

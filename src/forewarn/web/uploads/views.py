@@ -14,18 +14,18 @@ from forewarn.web.courses.access import TermScope, term_view
 from forewarn.web.site import background
 from forewarn.web.site.database import writing
 from forewarn.web.site.pages import posted, reporting
-from forewarn.web.uploads import deletion, jobs, previews
+from forewarn.web.uploads import deletion, jobs
+from forewarn.web.uploads.edits import Edits
 from forewarn.web.uploads.forms import DropForm, PastTermForm
 from forewarn.web.uploads.models import Upload, UploadedFile
 from forewarn.web.uploads.preview_form import PreviewForm
-from forewarn.web.uploads.shelf import Shelf
+from forewarn.web.uploads.sources import Sources
 
 
 @term_view()
 def index(request: HttpRequest, scope: TermScope) -> HttpResponse:
-    previews.discard_abandoned()
     if "settle" in request.POST:
-        return _preview_of(request, scope, "", jobs.Edits())
+        return _preview_of(request, scope, "", Edits())
     form = DropForm(posted(request), request.FILES or None, initial=request.GET.dict())
     if response := _dropped(request, scope, form):
         return response
@@ -35,7 +35,7 @@ def index(request: HttpRequest, scope: TermScope) -> HttpResponse:
         "uploads/uploads.html",
         form=form,
         uploads=list(scope.term.uploads.defer("findings").prefetch_related(files).reverse()),
-        current={file.pk for file in Shelf.of(scope.term).current.values()},
+        current={file.pk for file in Sources.of(scope.term).current.values()},
         past=plans.past_terms(scope.term),
     )
 
@@ -48,45 +48,45 @@ def past(request: HttpRequest, scope: TermScope) -> HttpResponse:
 
 @term_view()
 def preview(request: HttpRequest, scope: TermScope, upload_id: int) -> HttpResponse:
-    previews.discard_abandoned()
     if (upload := scope.term.uploads.filter(pk=upload_id).first()) is None:
         return scope.render(request, "uploads/preview_gone.html", status=404)
-    if upload.state != Upload.State.PREVIEW or not upload.findings:
+    if upload.status != Upload.Status.PREVIEW or not upload.findings:
         return redirect("uploads", scope.term.pk)
-    findings = json.loads(upload.findings)
-    form = PreviewForm(findings, posted(request), request.FILES or None)
-    is_empty = not (upload.answers or form.has_changed() or upload.files.exists())
-    if "discard" in request.POST or ("keep" in request.POST and is_empty):
+    found = json.loads(upload.findings)
+    form = PreviewForm(found, request.GET.get("page"), posted(request), request.FILES or None)
+    edits = form.edits() if form.is_valid() else None
+    is_empty = not (
+        upload.answers or found["files"] or found["questions"] or (edits and edits.changes_anything)
+    )
+    if "discard" in request.POST or ("keep" in request.POST and edits and is_empty):
         with writing():
             upload.delete()
         messages.info(request, "Nothing has changed.")
         return redirect("uploads", scope.term.pk)
-    if form.is_valid():
-        with reporting(request):
-            upload = background.call(
-                jobs.revise, scope.term.pk, upload.pk, form.edits(), "keep" in request.POST
-            )
-        if upload.state == Upload.State.PREVIEW:
-            return redirect("preview", scope.term.pk, upload.pk)
-        kept = f"Added {upload.past_name} as a past term" if upload.past_name else "Kept"
-        messages.success(request, f"{kept}: {upload.summary}.")
-        return redirect("front", scope.term.pk)
-    return scope.render(request, "uploads/preview.html", upload=upload, found=findings, form=form)
+    if edits:
+        try:
+            upload = background.call(jobs.revise, scope.term.pk, upload.pk, edits, "keep" in request.POST)
+        except ForewarnError as error:
+            form.add_error(None, str(error))
+        else:
+            if upload.status == Upload.Status.PREVIEW:
+                if "keep" in request.POST:
+                    messages.warning(request, "It is not kept yet. Look over what is new or still open.")
+                return redirect(request.get_full_path())
+            kept = f"Kept {upload.term} as a past term" if upload.past_name else "Kept"
+            messages.success(request, f"{kept}: {upload.summary}.")
+            return redirect("front", scope.term.pk)
+    return scope.render(request, "uploads/preview.html", upload=upload, found=found, form=form)
 
 
 @term_view()
 @require_POST
 def change(request: HttpRequest, scope: TermScope, upload_id: int) -> HttpResponse:
     upload = get_object_or_404(scope.term.uploads, pk=upload_id)
-    actions = {
-        "undo": (jobs.undo, "Undone. Anything that it replaced counts again."),
-        "restore": (jobs.restore, "It counts again."),
-        "delete": (deletion.erase_upload, "Deleted."),
-    }
+    actions = {"undo": jobs.undo, "restore": jobs.restore, "delete": deletion.erase_upload}
     if action := actions.get(request.POST.get("action", "")):
         with reporting(request):
-            background.call(action[0], scope.term.pk, upload.pk)
-            messages.success(request, action[1])
+            messages.success(request, background.call(action, scope.term.pk, upload.pk))
     return redirect("uploads", scope.term.pk)
 
 
@@ -99,9 +99,9 @@ def _dropped(request: HttpRequest, scope: TermScope, form: DropForm) -> HttpResp
     return None
 
 
-def _preview_of(request: HttpRequest, scope: TermScope, past_name: str, edits: jobs.Edits) -> HttpResponse:
+def _preview_of(request: HttpRequest, scope: TermScope, past_name: str, edits: Edits) -> HttpResponse:
     upload_id = background.call(jobs.start, scope.term.pk, str(scope.member), past_name, edits)
     if upload_id is None:
-        messages.info(request, "That has been uploaded before, so nothing has changed.")
+        messages.info(request, "That counts already, so nothing has changed.")
         return redirect("uploads", scope.term.pk)
     return redirect("preview", scope.term.pk, upload_id)

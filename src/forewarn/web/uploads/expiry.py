@@ -11,7 +11,7 @@ LIFETIME = timedelta(hours=1)
 
 
 def discard_abandoned() -> None:
-    abandoned = Upload.objects.filter(state=Upload.State.PREVIEW, changed__lt=timezone.now() - LIFETIME)
+    abandoned = Upload.objects.filter(status=Upload.Status.PREVIEW, changed__lt=timezone.now() - LIFETIME)
     if abandoned.exists():
         with writing():
             abandoned.delete()

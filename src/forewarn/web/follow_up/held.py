@@ -1,0 +1,17 @@
+"""What follow-up holds on a student."""
+
+from typing import Any
+
+from django.forms.models import model_to_dict
+
+from forewarn.web.courses.models import Student
+from forewarn.web.follow_up.models import FollowUp
+
+
+def records(student: Student) -> dict[str, Any]:
+    case = FollowUp.objects.filter(student=student).first()
+    return {
+        "follow_up": case
+        and {**model_to_dict(case, ["state", "week", "risk"]), "owner": str(case.owner or "")},
+        "notes": list(student.notes.values("written", "corrected", "author", "week", "state", "text")),
+    }

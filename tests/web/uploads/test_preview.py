@@ -1,0 +1,178 @@
+"""The preview's sheet and questions."""
+
+import io
+import re
+
+import polars as pl
+import pytest
+
+from forewarn.readers import check
+from forewarn.web.site import archives
+from forewarn.web.uploads import preview_form
+from forewarn.web.uploads.models import UploadedFile
+from forewarn.web.uploads.terms import whole_term
+from tests.web.desk import results, sheet, steady, words
+
+SETTINGS_TALK = re.compile(r"toml|max_score|pass_mark|not_students|quizzes/|forewarn check", re.IGNORECASE)
+
+
+def table(headings, row, size=20):
+    return "\n".join([headings, *(row(n) for n in range(1, size + 1))]).encode()
+
+
+def held(desk):
+    return [(quiz.name, quiz.week, quiz.kind) for quiz in whole_term(desk.term).held]
+
+
+def test_a_column_shows_its_first_cells_and_takes_another_role(desk):
+    marks = table(
+        "Student ID,Code,Room,Quiz 1,Quiz 2,Quiz 3", lambda n: f"s-{n},c-{n},R{n % 2},{n % 9},{n % 7},1"
+    )
+    preview = desk.drop({"marks.csv": marks})
+    assert "Code c-1 c-2 c-3 c-4 c-5" in words(preview)
+    edits = {"Code: role": "id", "Student ID: role": "ignored", "Room: role": "section"}
+    edits |= {"Quiz 2: week": 4, "Quiz 2: out of": 20, "Quiz 2: topic": "Limits", "Quiz 3: role": "ignored"}
+    desk.answer(preview, edits, keep="")
+    term = whole_term(desk.term)
+    assert term.roster.filter(student="c-3")["section"].item() == "R1"
+    assert [(quiz.name, quiz.week, quiz.topic) for quiz in term.held] == [
+        ("Quiz 1", 1, None),
+        ("Quiz 2", 4, "Limits"),
+    ]
+    assert set(term.answers.filter(quiz="Quiz 2")["max_score"]) == {20}
+
+
+def with_midterm(weeks):
+    headings = ",".join(
+        ["Student ID", "Quiz 1", "Quiz 2", "Midterm", *(f"Quiz {w}" for w in range(3, weeks + 1))]
+    )
+    return table(headings, lambda n: ",".join([f"s-{n}", *(str(n * k % 11) for k in range(1, weeks + 2))]))
+
+
+def test_keep_accepts_what_is_proposed_and_next_week_asks_nothing(desk):
+    preview = desk.drop({"marks.csv": with_midterm(4)})
+    assert 'When was "Midterm" held?' in words(preview)
+    assert "Proposed" in words(preview)
+    assert not SETTINGS_TALK.search(words(preview))
+    desk.answer(preview, keep="")
+    before = held(desk)
+    preview = desk.drop({"marks (1).csv": with_midterm(5)})
+    assert not preview.context["found"]["questions"]
+    desk.answer(preview, keep="")
+    assert held(desk) == [*before, ("Quiz 5", 5, "check")]
+
+
+def test_an_answer_can_be_given_again_before_it_is_kept(desk):
+    preview = desk.answer(desk.drop({"marks.csv": with_midterm(4)}), {"Or type the week": 4})
+    assert not preview.context["found"]["questions"]
+    preview = desk.answer(preview, {"Ask me again": "on"})
+    assert "Make it a whole number" in words(desk.answer(preview, {"Or type the week": "soon"}))
+    desk.answer(preview, {"Or type the week": 1}, keep="")
+    assert ("Midterm", 1, "midterm") in held(desk)
+
+
+def test_a_change_that_leaves_the_files_unreadable_is_not_made(desk):
+    preview = desk.drop({"marks.csv": sheet(steady(2))})
+    assert "With that change the files cannot be read" in words(desk.answer(preview, {"Quiz 1: out of": 1}))
+    desk.answer(preview, keep="")
+    assert whole_term(desk.term).answers["max_score"].min() == 10
+
+
+def test_a_quiz_in_a_table_of_answers_can_be_changed(desk):
+    answers = table("student,week,item,score", lambda n: f"s-{n % 10},{1 + (n > 10)},a,{n % 2}")
+    preview = desk.drop({"responses.csv": answers})
+    name = preview.context["found"]["sheets"][0]["columns"][0]["heading"]
+    desk.answer(preview, {f"{name}: topic": "Limits"}, keep="")
+    assert whole_term(desk.term).held[0].topic == "Limits"
+
+
+def test_a_wide_gradebook_has_pages_of_columns(desk, monkeypatch):
+    monkeypatch.setattr(preview_form, "COLUMNS_ON_A_PAGE", 4)
+    address = desk.drop({"marks.csv": sheet(steady(4))}).request["PATH_INFO"] + "?page=2"
+    form = desk.browser.get(address).context["form"]
+    names = {field.field.widget.attrs.get("aria-label"): field.name for field in form}
+    assert "Quiz 1: role" not in names
+    desk.browser.post(address, {names["Quiz 4: role"]: "ignored", "keep": ""})
+    assert len(held(desk)) == 3
+
+
+def test_a_file_that_is_not_read_is_not_kept(desk):
+    notes = b"Who,Remark\nStudent 0003,Was in hospital\nStudent 0004,Moved house"
+    desk.keep({"marks.csv": sheet(steady(2)), "notes.csv": notes})
+    assert [file.name for file in UploadedFile.objects.all()] == ["marks.csv"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "grades.csv": sheet(steady(3)),
+            "list.csv": b"student,risk\ns-0001,0.5",
+            "outcomes.csv": results({1}),
+        },
+        {
+            "quizzes/a/x.csv": sheet(steady(1)),
+            "quizzes/b/x.csv": sheet(steady(1), [2]),
+            "old.csv": sheet(steady(4)),
+        },
+        {"quizzes/x.csv": sheet(steady(2)), "term.toml": b'start = 2026-09-14\nquiz."Quiz 2".week = 6'},
+    ],
+)
+def test_a_zipped_term_reads_as_its_folder_does(desk, tmp_path, files):
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    desk.keep({"term.zip": archives.zipped({f"term/{name}": content for name, content in files.items()})})
+    ours, theirs = whole_term(desk.term), check(tmp_path, save=True).term
+    assert ours.quizzes == theirs.quizzes
+    assert sorted(ours.answers.rows()) == sorted(theirs.answers.rows())
+    assert sorted(ours.outcomes.rows()) == sorted(theirs.outcomes.rows())
+
+
+def test_a_running_moodles_downloads_are_kept_in_one_click(shared, desk):
+    folder = shared / "moodle/exports/default"
+    files = {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
+    preview = desk.drop(files)
+    assert not SETTINGS_TALK.search(words(preview))
+    desk.answer(preview, keep="")
+    assert {1, 2, 3, 4} <= {week for _, week, _ in held(desk)}
+    assert "whom to talk to" in words(desk.get("front"))
+
+
+def test_two_groups_downloads_of_one_name_both_count(shared, desk):
+    everyone = set()
+    for group in "AB":
+        (path,) = (shared / f"moodle/exports/one-group-{group}").iterdir()
+        desk.keep({path.name: path.read_bytes()})
+        emails = pl.read_csv(io.BytesIO(path.read_bytes()), infer_schema=False)["Email address"]
+        everyone |= set(filter(None, emails))
+    assert (whole_term(desk.term).roster.height, len(held(desk))) == (len(everyone), 1)
+
+
+def test_files_that_are_small_only_until_opened_get_a_result_or_a_refusal(shared, desk):
+    paths = [path for path in (shared / "faults/limits").rglob("*.*") if path.name != "RIGHT.txt"]
+    for path in paths:
+        page = desk.drop({path.name: path.read_bytes()})
+        assert page.status_code == 200, path
+        assert "Nothing is kept yet" in words(page) or 'role="alert"' in page.text, path
+    assert paths
+
+
+def test_a_stored_term_that_now_has_a_question_leads_to_it(desk):
+    upload = desk.term.uploads.create(status="kept")
+    upload.files.create(name="marks.csv", path="quizzes/marks.csv", holds="quizzes", content=with_midterm(4))
+    assert "See how the files are read" in words(desk.get("front"))
+    preview = desk.post("uploads", settle="")
+    assert 'When was "Midterm" held?' in words(preview)
+    assert "Week 4: whom to talk to" in words(desk.answer(preview, keep=""))
+
+
+def test_a_reports_quiz_can_be_moved_and_newer_participants_replace_the_older(shared, desk):
+    folder = shared / "moodle/exports/default"
+    names = ["MATH101 W27-Week 1 quiz-grades.csv", "courseid_2_participants.csv"]
+    preview = desk.drop({name: (folder / name).read_bytes() for name in names})
+    desk.answer(preview, {"Week 1 quiz: week": 2}, keep="")
+    assert held(desk) == [("Week 1 quiz", 2, "check")]
+    renamed = (folder / names[1]).read_bytes().replace(b"Student 01", b"Renamed")
+    desk.keep({"courseid_2_participants (1).csv": renamed})
+    assert desk.term.students.filter(first_name="Renamed").exists()
