@@ -223,3 +223,18 @@ def test_the_database_is_not_locked_for_wiping_while_a_test_is_open(world, check
     world.open("A")
     assert "wiped later" in words(checks.on_student("id-004", delete="", confirm="id-004"))
     assert DBTaskResult.objects.filter(args_kwargs__args__0__endswith="_wipe_later").exists()
+
+
+def test_a_namesake_in_an_undone_file_is_someone_else(desk):
+    desk.keep({"marks.csv": sheet(steady(1))})
+    desk.keep({"old.csv": sheet(steady(1)).replace(b"s-0", b"t-0")})
+    desk.undo()
+    assert [file["file"] for file in exported(desk, "s-0003")[0]["uploaded_files"]] == ["marks.csv"]
+
+
+def test_staff_are_told_if_the_files_read_differently_without_the_student(desk):
+    marks = [["Student ID", "Quiz 1"], *([f"k-{n:02}", n] for n in range(10))]
+    helper = [["Student ID", "Week", "Pts"], ["k-01", 1, 2], ["k-01", 2, 1], ["k-04", 2, 0], ["k-05", 1, 1]]
+    desk.keep({"marks.xlsx": workbook(Marks=marks, Helper=helper)})
+    assert "read differently" not in words(desk.on_student("k-07", delete="", confirm="k-07"))
+    assert "read differently" in words(desk.on_student("k-01", delete="", confirm="k-01"))

@@ -21,6 +21,7 @@ from forewarn.web.site import hooks
 from forewarn.web.site.database import in_turns, writing
 from forewarn.web.uploads.deletion import wipe_free_space
 from forewarn.web.uploads.models import Upload, UploadedFile
+from forewarn.web.uploads.sources import Sources
 from forewarn.words import count
 
 
@@ -28,12 +29,14 @@ from forewarn.words import count
 class Erased:
     """What was `done`, what is `left` for staff to look at, and the `backups` that still hold the data.
 
+    The files of `unsettled` terms read differently without the student.
     It passes through the database after the wipe, and so must not name the student.
     """
 
     done: list[str] = field(default_factory=list)
     left: list[str] = field(default_factory=list)
     backups: list[str] = field(default_factory=list)
+    unsettled: list[CourseTerm] = field(default_factory=list)
     is_wiped: bool = False
 
 
@@ -43,7 +46,9 @@ def erase_student(term_id: int, typed: str, keys: list[int]) -> Erased:
     with locked(term_id) as term:
         people = Person.in_each_term(term, typed, keys)
         for person in people:
+            before = _others_marks(person)
             erased.done += _erase(person)
+            erased.unsettled += [person.term] * (_others_marks(person) != before)
             erased.left += (f"{person.term}: {line}" for line in _left(person))
         forget_copies(term)
     return finish(erased, lambda backup: any(_is_in(backup, person) for person in people))
@@ -89,6 +94,15 @@ def finish(erased: Erased, holds: Callable[[sqlite3.Connection], bool]) -> Erase
                 continue
         erased.backups.append(str(backup))
     return erased
+
+
+def _others_marks(person: Person) -> set[tuple[Any, ...]]:
+    """The classmates' marks as the files are now read, which is none while a question is open."""
+    with suppress(ForewarnError):
+        answers, own = Sources.of(person.term).read().require().answers, set(map(words, person.search.ids))
+        others = [label for label in answers["student"].unique() if words(label) not in own]
+        return set(answers.filter(answers["student"].is_in(others)).select("student", "week", "score").rows())
+    return set()
 
 
 def _erase(person: Person) -> list[str]:

@@ -101,7 +101,7 @@ class Person:
             ]
             for entry, student in zip(named, students.match(self.term, named), strict=True):
                 known = {entry.label, *entry.ids, entry.details.get("name", "")} - {""}
-                if self._is(entry, student, known):
+                if self._is(entry, student):
                     labels.append(entry.label)
                     ids |= known
                 else:
@@ -110,11 +110,12 @@ class Person:
             return replace(search, ids=ids, classmates=others, read=reading.files, labels=labels)
         return search
 
-    def _is(self, entry: enrolment.Entry, student: Student | None, known: set[str]) -> bool:
-        """A file that was replaced may give the same number to someone of quite another name."""
-        own, name = set(map(words, self.search.ids)), words(entry.details.get("name", ""))
-        if student in self.records and student:
-            return not (
-                name and student.name and entry.label.isdigit() and name.isdisjoint(words(student.name))
-            )
-        return student is None and not own.isdisjoint(map(words, known))
+    def _is(self, entry: enrolment.Entry, student: Student | None) -> bool:
+        """A file that was replaced or undone may give their number to someone of quite another name."""
+        name, own = words(entry.details.get("name", "")), [words(record.name) for record in self.records]
+        if entry.label.isdigit() and name and any(own) and all(map(name.isdisjoint, own)):
+            return False
+        ids = set(map(words, self.search.ids))
+        return (
+            student in self.records if student else not ids.isdisjoint(map(words, (entry.label, *entry.ids)))
+        )

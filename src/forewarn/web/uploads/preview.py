@@ -115,7 +115,8 @@ class Preview:
         upload, settings = self.upload, changed(self.sources.settings, reading.plan)
         read = {part.file for part in reading.files if part.kind != "not read"}
         for file in self.files:
-            file.holds = file.holds if file.path in read else ""
+            if file.path not in read:
+                file.holds, file.replaces = "", []
             replacing.replace(file, replacing.outdated(file, self.kept, reading))
             for old in (old for old in self.kept.current.values() if old.pk in (file.replaces or ())):
                 settings = replacing.inherit(settings, file, old)

@@ -18,7 +18,7 @@ SAME_CLASS = 0.5
 
 def propose(kept: Sources, files: Sequence[UploadedFile], answers: Settings) -> None:
     """Give each file its path, and say what those replace about which nothing has been said yet."""
-    current = list(kept.current.values())
+    current, files = list(kept.current.values()), [file for file in files if file.holds]
     for file in files:
         # A file that is uploaded again takes its place back.
         twins = {old.pk for old in kept.files if old.digest == file.digest}
@@ -99,9 +99,9 @@ def _does_replace(file: UploadedFile, old: UploadedFile, beside: Reading | None)
 
 def _place(kept: Sources, files: Sequence[UploadedFile]) -> None:
     """A file takes the path of a namesake that it replaces, and with it what the settings say of that."""
-    replaced = {key for file in files if file.holds for key in file.replaces or ()}
+    replaced = {key for file in files for key in file.replaces or ()}
     taken = {old.path.casefold() for old in kept.current.values() if old.pk not in replaced}
-    for file in (file for file in files if file.holds):
+    for file in files:
         heirs = [
             old.path
             for old in kept.current.values()
