@@ -198,11 +198,10 @@ def _workbook(sheets: dict[str, list[tuple[str, ...]]]) -> bytes:
     import xlsxwriter
 
     file = io.BytesIO()
-    with xlsxwriter.Workbook(
-        file, {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    ) as book:
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         for title, rows in sheets.items():
             sheet = book.add_worksheet(title[:31])
             for number, cells in enumerate(rows):
-                sheet.write_row(number, 0, cells)
+                for place in (place for place, cell in enumerate(cells) if cell):
+                    sheet.write_string(number, place, cells[place])
     return file.getvalue()

@@ -1,5 +1,6 @@
 """The preview's sheet and questions."""
 
+import html
 import io
 import re
 
@@ -176,3 +177,28 @@ def test_a_reports_quiz_can_be_moved_and_newer_participants_replace_the_older(sh
     renamed = (folder / names[1]).read_bytes().replace(b"Student 01", b"Renamed")
     desk.keep({"courseid_2_participants (1).csv": renamed})
     assert desk.term.students.filter(first_name="Renamed").exists()
+
+
+def as_shown(page):
+    """The fields that a browser sends for a form that nobody has touched."""
+    fields = dict(
+        re.findall(r'<select name="([^"]+)"(?:(?!</select>).)*?value="([^"]*)" selected', page.text, re.S)
+    )
+    for tag in re.findall(r"<input [^>]+>", page.text):
+        given = dict(re.findall(r'(\w+)="([^"]*)"', tag))
+        if given.get("type") not in ("radio", "checkbox", "file") or " checked" in tag:
+            fields[given["name"]] = html.unescape(given.get("value", ""))
+    return fields
+
+
+def test_an_untouched_form_changes_nothing(desk):
+    marks = table(
+        "Student ID,Quiz 1,Quiz 2,Survey (0 pts),Midterm", lambda n: f"s-{n},{n / 3!r},{n % 7},0,{n}"
+    )
+    preview = desk.drop({"marks.csv": marks, "term.toml": b'Outcome = "Course"\npass-mark = 50'})
+    sent = as_shown(preview)
+    assert (sent["outcome"], sent["pass_mark"], sent["c0-1-maximum"]) == ("course", "50", repr(20 / 3))
+    assert "q0" in sent
+    form = preview_form.PreviewForm(preview.context["found"], None, sent, {})
+    assert form.is_valid()
+    assert not form.edits().changes_anything

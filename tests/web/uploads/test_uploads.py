@@ -211,5 +211,5 @@ def test_every_sample_export_reads_as_on_the_command_line(shared, world, desk):
 def test_grades_that_run_downwards_are_settled_in_the_form(desk):
     grades = [1.0, 1.3, 1.7, 2.0, 2.3, 2.7, 3.0, 3.3, 3.7, 4.0, 5.0]
     preview = desk.drop({"marks.csv": sheet({f"s-{n:04}": [grades[n % 11]] * 2 for n in range(1, 23)})})
-    desk.answer(preview, q0="quizzes", keep="")
+    desk.answer(preview, q0=1, keep="")
     assert set(list(desk.cases())[:2]) == {"s-0010", "s-0021"}

@@ -7,6 +7,7 @@ from typing import Any
 
 from forewarn.errors import ForewarnError, InputError
 from forewarn.readers import ColumnPlan, FileFindings, Notice, Question, Reading
+from forewarn.readers.config import Config, setting_name
 from forewarn.term import Term
 from forewarn.web.courses import enrolment
 from forewarn.web.uploads import replacing, students
@@ -63,8 +64,12 @@ def columns_of(part: FileFindings, term: Term) -> list[ColumnPlan]:
 def examine(kept: Sources, files: Sequence[UploadedFile], after: Sources) -> tuple[Findings, Reading | None]:
     """The findings about some new files or, if there are none, about those that are kept."""
     names, reading, is_past = Names(after.current), None, not kept.term.pk
-    found: Findings = {"problem": "", "questions": [], "settings": after.settings, "sheets": []}
+    found: Findings = {"problem": "", "questions": [], "settings": {}, "sheets": []}
     try:
+        stated = set(map(setting_name, after.settings))
+        found["settings"] = {
+            key: value for key, value in vars(Config.of(after.settings)).items() if key in stated
+        }
         replacing.refuse_two_of_a_kind(files)
         reading = after.read()
         found["questions"] = [_question(question, names, is_past) for question in reading.questions]
@@ -124,6 +129,7 @@ def _sheet(part: FileFindings, term: Term, names: Names) -> Findings:
         asdict(column)
         | {"place": place, "topic": topics.get(column.quiz or ""), "reason": reasons.pop(column.heading, "")}
         | {"cells": [cell[:CELL_LENGTH] for cell in column.cells]}
+        | {"maximum": column.maximum if (column.maximum or 0) > 0 else None}
         for place, column in enumerate(() if part.replaced_by else columns_of(part, term))
     ]
     left_out = [each for each in part.left_out if each.what != "column" or each.name in reasons]

@@ -45,6 +45,10 @@ _SETTINGS: dict[str, tuple[str, dict[str, str] | str]] = {
 }
 
 
+def _text(value: object) -> str:
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value or "")
+
+
 class _Plain(forms.Widget):
     """A select or an input that is drawn without a template, which is too slow for hundreds of columns."""
 
@@ -53,8 +57,7 @@ class _Plain(forms.Widget):
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         about = format_html('name="{}" aria-label="{}"', name, self.attrs["aria-label"])
         if self.choices is None:
-            shown = f"{value:g}" if isinstance(value, float) else value or ""
-            return format_html('<input {} value="{}">', about, shown)
+            return format_html('<input {} value="{}">', about, _text(value))
         options = ((key, " selected" * (key == value), label) for key, label in self.choices)
         return format_html(
             "<select {}>{}</select>", about, format_html_join("", '<option value="{}"{}>{}', options)
@@ -120,11 +123,14 @@ class PreviewForm(DropForm):
         return self[name]
 
     def _question(self, name: str, question: Mapping[str, Any]) -> list[forms.BoundField]:
-        choices = [(option, capfirst(label)) for option, label in question["options"]]
+        # An option goes by its number, as a browser may change the line breaks in a value.
+        options = [option for option, _ in question["options"]]
+        choices = [(n, capfirst(label)) for n, (_, label) in enumerate(question["options"])]
         fields, typed = [], question["typed"]
         if choices:
-            field = forms.ChoiceField(label=question["wording"], choices=choices, widget=forms.RadioSelect)
-            fields.append(self._add(name, field, question["default"]))
+            field = forms.TypedChoiceField(choices=choices, coerce=lambda n: options[int(n)])
+            field.label, field.widget = question["wording"], forms.RadioSelect(choices=choices)
+            fields.append(self._add(name, field, question["default"] and options.index(question["default"])))
         if typed:
             label = _TYPED.get(typed[0], "Answer") + "s, with commas between" * (len(typed) > 1)
             label = f"Or type the {label.lower()}" if choices else label
@@ -149,9 +155,9 @@ class PreviewForm(DropForm):
         if column["role"] in _WORK:
             fields["week"] = forms.IntegerField(label="Week", min_value=1, max_value=MAX_WEEK, widget=_Plain)
         if column["role"] in (*_WORK, "question", "exam") and column["cells"]:
-            fields["maximum"] = forms.FloatField(label="Out of", min_value=0.001, widget=_Plain)
+            fields["maximum"] = forms.FloatField(label="Out of", widget=_Plain)
         if column["role"] in _WORK:
-            fields["topic"] = forms.CharField(label="Topic", max_length=200, widget=_Plain)
+            fields["topic"] = forms.CharField(label="Topic", max_length=2000, widget=_Plain)
         for field in fields.values():
             field.widget.attrs["aria-label"] = f"{column['heading']}: {str(field.label).lower()}"
         return {key: self._add(f"{name}-{key}", field, column[key]) for key, field in fields.items()}
@@ -161,7 +167,7 @@ class PreviewForm(DropForm):
             field: forms.Field = forms.CharField(label=label, help_text=about, max_length=200)
         else:
             field = forms.ChoiceField(label=label, choices={"": "As the files say"} | about)
-        return self._add(key, field, str(self.found["settings"].get(key, "")))
+        return self._add(key, field, _text(self.found["settings"].get(key)))
 
     def _past(self, proposed: Mapping[str, Any]) -> list[forms.BoundField]:
         day = forms.DateField(label="Its first day", help_text="It puts the terms in order.")
