@@ -373,15 +373,17 @@ def test_week_and_maximum_are_edited_in_place():
     assert (column(edited, "Quiz 2").week, column(edited, "Quiz 2").maximum) == (5, 12)
 
 
-def test_sheets_that_each_count_their_rows_are_sections():
+@pytest.mark.parametrize("erased", [None, 1, 5])
+def test_sheets_that_each_count_their_rows_are_sections(erased):
     def sheet(size, shift):
-        rows = [[n, mark(n, shift), mark(n, shift + 1)] for n in range(1, size + 1)]
+        numbers = [n for n in range(1, size + 2) if n != (erased or size + 1)]
+        rows = [[n, mark(n, shift), mark(n, shift + 1)] for n in numbers]
         return [[None, "Quiz 1", "Quiz 2"], ["Weight:", 5, 5], ["Total", 20, 20], ["No."], *rows]
 
-    reading = asked({"g.xlsx": workbook(Early=sheet(12, 0), Late=sheet(10, 4))})
+    reading = asked({"g.xlsx": workbook(Early=sheet(12, 0), Late=sheet(8, 4))})
     assert reading.term.roster["section"].value_counts().sort("section").rows() == [
         ("Early", 12),
-        ("Late", 10),
+        ("Late", 8),
     ]
     assert (len(reading.term.held), set(reading.table["max_score"])) == (2, {20})
     assert codes(asked({"g.xlsx": workbook(A=sheet(12, 0), B=sheet(12, 4))})) == ["row_numbers"]

@@ -115,7 +115,8 @@ def _tells_apart(table: Table, place: int, *, beside_quizzes: bool) -> bool:
     marks = Marks.of(column)
     if 2 * marks.answered.sum() < column.filled.sum():
         return not re.search("question|item|topic", heading)
-    serial = np.array_equal(scores := marks.score[marks.answered], np.arange(1, len(scores) + 1))
+    scores = marks.score[marks.answered]
+    serial = counts_rows(column.take(marks.answered)) and bool((np.diff(scores) > 0).all())
     return beside_quizzes and (serial or (scores.min() > 999 and not is_personal(heading)))
 
 
@@ -126,7 +127,11 @@ def unknown_summaries(table: Table, people: People) -> BoolArray:
     coded = re.compile(r"\S*[\d@]\S*").fullmatch
     words = ~np.any([column.where(coded) for column in people.ids.values()], axis=0)
     students = np.flatnonzero(~words)
-    if len(students) < max(10, 4 * words.sum() / 3) or not words.any():
+    if not words.any():
+        return words
+    # Among plain numbers, even a few students show what an id looks like.
+    enough = 4 if next(iter(people.ids.values())).take(students).where(str.isdigit).all() else 10
+    if len(students) < max(enough, 4 * words.sum() / 3):
         return np.zeros(len(people), dtype=np.bool_)
     alone = np.sum([column.filled for column in table.columns], axis=0) == 1
     caption = alone & next(iter(people.ids.values())).where(lambda cell: " " in cell)
