@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from forewarn.web.bank import editing
-from forewarn.web.checks import calibration, sittings
+from forewarn.web.checks import calibration, papers
 from forewarn.web.checks.models import Answer
 from forewarn.web.courses import student_codes
 from forewarn.web.courses.models import Course, Role
@@ -30,7 +30,7 @@ def prepare(students: int, adaptive: bool) -> None:
     term, _ = simulated_term(course, "This year", students, seed=2, weeks_ago=UNITS - 1)
     test = term.tests.get(week=UNITS)
     test.adaptive = adaptive
-    sittings.fill(test)
+    papers.fill(test)
     test.save()
     calibration.calibrate.refresh(course)
     staff = Client()

@@ -10,6 +10,7 @@ from forewarn.errors import ForewarnError
 from forewarn.questions import text
 from forewarn.questions.formats import Draft, Unsupported, read_questions
 from forewarn.web.bank.models import Question, Unit, Wording
+from forewarn.web.site import hooks
 from forewarn.web.site.database import in_turns, writing
 
 MAX_OPTIONS = 10
@@ -73,6 +74,8 @@ def save_question(question: Question, new: Wording) -> None:
 def delete(unused: Unit | Question) -> None:
     try:
         with writing():
+            if isinstance(unused, Question):
+                hooks.call("delete_question", unused)
             unused.delete()
     except RestrictedError:
         raise ForewarnError(

@@ -4,16 +4,16 @@ It is one fit, over every week of every term. A fit on one adaptive test alone w
 since stronger students were given harder questions.
 """
 
+from collections import Counter
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
-
-from django.db.models import Count, QuerySet
-from django.utils import timezone
 
 from forewarn.web.bank.coverage import Finding, Findings, coverage
 from forewarn.web.bank.models import Unit, Wording
 from forewarn.web.cache.results import cached
 from forewarn.web.cache.versions import Version
-from forewarn.web.checks.models import Answer, Attempt, running
+from forewarn.web.checks.attendance import Attendance, Standing
+from forewarn.web.checks.marks import Mark, marks
 from forewarn.web.checks.results import data_version
 from forewarn.web.courses.models import Course, Student
 from forewarn.web.site import background
@@ -45,14 +45,20 @@ def calibrate(course: Course) -> Findings:
     from forewarn import irt
     from forewarn.measures.faults import judge
 
-    over = Attempt.objects.filter(test__term__course=course).exclude(running(timezone.now()))
+    credits: dict[tuple[int, int], float] = {}
+    attempts, asked = Counter[int](), Counter[int]()
+    for student, mark in _finished_marks(course):
+        attempts[mark.test.unit_id] += 1
+        asked.update(score.wording.question_id for score in (*mark.scores, *mark.voided) if score.reached)
+        for score in mark.scores:
+            # Should a student meet a question twice, their first answer stands.
+            credits.setdefault((student, score.wording.pk), score.credit)
+    student_ids, wording_ids, scores = _matrix(credits)
     wordings = Wording.objects.filter(question__unit__course=course)
-    keys = wordings.only("credits").in_bulk()
-    student_ids, wording_ids, scores = _scores(over, keys)
     # What has no answers that count, as after voiding, goes back to unknown.
     everyone = Student.objects.filter(term__course=course).values_list("pk", flat=True)
     abilities: dict[int, Numbers] = dict.fromkeys(everyone, (None, None))
-    items: dict[int, Numbers] = dict.fromkeys(keys, (None, None, 0))
+    items: dict[int, Numbers] = dict.fromkeys(wordings.values_list("pk", flat=True), (None, None, 0))
     problems = {}
     if student_ids:
         fit = irt.fit(scores)
@@ -62,11 +68,6 @@ def calibrate(course: Course) -> Findings:
         problems = dict(zip(wording_ids, verdicts, strict=True))
     update_rows(Wording, ["discrimination", "difficulty", "answered"], items)
     update_rows(Student, ["ability", "ability_se"], abilities)
-
-    attempts = dict(over.values_list("test__unit").annotate(Count("pk")))
-    asked = dict(
-        Answer.objects.filter(attempt__in=over).values_list("wording__question").annotate(Count("pk"))
-    )
     return Findings(
         wordings={
             key: Finding(min(asked[question] / attempts[unit], 1), problems.get(key))
@@ -80,20 +81,24 @@ def calibrate(course: Course) -> Findings:
     )
 
 
-def _scores(
-    attempts: QuerySet[Attempt], keys: dict[int, Wording]
-) -> tuple[list[int], list[int], "FloatArray"]:
+def _finished_marks(course: Course) -> Iterator[tuple[int, Mark]]:
+    """Yield each mark that counts, with its student's id, from each term's first test to its last."""
+    for term in course.terms.all():
+        attendance, students = Attendance(term.tests.all()), list(term.students.defer("other_columns"))
+        for test in attendance.tests:
+            for student, mark in marks(attendance, test, students).items():
+                if mark.standing == Standing.FINISHED:
+                    yield student, mark
+
+
+def _matrix(credits: dict[tuple[int, int], float]) -> tuple[list[int], list[int], "FloatArray"]:
     """Give the ids of the students and the wordings, and their marks as a matrix."""
     import numpy as np
 
-    answers = Answer.objects.filter(attempt__in=attempts, wording__voided=False)
-    # Newest first: should a student meet a question twice, their first answer is written last, and stands.
-    given = answers.order_by("-pk").values_list("attempt__student", "wording", "choice")
-    marks = {(student, key): keys[key].credit(choice) for student, key, choice in given if key in keys}
-    student_ids, rows = np.unique([student for student, _ in marks], return_inverse=True)
-    wording_ids, columns = np.unique([key for _, key in marks], return_inverse=True)
+    student_ids, rows = np.unique([student for student, _ in credits], return_inverse=True)
+    wording_ids, columns = np.unique([key for _, key in credits], return_inverse=True)
     scores = np.full((len(student_ids), len(wording_ids)), np.nan, dtype=np.float32)
-    scores[rows, columns] = list(marks.values())
+    scores[rows, columns] = list(credits.values())
     return student_ids.tolist(), wording_ids.tolist(), scores
 
 

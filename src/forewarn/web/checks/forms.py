@@ -6,7 +6,7 @@ from django import forms
 
 from forewarn.web.bank.models import Unit, Wording
 from forewarn.web.checks.models import CheckTest
-from forewarn.web.checks.sittings import MAX_LENGTH, fill, is_settled
+from forewarn.web.checks.papers import MAX_LENGTH, fill, is_settled
 from forewarn.web.courses.forms import MAX_WEEKS, section_choices
 from forewarn.web.site.forms import NamedForm
 from forewarn.words import count

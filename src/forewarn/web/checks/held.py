@@ -28,4 +28,5 @@ def records(student: Student) -> dict[str, Any]:
         for attempt in student.attempts.select_related("test").order_by("test__week")
     ]
     arrangements = student.arrangements.values("test__name", "excused", "reopened_until")
-    return {"check_tests": tests, "arrangements": list(arrangements)}
+    due = student.due.order_by("closes").values("test__name", "sitting__section", "closes")
+    return {"check_tests": tests, "due_at": list(due), "arrangements": list(arrangements)}

@@ -1,16 +1,16 @@
 """How often each option of a test was chosen, by weaker, middling and stronger students."""
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-from django.utils import timezone
 
 from forewarn.web.bank.models import Wording
 from forewarn.web.cache.results import cached
 from forewarn.web.checks import calibration
-from forewarn.web.checks.models import Answer, Attempt, running
+from forewarn.web.checks.attendance import Attendance, Standing
+from forewarn.web.checks.marks import marks
+from forewarn.web.checks.models import CheckTest
 from forewarn.web.courses.models import Course
 
 THIRDS = 3
@@ -38,17 +38,20 @@ class Tally:
 def tally(course: Course, test_id: int, sections: Sequence[str] | None) -> list[Tally]:
     """Count the finished attempts' choices. Thirds are those of everyone who sat the test."""
     calibration.calibrate.refresh(course)
-    attempts = Attempt.objects.filter(test=test_id).exclude(running(timezone.now()))
-    abilities = sorted(ability or 0.0 for ability in attempts.values_list("student__ability", flat=True))
-    if not abilities:
+    test = CheckTest.objects.filter(pk=test_id).first()
+    if not test:
+        return []
+    students = list(test.term.students.defer("other_columns"))
+    marked = marks(Attendance([test]), test, students)
+    sat = [student for student in students if marked[student.pk].standing == Standing.FINISHED]
+    if not (abilities := sorted(student.ability or 0.0 for student in sat)):
         return []
     cuts = [abilities[max(len(abilities) * part // THIRDS - 1, 0)] for part in range(1, THIRDS)]
-    if sections is not None:
-        attempts = attempts.filter(student__section__in=sections)
-    answers = Answer.objects.filter(attempt__in=attempts)
-    chosen: dict[int, Counter[tuple[int | None, int]]] = {}
-    for wording_id, choice, ability in answers.values_list("wording", "choice", "attempt__student__ability"):
-        chosen.setdefault(wording_id, Counter())[choice, bisect_left(cuts, ability or 0.0)] += 1
+    chosen: dict[int, Counter[tuple[int | None, int]]] = defaultdict(Counter)
+    for student in (student for student in sat if sections is None or student.section in sections):
+        mark, third = marked[student.pk], bisect_left(cuts, student.ability or 0.0)
+        for score in (score for score in (*mark.scores, *mark.voided) if score.reached):
+            chosen[score.wording.pk][score.choice, third] += 1
     wordings = Wording.objects.filter(pk__in=chosen).order_by("question", "pk")
     return [_tally(wording, chosen[wording.pk]) for wording in wordings]
 

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from forewarn.web.checks.attendance import Attendance
+from forewarn.web.checks.marks import Mark, marks
 from forewarn.web.checks.models import Answer, CheckTest
-from forewarn.web.checks.results import Attendance
 from forewarn.web.courses.models import Student
 
 
@@ -41,16 +42,18 @@ class Marked:
 
 @dataclass(frozen=True)
 class Review:
-    test: CheckTest
+    """An excused student keeps their questions to go over, but their mark has no scores."""
+
+    mark: Mark
     questions: list[Marked]
 
     @property
-    def counted(self) -> list[Marked]:
-        return [question for question in self.questions if not question.answer.wording.voided]
+    def test(self) -> CheckTest:
+        return self.mark.test
 
     @property
-    def mark(self) -> float:
-        return sum(question.credit for question in self.counted)
+    def unreached(self) -> int:
+        return sum(not score.reached for score in self.mark.scores)
 
 
 def reviews(student: Student, tests: Iterable[CheckTest], *, for_student: bool = False) -> list[Review]:
@@ -63,10 +66,12 @@ def reviews(student: Student, tests: Iterable[CheckTest], *, for_student: bool =
     marked: dict[int, list[Marked]] = {}
     for answer in answers.select_related("wording", "attempt").order_by("position"):
         marked.setdefault(answer.attempt.test_id, []).append(Marked(answer))
-    return [Review(test, marked.get(test.pk, [])) for test in over]
+    return [Review(marks(attendance, test, [student])[student.pk], marked.get(test.pk, [])) for test in over]
 
 
 def topics_to_revisit(finished: Iterable[Review]) -> list[tuple[CheckTest, int]]:
     """List the tests in which questions were missed, with their number, most missed first."""
-    missed = Counter({review.test: sum(q.credit < 1 for q in review.counted) for review in finished})
+    missed = Counter(
+        {r.test: sum(q.verdict not in ("Right", "Not counted") for q in r.questions) for r in finished}
+    )
     return (+missed).most_common()

@@ -1,67 +1,35 @@
-"""What staff do to a check test: choose its questions, open it, make exceptions and release it."""
+"""What is done to a check test: opening it, closing it, making exceptions and releasing it."""
 
-import random
-from collections.abc import Collection
-from datetime import timedelta
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
 from forewarn.errors import ForewarnError
 from forewarn.web.accounts import codes
-from forewarn.web.bank.models import Wording, WordingSet
-from forewarn.web.checks.models import Arrangement, Attempt, CheckTest, Sitting, running
-from forewarn.web.checks.results import Attendance
+from forewarn.web.checks import due, papers
+from forewarn.web.checks.attendance import Attendance
+from forewarn.web.checks.models import Arrangement, Attempt, CheckTest, Due, running
 from forewarn.web.courses.models import CourseTerm, Student
 from forewarn.web.site.database import writing
 from forewarn.words import count
 
-MAX_LENGTH = 50
 REOPENED_FOR = timedelta(days=7)
 
 
-def pool(test: CheckTest) -> WordingSet:
-    """Give the wordings that the test can ask now."""
-    askable = Wording.objects.askable()
-    if test.adaptive:
-        return askable.filter(question__unit=test.unit_id)
-    return askable.filter(question__in=test.question_ids)
-
-
-def fill(test: CheckTest) -> None:
-    """Bring a fixed test's questions to its length, preferring those that the term's other tests lack."""
-    if test.adaptive:
-        test.question_ids = []
-        return
-    available = list(
-        Wording.objects.askable().filter(question__unit=test.unit).values_list("question", flat=True)
-    )
-    others = test.term.tests.exclude(pk=test.pk).values_list("question_ids", flat=True)
-    used = {question for questions in others for question in questions}
-    kept = [question for question in test.question_ids if question in available][: test.length]
-    spare = sorted(set(available) - set(kept), key=lambda question: (question in used, random.random()))
-    test.question_ids = sorted(kept + spare[: test.length - len(kept)])
-
-
-def is_settled(test: CheckTest) -> bool:
-    """Say whether the test is open or has attempts, so that its questions can no longer change."""
-    return test.attempts.exists() or test.sittings.filter(closes__gt=timezone.now()).exists()
-
-
-def choose_questions(test: CheckTest, question_ids: Collection[int]) -> None:
-    offered = Wording.objects.askable().filter(question__unit=test.unit, question__in=question_ids)
+@contextmanager
+def changing(test: CheckTest) -> Iterator[None]:
+    """Give a transaction in which the test is up to date, and colleagues and the class list wait."""
     with writing():
-        if test.adaptive or is_settled(test):
-            raise ForewarnError("Questions can be chosen only for a fixed test, before it opens.")
-        test.question_ids = sorted(offered.values_list("question", flat=True))
-        test.length = len(test.question_ids)
-        if not 1 <= test.length <= MAX_LENGTH:
-            raise ForewarnError(f"Tick from 1 to {MAX_LENGTH} questions.")
-        test.save(update_fields=["question_ids", "length"])
+        CourseTerm.objects.select_for_update(no_key=True).get(pk=test.term_id)
+        test.refresh_from_db()
+        yield
 
 
 def delete(test: CheckTest) -> None:
-    with writing():
-        if is_settled(test):
+    with changing(test):
+        if papers.is_settled(test):
             raise ForewarnError(f"{test} is open or has answers, so it is kept.")
         test.delete()
 
@@ -69,61 +37,115 @@ def delete(test: CheckTest) -> None:
 def copy_tests(source: CourseTerm, target: CourseTerm) -> None:
     """Give a new term the same tests, with the same questions, not yet opened."""
     for test in source.tests.all():
-        test.pk, test.term, test.released = None, target, False
+        test.pk, test.term, test.released, test.was_released = None, target, False, False
         test.save()
 
 
 def open_for(test: CheckTest, sections: Collection[str], minutes: int) -> str:
     """Let the sections start for that many minutes, and give the room code."""
-    if test.released:
-        raise ForewarnError(
-            "Students can see this test's answers. Hide the results before you open it again."
-        )
-    _check_questions(test)
-    now = timezone.now()
-    with writing():
-        still_open = test.sittings.filter(section__in=sections, closes__gt=now).first()
-        room_code = still_open.room_code if still_open else codes.room_code()
+    return open_until(test, sections, timezone.now() + timedelta(minutes=minutes))
+
+
+def open_until(
+    test: CheckTest, sections: Collection[str], closes: datetime, *, by_timetable: bool = False
+) -> str:
+    """Let the sections start until then, and give the room code. Homework has none."""
+    with changing(test):
+        if test.released:
+            raise ForewarnError(
+                "Students can see this test's answers. Hide the results before you open it again."
+            )
+        now, paper = timezone.now(), papers.for_today(test)
+        papers.check_enough(test, paper)
+        still_open = test.sittings.filter(section__in=sections, closes__gt=now)
+        shown = still_open.values_list("room_code", flat=True).first()
+        room_code = "" if test.homework_days else shown or codes.room_code()
+        extended = set(still_open.values_list("section", flat=True))
         for section in sections:
-            opened = {"room_code": room_code, "closes": now + timedelta(minutes=minutes)}
-            Sitting.objects.update_or_create(test=test, section=section, defaults=opened)
+            values: dict[str, object] = {"room_code": room_code, "closes": closes}
+            if section not in extended:
+                values |= {"opened": now, "question_ids": paper, "by_timetable": by_timetable}
+            due.record(test.sittings.update_or_create(section=section, defaults=values)[0])
     return room_code
 
 
 def close(test: CheckTest, sections: Collection[str]) -> None:
     """Let nobody else start. Those who have started keep their time."""
-    now = timezone.now()
-    with writing():
+    with changing(test):
+        now = timezone.now()
         test.sittings.filter(section__in=sections, closes__gt=now).update(closes=now)
+        test.due.filter(sitting__section__in=sections, closes__gt=now).update(closes=now)
+
+
+def used(test: CheckTest) -> set[str]:
+    """Give the sections of the sittings at which someone was due who has started the test."""
+    started = Due.objects.filter(test=test, student__attempts__test=test)
+    return set(started.values_list("sitting__section", flat=True).distinct())
 
 
 def cancel(test: CheckTest, sections: Collection[str]) -> None:
     """Undo an opening that nobody used, so that the section is not counted absent."""
-    with writing():
-        if test.attempts.filter(student__section__in=sections).exists():
+    with changing(test):
+        if used(test) & set(sections):
             raise ForewarnError("Someone in that section has started, so the sitting cannot be undone.")
         test.sittings.filter(section__in=sections).delete()
 
 
 def release(test: CheckTest, released: bool) -> None:
-    with writing():
-        if released and Attendance([test]).in_progress():
-            raise ForewarnError("The test is open, or someone is still working. Release it when they finish.")
-        test.released = released
-        test.save(update_fields=["released"])
+    """Show or hide the results. They are not shown while anyone is about to answer the questions."""
+    with changing(test):
+        if released and not test.released:
+            attendance = Attendance([test])
+            if attendance.in_progress():
+                raise ForewarnError(
+                    "The test is open, or someone is still working. Release it when they finish."
+                )
+            arranged = Student.objects.filter(arrangements__test=test).order_by("label")
+            if waiting := [str(student) for student in arranged if attendance.reopened(test, student)]:
+                who = ", ".join(waiting) if len(waiting) <= 5 else count(len(waiting), "student")
+                raise ForewarnError(
+                    f"The test is reopened for {who}, who could learn the answers. "
+                    "Release it when they finish, or undo the reopening on the Attendance page."
+                )
+        test.released, test.was_released = released, released or test.released or test.was_released
+        test.save(update_fields=["released", "was_released"])
 
 
 def arrange(test: CheckTest, student: Student, *, excused: bool = False, reopened: bool = False) -> None:
     """Excuse a student, or reopen the test for them. With neither flag set, both are removed."""
-    if reopened:
-        if test.released and test.attempts.filter(student=student).exists():
+    with changing(test):
+        arranged: dict[str, object] = {"excused": excused, "reopened_until": None, "question_ids": []}
+        if reopened:
+            arranged["question_ids"] = _paper_on_reopening(test, student)
+            arranged["reopened_until"] = timezone.now() + REOPENED_FOR
+        Arrangement.objects.update_or_create(test=test, student=student, defaults=arranged)
+
+
+def _paper_on_reopening(test: CheckTest, student: Student) -> list[int]:
+    """Give the questions for a student who has yet to start, or refuse to reopen the test."""
+    attendance = Attendance([test], student)
+    if not attendance.can_reopen(test, student):
+        raise ForewarnError(
+            f"{student} has answered every question, and an adaptive test never goes back. "
+            "If it should not count, excuse them."
+        )
+    if (test.pk, student.pk) in attendance.working:
+        if test.released:
             raise ForewarnError(
                 f"{student} can see the answers. Hide the results before you reopen the test."
             )
-        _check_questions(test)
-    arranged = {"excused": excused, "reopened_until": timezone.now() + REOPENED_FOR if reopened else None}
-    with writing():
-        Arrangement.objects.update_or_create(test=test, student=student, defaults=arranged)
+        papers.check_enough(test)
+        return []
+    if attendance.reopened(test, student):
+        return list(test.arrangements.get(student=student).question_ids)
+    if test.released and not test.adaptive and (left := papers.unseen(test)) < test.length:
+        raise ForewarnError(
+            f"The answers are out, so {student} needs {count(test.length, 'other question')}, and "
+            f"“{test.unit}” has {left}. Add questions to it, excuse them, or hide the results first."
+        )
+    paper = papers.for_today(test)
+    papers.check_enough(test, paper)
+    return paper
 
 
 def set_extra_time(student: Student, extra_time: int) -> None:
@@ -143,14 +165,3 @@ def merge_attempts(kept: Student, duplicate: Student) -> None:
         raise ForewarnError("This student is taking a test.\nMerge the records once they have finished.")
     first = dict(attempts.order_by("-started").values_list("test", "pk"))
     attempts.exclude(pk__in=first.values()).delete()
-
-
-def _check_questions(test: CheckTest) -> None:
-    """Refuse a test that has too few questions. Once someone has sat it, one question is enough."""
-    available = pool(test).count()
-    if available < (1 if test.attempts.exists() else test.length):
-        remedy = f"Add questions to “{test.unit}”" if test.adaptive else "Choose its questions again"
-        raise ForewarnError(
-            f"{test} should ask {count(test.length, 'question')}, but has {available} to ask. "
-            f"{remedy}, or shorten the test."
-        )

@@ -11,7 +11,7 @@ from django.utils import timezone
 from forewarn.errors import ForewarnError
 from forewarn.web.accounts import codes, throttle
 from forewarn.web.checks import adaptive, queries
-from forewarn.web.checks.models import Answer, Attempt, CheckTest
+from forewarn.web.checks.models import Answer, Attempt, CheckTest, Sitting
 from forewarn.web.courses.models import Student
 from forewarn.web.site.database import durably, insert_rows
 
@@ -49,10 +49,14 @@ def start(student: Student, test: CheckTest, room_code: str) -> None:
     """Begin the test, or begin its clock again if staff reopened it. Otherwise an attempt stays as it is."""
     arranged = queries.arrangements((test.pk,), student.pk)
     reopened = any(a.reopened_until and timezone.now() < a.reopened_until for a in arranged)
-    if not reopened:
-        if attempt_of(student, test):
+    if reopened:
+        if test.adaptive and (earlier := attempt_of(student, test)) and earlier.submitted:
             return
-        _admit(student, test, room_code)
+        test.question_ids = arranged[0].question_ids or test.question_ids
+    elif attempt_of(student, test):
+        return
+    else:
+        test.question_ids = _admit(student, test, room_code).question_ids or test.question_ids
     attempt = Attempt(test=test, student=student, prior_ability=student.ability, prior_se=student.ability_se)
     wordings = _to_ask(test, attempt)
     if not wordings:
@@ -139,16 +143,19 @@ def _started(student: Student, test: CheckTest) -> Attempt:
     raise Refused("You have not started this test.")
 
 
-def _admit(student: Student, test: CheckTest, room_code: str) -> None:
+def _admit(student: Student, test: CheckTest, room_code: str) -> Sitting:
     sittings = queries.sittings((test.pk,), student.section)
     if not sittings or not sittings[0].is_open or test.released or not student.enrolled_in(test.week):
         raise Refused("This test is not open for you now. If it should be, tell your teacher.")
+    if not sittings[0].room_code:
+        return sittings[0]
     guesses = f"room code of {student.pk} {sittings[0].room_code}"
     if throttle.blocked(guesses):
         raise Refused("Too many wrong room codes. Wait ten minutes, or ask your teacher to let you in.")
     if not secrets.compare_digest(codes.tidy(room_code), sittings[0].room_code):
         throttle.fail(guesses)
         raise Refused("That is not the room code. Your teacher shows it in class.")
+    return sittings[0]
 
 
 def _to_ask(test: CheckTest, attempt: Attempt) -> list[Askable]:

@@ -8,7 +8,9 @@ from typing import Any
 from django.db.models import QuerySet
 
 from forewarn.errors import ForewarnError
+from forewarn.web.courses import sections
 from forewarn.web.courses.models import CourseTerm, OutsideId, Student
+from forewarn.web.site import hooks
 from forewarn.web.site.database import writing
 
 MAX_STUDENTS = 20_000
@@ -82,6 +84,7 @@ def enrol(term: CourseTerm, entries: Sequence[Entry], source: str = "") -> Enrol
     with writing():
         CourseTerm.objects.select_for_update().get(pk=term.pk)
         matched = match(term.students.all(), entries)
+        before = dict(term.students.values_list("pk", "section"))
         students = [s or Student(term=term, label=e.label) for e, s in zip(entries, matched, strict=True)]
         differ = [student for e, student in zip(entries, students, strict=True) if _update(student, e)]
         added, changed = [s for s in students if not s.pk], list({s.pk: s for s in differ if s.pk}.values())
@@ -92,6 +95,10 @@ def enrol(term: CourseTerm, entries: Sequence[Entry], source: str = "") -> Enrol
         )
         Student.objects.bulk_create(added)
         _record_ids(term, entries, students, source)
+        if added or changed:
+            renamed = sections.renamed(before, {student.pk: student.section for student in changed})
+            sections.keep_tutors(term, renamed)
+            hooks.call("class_list_changed", term, renamed)
     return Enrolled(students, added, changed)
 
 

@@ -34,6 +34,7 @@ def merge(kept: Student, duplicate: Student) -> None:
         kept.joined_week = min(kept.joined_week or 0, duplicate.joined_week or 0) or None
         duplicate.delete()
         kept.save()
+        hooks.call("class_list_changed", kept.term, {})
 
 
 def _references(kept: Student, duplicate: Student) -> Iterator[tuple[QuerySet[Any], str, list[Any]]]:

@@ -18,7 +18,7 @@ from forewarn.term import Term
 from forewarn.web.bank import editing
 from forewarn.web.bank.models import Wording
 from forewarn.web.checks import calibration, sittings
-from forewarn.web.checks.models import Answer, Attempt, CheckTest, Sitting
+from forewarn.web.checks.models import Answer, Attempt, CheckTest, Due, Sitting
 from forewarn.web.courses import enrolment, student_codes
 from forewarn.web.courses.models import Course, CourseTerm, Role
 from forewarn.web.courses.staff import admit
@@ -80,12 +80,17 @@ def simulated_term(
         )
         fixed = np.linspace(0, len(wordings) - 1, test.length).astype(int)
         test.question_ids = [] if test.adaptive else [wordings[place].question_id for place in fixed]
-        test.released = week <= weeks_ago
+        test.released = test.was_released = week <= weeks_ago
         test.save()
         if not test.released:
             continue
         closes = began + timedelta(weeks=week - 1, hours=1)
-        Sitting.objects.bulk_create(Sitting(test=test, section=s, closes=closes) for s in term.sections())
+        held = {s: Sitting.objects.create(test=test, section=s, closes=closes) for s in term.sections()}
+        Due.objects.bulk_create(
+            Due(test=test, sitting=held[student.section], student=student, closes=closes)
+            for student in students
+            if student.enrolled_in(week)
+        )
         came = np.flatnonzero(present[:, week - 1])
         asked, right = _sit(truth.ability[came, week - 1], len(wordings), fixed, test.adaptive, rng)
         attempts = Attempt.objects.bulk_create(

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from forewarn.report import Report
-from forewarn.web.checks.results import Attendance
+from forewarn.web.checks.attendance import Attendance
 from forewarn.web.courses.models import CourseTerm, Student
 from forewarn.web.lists.models import IssuedList
 from forewarn.web.lists.week import Week

@@ -9,6 +9,10 @@ HOOKS = {
     "every_minute": ["lists.updates.every_minute", "uploads.expiry.discard_abandoned"],
     # (previous term, new term): copies what the new term starts with.
     "copy_term": ["checks.sittings.copy_tests"],
+    # (term, {old name: new name} of renamed sections): runs in the transaction that changed its students.
+    "class_list_changed": ["checks.due.follow_class_list"],
+    # (question): runs before it is deleted, and may refuse.
+    "delete_question": ["checks.papers.keep_if_needed"],
     # (kept, duplicate): runs before the duplicate's rows pass to the kept student, and may refuse.
     "merge_students": [
         "checks.sittings.merge_attempts",

@@ -31,7 +31,9 @@ def wipe_free_space() -> bool:
     """
     now, is_sqlite = timezone.now(), connection.vendor == "sqlite"
     running = Attempt.objects.filter(submitted=False, deadline__gt=now)
-    waits = is_sqlite and (running.exists() or Sitting.objects.filter(closes__gt=now).exists())
+    # Homework may be open all term, and brings no crowd.
+    in_class = Sitting.objects.filter(closes__gt=now).exclude(room_code="")
+    waits = is_sqlite and (running.exists() or in_class.exists())
     if not connection.in_atomic_block:
         with connection.cursor() as cursor:
             if not waits:

@@ -2,20 +2,19 @@
 
 from django import template
 
+from forewarn.web.checks.attendance import Attendance
 from forewarn.web.checks.forms import ExtraTimeForm
+from forewarn.web.checks.marks import Mark, marks
 from forewarn.web.checks.models import CheckTest
-from forewarn.web.checks.results import Attendance, Standing
-from forewarn.web.checks.review import Review, reviews
 from forewarn.web.courses.models import Student
 
 register = template.Library()
 
 
 @register.simple_tag
-def tests_of(student: Student) -> list[tuple[CheckTest, Standing, Review | None]]:
+def marks_of(student: Student) -> list[Mark]:
     attendance = Attendance(student.term.tests.all(), student)
-    marked = {review.test.pk: review for review in reviews(student, attendance.tests)}
-    return [(test, attendance.standing(test, student), marked.get(test.pk)) for test in attendance.tests]
+    return [marks(attendance, test, [student])[student.pk] for test in attendance.tests]
 
 
 @register.simple_tag

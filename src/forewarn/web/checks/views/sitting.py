@@ -12,9 +12,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from forewarn.web.checks import calibration, sittings
+from forewarn.web.checks.attendance import Attendance, Standing
 from forewarn.web.checks.forms import ExtraTimeForm, OpenForm
 from forewarn.web.checks.models import Answer, CheckTest, running
-from forewarn.web.checks.results import Attendance, Standing
 from forewarn.web.checks.review import reviews
 from forewarn.web.checks.views.tests import test_of
 from forewarn.web.courses.access import TermScope, searched, term_view

@@ -6,8 +6,8 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from forewarn.web.checks import queries, taking
+from forewarn.web.checks.attendance import Attendance, Standing
 from forewarn.web.checks.models import CheckTest
-from forewarn.web.checks.results import Attendance, Standing
 from forewarn.web.checks.review import reviews, topics_to_revisit
 from forewarn.web.courses.models import Student
 from forewarn.web.courses.student_access import student_view
@@ -29,7 +29,9 @@ def _home(request: HttpRequest, student: Student, problem: str = "") -> HttpResp
             minutes = round(taking.time_allowed(test, student).total_seconds() / 60, 2)
             minutes = int(minutes) if minutes.is_integer() else minutes
             working = standing == Standing.WORKING and not reopened
-            now.append({"test": test, "minutes": minutes, "working": working, "reopened": reopened})
+            entry = {"test": test, "minutes": minutes, "working": working, "reopened": reopened}
+            needs_code, closes = attendance.needs_code(test, student), attendance.closes(test, student)
+            now.append(entry | {"needs_code": needs_code, "closes": closes})
         elif standing in (Standing.FINISHED, Standing.ABSENT, Standing.EXCUSED):
             earlier.append((test, standing))
     context = {

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from forewarn.web.bank.models import Wording
-from forewarn.web.checks import options, sittings
+from forewarn.web.checks import options, papers, sittings
 from forewarn.web.checks.forms import CheckTestForm
 from forewarn.web.checks.models import Attempt, CheckTest, Sitting
 from forewarn.web.checks.results import term_archive
@@ -62,11 +62,11 @@ def edit(request: HttpRequest, scope: TermScope, test_id: int | None = None) -> 
 def questions(request: HttpRequest, scope: TermScope, test_id: int) -> HttpResponse:
     """Let an instructor choose which of the unit's questions a fixed test asks."""
     test = test_of(scope, test_id)
-    settled = sittings.is_settled(test)
-    offered = sittings.pool(test) if settled else Wording.objects.askable().filter(question__unit=test.unit)
+    settled = papers.is_settled(test)
+    offered = papers.pool(test) if settled else Wording.objects.askable().filter(question__unit=test.unit)
     if request.method == "POST":
         with reporting(request):
-            sittings.choose_questions(test, numbers(request, "question"))
+            papers.choose_questions(test, numbers(request, "question"))
             return redirect("test", scope.term.pk, test.pk)
     wordings = offered.select_related("question").order_by("question")
     return scope.render(request, "checks/test_questions.html", test=test, wordings=wordings, settled=settled)

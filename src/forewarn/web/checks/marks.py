@@ -1,0 +1,106 @@
+"""A student's standing and mark in a test. Every page, download and analysis takes them from `marks`."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from zlib import crc32
+
+from django.db.models import Q
+
+from forewarn.web.bank.models import Wording
+from forewarn.web.checks.attendance import Attendance, Standing
+from forewarn.web.checks.models import Answer, CheckTest
+from forewarn.web.courses.models import Student
+
+_FEW_STUDENTS = 200
+
+
+class Score(NamedTuple):
+    """This is one question that counts. One that time ran out before is not `reached`, and is blank."""
+
+    position: int
+    wording: Wording
+    choice: int | None
+    reached: bool = True
+
+    @property
+    def credit(self) -> float:
+        return self.wording.credit(self.choice)
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Only a student whose standing is Finished has `scores`. Voided questions are set apart in `voided`."""
+
+    test: CheckTest
+    standing: Standing
+    scores: Sequence[Score] = ()
+    voided: Sequence[Score] = ()
+
+    @property
+    def out_of(self) -> int:
+        return len(self.scores)
+
+    @property
+    def points(self) -> float:
+        """An adaptive test suits its questions to the student, so it gives a point for any answer."""
+        if self.test.adaptive:
+            return sum(score.choice is not None for score in self.scores)
+        return sum(score.credit for score in self.scores)
+
+    @property
+    def share(self) -> float | None:
+        """The mark for credit runs from 0 to 1, and is 0 for an absence. It is None where nothing counts."""
+        if self.standing == Standing.ABSENT:
+            return 0.0
+        return self.points / self.out_of if self.scores else None
+
+
+def marks(attendance: Attendance, test: CheckTest, students: Collection[Student]) -> dict[int, Mark]:
+    """Give each student's mark by their id, against today's keys."""
+    standings = {student.pk: attendance.standing(test, student) for student in students}
+    finished = {student for student, standing in standings.items() if standing == Standing.FINISHED}
+    asked = _asked(test, finished) if finished else {}
+    if test.adaptive:
+        timed_out = {s: asked[s] for s in asked if (test.pk, s) not in attendance.handed_in}
+        _add_unreached(test, timed_out)
+    found = {student: Mark(test, standing) for student, standing in standings.items()}
+    for student, scores in asked.items():
+        counted = [score for score in scores if not score.wording.voided]
+        voided = [score for score in scores if score.wording.voided]
+        found[student] = Mark(test, Standing.FINISHED, counted, voided)
+    return found
+
+
+def _asked(test: CheckTest, students: set[int]) -> dict[int, list[Score]]:
+    answers = Answer.objects.filter(attempt__test=test)
+    if len(students) <= _FEW_STUDENTS:
+        answers = answers.filter(attempt__student__in=students)
+    rows = sorted(answers.values_list("attempt__student", "position", "wording", "choice"))
+    keys = Wording.objects.only("question", "credits", "voided").in_bulk({row[2] for row in rows})
+    asked = defaultdict(list)
+    for student, position, wording, choice in rows:
+        if student in students:
+            asked[student].append(Score(position, keys[wording], choice))
+    return asked
+
+
+def _add_unreached(test: CheckTest, timed_out: dict[int, list[Score]]) -> None:
+    """Give each adaptive attempt a blank for every question that time ran out before.
+
+    A blank lowers an ability only if it belongs to a real question. So each gets one at random, but always
+    the same: from those that classmates were asked, and then from the rest of the unit.
+    """
+    short = {student: scores for student, scores in timed_out.items() if len(scores) < test.length}
+    if not short:
+        return
+    used = set(Answer.objects.filter(attempt__test=test).values_list("wording", flat=True).distinct())
+    rest = Q(question__unit=test.unit_id, current=True, question__retired=False)
+    pool = Wording.objects.filter(Q(pk__in=used) | rest, voided=False).only("question", "credits", "voided")
+    for student, scores in short.items():
+        seen = {score.wording.question_id for score in scores}
+        for wording in sorted(pool, key=lambda w: (w.pk not in used, crc32(b"%d %d" % (student, w.pk)))):
+            if len(scores) < test.length and wording.question_id not in seen:
+                seen.add(wording.question_id)
+                scores.append(Score(len(scores) + 1, wording, None, reached=False))
