@@ -123,6 +123,17 @@ def test_time_alone_closes_a_week_and_a_later_section_makes_one_more_edition(wor
     assert list(world.term.lists.values())[:-1] == stored
 
 
+def test_nothing_is_analysed_unasked_while_students_are_at_work(world, wait):
+    world.open("A")
+    world.phone(0).start()
+    world.term.results.all().delete()
+    worker.every_minute()
+    assert not world.term.results.exists()
+    wait(minutes=30)
+    worker.every_minute()
+    assert world.term.lists.count() == 1
+
+
 def test_a_merged_student_keeps_their_place(desk):
     desk.post("plan", capacity=2)
     desk.keep({"marks.csv": sheet(steady(1))})

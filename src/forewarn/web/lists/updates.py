@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 
+from forewarn.web.checks.models import Attempt, running
 from forewarn.web.courses.models import CourseTerm
 from forewarn.web.lists.analysis import this_week
 from forewarn.web.site import background
@@ -33,6 +35,10 @@ def update(course_id: int | None, term_id: int | None) -> None:
 
 
 def every_minute() -> None:
-    """Time alone can close a week, as when a check test's last sitting runs out."""
-    for term in CourseTerm.objects.exclude(plan__finished=True):
+    """Time alone can close a week, as when a check test's last sitting runs out.
+
+    A term is left alone while its students are at work, since its list would be out of date at once.
+    """
+    busy = Attempt.objects.filter(running(timezone.now())).values("test__term")
+    for term in CourseTerm.objects.exclude(plan__finished=True).exclude(pk__in=busy):
         this_week.request(term, priority=background.LOW)
