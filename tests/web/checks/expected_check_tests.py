@@ -20,7 +20,8 @@ _NAMES = {
     COURSE_STAFF: "course students codes slips tests test live register results export",
     THEIR_STAFF: "student script extra-time",
     INSTRUCTOR: """
-        rename-course staff member withdraw bank import unit new-question question key term-settings
+        rename-course delete-course
+        staff member withdraw bank import unit new-question question key term-settings
         upload-roster new-student merge new-test edit-test test-questions delete-test release
     """,
 }

@@ -4,6 +4,8 @@ import pytest
 from django.urls import reverse
 
 from forewarn.web.courses.enrolment import Entry, enrol, find
+from tests.web.desk import sheet, steady, words
+from tests.web.world import browser_of
 
 
 @pytest.fixture
@@ -108,3 +110,24 @@ def test_a_merge_is_refused_during_a_test_or_without_a_second_record(world):
     assert "No other student" in merge(world, world.students[0], "id-001")
     assert "No other student" in merge(world, world.students[0], "%00")
     assert world.term.students.count() == 6
+
+
+def test_a_merge_joins_uploaded_marks_and_keeps_a_place_on_an_issued_list(world, desk):
+    """The weakest student's id changes after week 2."""
+    marks = steady(3)
+    renamed = {"x-9001": ["", "", marks["s-0001"].pop()]}
+    marks["s-0001"].append("")
+    desk.keep({"marks.csv": sheet(steady(2))})
+    desk.mark("s-0001", note="Met on Monday")
+    desk.keep({"marks.csv": sheet(marks | renamed)})
+    kept = desk.student("x-9001")
+    desk.browser.post(f"{desk.url('merge', kept)}?id=s-0001")
+    assert "Student 9001" in words(desk.get("list", 2))
+    assert "Met on Monday" in words(desk.get("case", kept))
+    merged = {case.row["id"]: case.row["risk"] for case in desk.cases("everyone").values()}
+    desk.term = world.other_term
+    desk.browser = browser_of(world.outsider)
+    world.other_course.terms.update(weeks=14)
+    desk.keep({"marks.csv": sheet(steady(3))})
+    assert len(merged) == 20
+    assert merged[kept] == pytest.approx(desk.cases("everyone")["s-0001"].row["risk"], abs=0.002)

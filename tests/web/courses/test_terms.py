@@ -3,6 +3,7 @@
 import re
 from datetime import date, timedelta
 
+from django.apps import apps
 from django.urls import reverse
 
 from forewarn.web.courses import invitations, plans
@@ -10,6 +11,7 @@ from forewarn.web.courses.access import staff_of
 from forewarn.web.courses.enrolment import Entry, enrol
 from forewarn.web.courses.models import Course
 from forewarn.web.courses.terms import start_term
+from tests.web.desk import sheet, steady
 from tests.web.world import browser_of
 
 
@@ -94,3 +96,25 @@ def test_an_instructor_moves_a_tutor_to_the_next_term(world):
     staff = world.staff.post(page, shown | {"sections": [f"{world.term.pk}:A"]}, follow=True)
     assert 'Lab: 1 <span class="muted">in Next' in staff.text
     assert browser_of(world.tutor).get(world.url("students")).status_code == 404
+
+
+def test_deleting_a_course_leaves_nothing_of_it_and_spares_others(world, desk):
+    world.open("A")
+    world.sit(0, right=3)
+    desk.keep({"marks.csv": sheet(steady(2))})
+    desk.mark("s-0001", note="Met")
+    invitations.invite(course=world.course)
+    page = reverse("delete-course", args=[world.course.pk])
+    assert "nothing was deleted" in world.staff.post(page, {"confirm": "Biology"}).text
+    assert "The course is deleted" in world.staff.post(page, {"confirm": "Calculus"}).text
+    ours = (model for model in apps.get_models() if model.__module__.startswith("forewarn."))
+    left = {model.__name__: number for model in ours if (number := model.objects.count())}
+    assert left == {"Course": 1, "CourseTerm": 1, "Membership": 1}
+    assert "Start your first course" in world.staff.get(reverse("courses")).text
+
+
+def test_a_finished_term_with_no_results_does_not_stop_the_next_terms_list(world, desk):
+    desk.keep({"marks.csv": sheet(steady(2))})
+    desk.term = next_term(world, finish_previous="on")
+    desk.keep({"marks.csv": sheet(steady(2)).replace(b"s-0", b"t-0")})
+    assert "t-0001" in desk.cases()

@@ -1,4 +1,4 @@
-"""Background jobs that delete a student or a term for good, and report what they did."""
+"""Background jobs that delete a student, a term or a course for good, and report what they did."""
 
 import json
 import sqlite3
@@ -12,8 +12,8 @@ from django.contrib.sessions.models import Session
 
 from forewarn.errors import ForewarnError
 from forewarn.readers.erasing import words
-from forewarn.web.courses.locks import locked
-from forewarn.web.courses.models import CourseTerm, Student
+from forewarn.web.courses.locks import course_locked, locked
+from forewarn.web.courses.models import Course, CourseTerm, Student
 from forewarn.web.follow_up.models import Note
 from forewarn.web.lists import analysis
 from forewarn.web.privacy.finding import Person
@@ -60,6 +60,19 @@ def erase_term(term_id: int) -> Erased:
         delete_term(term)
         forget_copies(term)
     return finish(erased, lambda backup: _has(backup, "courses_courseterm", term_id))
+
+
+def erase_course(course_id: int) -> Erased:
+    erased = Erased()
+    with course_locked(course_id):
+        for term in CourseTerm.objects.filter(course=course_id):
+            erased.done.append(f"{term}, with {count(term.students.count(), 'student')}")
+            delete_term(term)
+            forget_copies(term)
+        with writing():
+            if Course.objects.filter(pk=course_id).delete()[0]:
+                erased.done.append("The question bank, and the staff's access to the course")
+    return finish(erased, lambda backup: _has(backup, "courses_course", course_id))
 
 
 def delete_term(term: CourseTerm) -> None:

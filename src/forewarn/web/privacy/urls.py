@@ -7,5 +7,6 @@ term = [
     path("settings/delete/", views.delete_term, name="delete-term"),
 ]
 urlpatterns = [
+    path("courses/<int:course_id>/delete/", views.delete_course, name="delete-course"),
     path("terms/<int:term_id>/", include(term)),
 ]

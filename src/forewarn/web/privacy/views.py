@@ -1,9 +1,9 @@
 """The pages that export or delete what is held."""
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 
-from forewarn.web.courses.access import CourseScope, TermScope, term_view
+from forewarn.web.courses.access import CourseScope, TermScope, course_view, term_view
 from forewarn.web.courses.models import Student
 from forewarn.web.privacy import erasure, finding, records
 from forewarn.web.site import background
@@ -44,6 +44,16 @@ def delete_term(request: HttpRequest, scope: TermScope) -> HttpResponse:
     if request.POST.get("confirm", "").strip() != scope.term.name:
         return scope.render(request, "privacy/delete_term.html", mistyped=request.method == "POST")
     return _deleted(request, scope, "The term", background.call(erasure.erase_term, scope.term.pk))
+
+
+@course_view()
+def delete_course(request: HttpRequest, scope: CourseScope) -> HttpResponse:
+    if request.POST.get("confirm", "").strip() != scope.course.name:
+        return scope.render(request, "privacy/delete_course.html", mistyped=request.method == "POST")
+    erased = background.call(erasure.erase_course, scope.course.pk)
+    return render(
+        request, "privacy/deleted.html", {"what": "The course", "erased": erased, "backups": erased.backups}
+    )
 
 
 def _deleted(request: HttpRequest, scope: TermScope, what: str, erased: erasure.Erased) -> HttpResponse:
