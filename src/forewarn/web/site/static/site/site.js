@@ -95,10 +95,13 @@ function sendOnChange(form) {
   form.addEventListener("change", (event) => event.target.type !== "search" && form.requestSubmit());
 }
 
-// A second click would abandon the reply that signs the browser in.
+// The reply to a second click would replace one that signs the browser in, or that reports what was done.
 function sendOnce(form) {
-  let sent = 0;
-  form.addEventListener("submit", (event) => (Date.now() - sent < 5000 ? event.preventDefault() : (sent = Date.now())));
+  const sent = new Map();
+  form.addEventListener("submit", (event) => {
+    if (Date.now() - sent.get(event.submitter) < 3000) event.preventDefault();
+    else sent.set(event.submitter, Date.now());
+  });
 }
 
 const actions = {
