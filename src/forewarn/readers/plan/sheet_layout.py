@@ -128,7 +128,7 @@ def unknown_summaries(table: Table, people: People) -> BoolArray:
     words = ~np.any([column.where(coded) for column in people.ids.values()], axis=0)
     students = np.flatnonzero(~words)
     if not words.any():
-        return words
+        return np.asarray(words)
     # Among plain numbers, even a few students show what an id looks like.
     enough = 4 if next(iter(people.ids.values())).take(students).where(str.isdigit).all() else 10
     if len(students) < max(enough, 4 * words.sum() / 3):
