@@ -41,6 +41,13 @@ def table_bytes(table: pl.DataFrame, extension: str) -> bytes:
     return file.getvalue()
 
 
+def read_own_csv(content: bytes) -> pl.DataFrame:
+    """A table that `table_bytes` wrote, as text, without the marks that keep a cell from being a formula."""
+    table = pl.read_csv(content, infer_schema=False)
+    bare = pl.all().str.strip_prefix("'")
+    return table.select(pl.when(_as_text(bare) == pl.all()).then(bare).otherwise(pl.all()))
+
+
 def write_table(table: pl.DataFrame, path: str | os.PathLike[str]) -> None:
     """Save a table as .csv, .xlsx, .json or .parquet."""
     if not isinstance(table, pl.DataFrame):

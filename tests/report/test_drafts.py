@@ -2,6 +2,7 @@ import csv
 import email
 import email.policy
 import re
+from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -12,6 +13,7 @@ import forewarn
 from forewarn import ForewarnError
 from forewarn.report import TEMPLATES, Draft, Template, draft_for
 from forewarn.report.greetings import greeting
+from forewarn.report.messages import draft_file
 
 
 def read_mail(content):
@@ -260,3 +262,38 @@ def test_the_command(cli, tmp_path, this_year):
     assert "Wrote 3 drafts" in said
     assert "wrote 1 neutral message" in said
     assert pl.read_csv(folder / "check-enrolment/drafts.csv")["subject"].item() == "Week 6"
+
+
+def test_one_sections_drafts_leave_the_others_until_the_next_whole_run(this_year, tmp_path):
+    def rows():
+        return list(csv.DictReader((tmp_path / "drafts.csv").read_text("utf-8-sig").splitlines(True)))
+
+    def of(table, *sections):
+        return [row for row in table if row["section"] in sections]
+
+    term = replace(this_year, roster=this_year.roster.with_columns(name="=Ł " + pl.col("student")))
+    long, short = forewarn.forecast(term, top=30), forewarn.forecast(term, top=6)
+    forewarn.write_drafts(long, tmp_path)
+    before, neutral = rows(), contents(tmp_path / "check-enrolment")
+    edited = tmp_path / draft_file(of(before, "Section 3")[0]["student"])
+    edited.write_text("My own words")
+    for _ in range(2):
+        fresh = forewarn.write_drafts(short, tmp_path, section="Section 2", sender="Ada")
+    assert of(rows(), "Section 1", "Section 3") == of(before, "Section 1", "Section 3")
+    assert [row["student"] for row in of(rows(), "Section 2")] == fresh["student"].to_list()
+    assert 0 < fresh.height < len(of(before, "Section 2"))
+    assert {path.name for path in tmp_path.glob("*.eml")} == {draft_file(row["student"]) for row in rows()}
+    assert contents(tmp_path / "check-enrolment") == neutral
+    assert edited.read_text() == "My own words"
+    with pytest.raises(ForewarnError, match=edited.name):
+        forewarn.write_drafts(short, tmp_path)
+    edited.unlink()
+    forewarn.write_drafts(short, tmp_path)
+    assert len(rows()) == len(list(tmp_path.glob("*.eml"))) == 6
+
+
+def test_a_student_who_changed_section_gets_one_draft(gradebook, tmp_path):
+    for section in ("-A", "B", "B"):
+        result = gradebook({"=a": [1] * 4}, roster={"=a": {"section": section}})
+        forewarn.write_drafts(result, tmp_path, section=section)
+    assert pl.read_csv(tmp_path / "drafts.csv").select("student", "section").rows() == [("'=a", "B")]

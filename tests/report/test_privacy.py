@@ -112,3 +112,19 @@ def test_one_sections_copy_leaves_the_others_until_the_next_whole_run(this_year,
     assert [name for name in before if after[name] != before[name]] == ["report-Section-2.html"]
     merged = replace(this_year, roster=this_year.roster.with_columns(section=pl.lit("All")))
     assert list(write(merged)) == ["report-All.html"]
+
+
+def test_anonymised_copies_name_no_section_in_their_file_names(cli, this_year, tmp_path):
+    def write(*options):
+        said = cli("report", tmp_path / "term", "-o", tmp_path / "a.html", "--tutor-copies", copies, *options)
+        return said.stderr, {path.name for path in copies.glob("*.html")}
+
+    copies = tmp_path / "tutors"
+    forewarn.write_term(this_year, tmp_path / "term")
+    said, hidden = write("--anonymise")
+    files = dict(re.findall(r"^(Section \d): (\S+)$", said, re.MULTILINE))
+    assert len(files) == 3
+    assert set(files.values()) == hidden
+    assert not any(re.search(r"Section.\d", path.name + path.read_text("utf-8")) for path in copies.iterdir())
+    assert write("--section", "Section 2")[1] == hidden - {files["Section 2"]} | {"report-Section-2.html"}
+    assert write("--section", "section 2", "--anonymise")[1] == hidden

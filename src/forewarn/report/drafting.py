@@ -1,16 +1,17 @@
 """`drafts`: a message for each student on the list, as a table and as mail files. Nothing is sent."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
-from forewarn.output import table_bytes
+from forewarn.output import read_own_csv, table_bytes
 from forewarn.readers import TermLike
 from forewarn.report.contents import Report, find_sections
-from forewarn.report.folder import replace_own_files
-from forewarn.report.messages import Draft, compose, placeholders
+from forewarn.report.folder import own_file, replace_own_files
+from forewarn.report.messages import Draft, compose, draft_file, placeholders
 from forewarn.report.students import quiz_facts, student_rows
 from forewarn.report.wording import ENROLMENT, TEMPLATES, Template, TemplateLike, as_template
 from forewarn.risk import Forecast, as_forecast
@@ -69,20 +70,35 @@ def write_drafts(
     """Write an .eml file per student on the list, drafts.csv and a template to edit; return the table.
 
     Students with no work at all get the same in the subfolder check-enrolment, from `enrolment_template`.
-    The drafts of an earlier run are replaced. If either folder holds any other .eml file, or one that has
-    been edited, nothing is written. An edited template.txt is always kept.
+    The drafts of an earlier run are replaced; with `section`, only those sections' are. Nothing is written
+    if one of them has been edited, or a folder holds any other .eml file. An edited template.txt is kept.
     """
     forecast, folder = as_forecast(forecast), Path(folder)
     sections = None if section is None else find_sections(forecast, section)
     wording, neutral = as_template(template), as_template(enrolment_template)
     listed = drafts(forecast, wording, section=sections, sender=sender)
     no_work = drafts(forecast, neutral, section=sections, sender=sender, check_enrolment=True)
-    folders = {folder: _files(listed, wording)}
+    folders = {folder: (listed, wording)}
     if no_work.height or (folder / ENROLMENT_FOLDER / RECORD).exists():
-        folders[folder / ENROLMENT_FOLDER] = _files(no_work, neutral)
+        folders[folder / ENROLMENT_FOLDER] = (no_work, neutral)
+    writes = []
+    for path, (table, words) in folders.items():
+        others = _of_other_sections(path, forecast, sections)
+        kept = set(map(draft_file, others["student"]))
+        writes.append(
+            partial(
+                replace_own_files,
+                path,
+                _files(table, others, words),
+                RECORD,
+                exclusive=".eml",
+                editable=TEMPLATE,
+                keep=kept.__contains__,
+            )
+        )
     for check_only in (True, False):
-        for path, files in folders.items():
-            replace_own_files(path, files, RECORD, exclusive=".eml", editable=TEMPLATE, check_only=check_only)
+        for write in writes:
+            write(check_only=check_only)
     return listed
 
 
@@ -95,7 +111,17 @@ def draft_for(
     return compose(row, as_template(ENROLMENT if row["check_enrolment"] else template), values)
 
 
-def _files(table: pl.DataFrame, wording: Template) -> dict[str, bytes]:
+def _of_other_sections(folder: Path, forecast: Forecast, sections: Sequence[str] | None) -> pl.DataFrame:
+    """The rows of the folder's table that a run for these sections leaves alone, with their drafts."""
+    if sections is None or (earlier := own_file(folder, TABLE, RECORD)) is None:
+        return pl.DataFrame(schema={"student": pl.String})
+    ours = pl.col("section").is_in(sections).fill_null(False)
+    moved_here = pl.col("student").is_in(forecast.table.filter(ours)["student"].implode())
+    return read_own_csv(earlier).filter(~ours, ~moved_here)
+
+
+def _files(table: pl.DataFrame, others: pl.DataFrame, wording: Template) -> dict[str, bytes]:
     messages = (Draft(*row) for row in table.select("student", "email", "subject", "body").iter_rows())
     files = {draft.file_name: draft.eml() for draft in messages}
-    return files | {TABLE: table_bytes(table, "csv"), TEMPLATE: wording.text.encode()}
+    everyone = pl.concat([table, others], how="diagonal_relaxed")
+    return files | {TABLE: table_bytes(everyone, "csv"), TEMPLATE: wording.text.encode()}

@@ -31,9 +31,7 @@ class Draft:
 
     @property
     def file_name(self) -> str:
-        """A name that is safe on every system, and differs between ids that look alike."""
-        safe = re.sub(r"[^A-Za-z0-9-]+", "_", self.student)[:40]
-        return f"draft-{safe}-{hashlib.sha256(self.student.encode()).hexdigest()[:8]}.eml"
+        return draft_file(self.student)
 
     def eml(self) -> bytes:
         """A file that mail programs open as a message still to be sent."""
@@ -45,6 +43,12 @@ class Draft:
         message["X-Unsent"] = "1"
         message.set_content(self.body, cte="quoted-printable")
         return message.as_bytes()
+
+
+def draft_file(student: str) -> str:
+    """A name that is safe on every system, and differs between ids that look alike."""
+    safe = re.sub(r"[^A-Za-z0-9-]+", "_", student)[:40]
+    return f"draft-{safe}-{hashlib.sha256(student.encode()).hexdigest()[:8]}.eml"
 
 
 def placeholders(

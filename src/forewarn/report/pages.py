@@ -67,15 +67,21 @@ def write_report(
     report = _report(forecast, section, progress)
     if tutor_copies is not None:
         progress("Writing the tutors' copies")
-        files = _section_files(forecast)
+        files = section_files(forecast, anonymise)
         if any(path.resolve() == Path(tutor_copies, file).resolve() for file in files.values()):
             raise ForewarnError(f"{path} is the name of a tutor's copy.\nGive the whole report another.")
         pages = {
             files[name]: _page(report.for_sections([name]), anonymise).encode()
             for name in (files if report.sections is None else report.sections)
         }
-        others = () if section is None else (".html",)
-        replace_own_files(Path(tutor_copies), pages, ".forewarn-copies.json", keep=others)
+        # A section's named copy and its anonymised one take each other's place.
+        twins = {section_files(forecast, not anonymise)[name] for name in report.sections or ()}
+        replace_own_files(
+            Path(tutor_copies),
+            pages,
+            ".forewarn-copies.json",
+            keep=lambda file: section is not None and file not in twins,
+        )
     write_file(path, _page(report, anonymise).encode())
     return path
 
@@ -92,16 +98,21 @@ def _page(report: Report, anonymise: bool) -> str:
     return render_page(report.anonymised() if anonymise else report)
 
 
-def _section_files(forecast: Forecast) -> dict[str, str]:
-    """A file name for each section that is safe, and its own, on every system."""
+def section_files(forecast: Forecast, anonymise: bool) -> dict[str, str]:
+    """A file name for each section that is safe, and its own, on every system. Anonymised, it is a code."""
     sections = forecast.table["section"].drop_nulls().unique()
     if sections.is_empty():
         raise ForewarnError(f"{forecast.term.name} has no sections.\nAdd a `section` column to its roster.")
+    codes = {
+        name: hashlib.sha256(name.encode()).hexdigest()[:8] for name in sorted(sections, key=natural_key)
+    }
+    if anonymise:
+        return {name: f"anonymous-{code}.html" for name, code in codes.items()}
     stems = {name: re.sub(r"\W+", "-", name)[:50].strip("-") for name in sections}
     uses = Counter(stem.casefold() for stem in stems.values())
     for name, stem in stems.items():
         if uses[stem.casefold()] > 1:
-            stems[name] += f"-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+            stems[name] += f"-{codes[name]}"
     return {name: f"report-{stem}.html" for name, stem in stems.items()}
 
 

@@ -72,7 +72,7 @@ def write_study(
     files[PAGE] = _page(study, panels).encode()
     # Another format of the same figures may stay. What is left of a different study would mislead.
     same = (folder / PAGE).is_file() and (folder / PAGE).read_bytes() == files[PAGE]
-    replace_own_files(folder, files, RECORD, keep=FORMATS if same else ())
+    replace_own_files(folder, files, RECORD, keep=lambda name: same and name.endswith(FORMATS))
     return folder / PAGE
 
 

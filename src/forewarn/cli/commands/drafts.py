@@ -75,7 +75,10 @@ def command(
         )
     made, apart = count(table.height, "draft"), count(no_work.height, "neutral message")
     if output:
-        show.notes([f"Wrote {made} and {TABLE} to {output}, replacing any earlier ones. Nothing was sent."])
+        replaced = f"any earlier ones for {listing(section)}" if section else "any earlier ones"
+        show.notes([f"Wrote {made} and {TABLE} to {output}, replacing {replaced}. Nothing was sent."])
+        if section:
+            show.notes([f"Any drafts for other sections are as they were, and still in {TABLE}."])
         _note_template(output / TEMPLATE, wording.text, template, "--template")
         if no_work.height:
             folder = output / ENROLMENT_FOLDER

@@ -45,7 +45,8 @@ def command(
 
     It is one HTML file that works offline and prints well. It also says how far to trust the list.
     """
-    from forewarn.report.pages import page_path, write_report
+    from forewarn.report.contents import find_sections
+    from forewarn.report.pages import page_path, section_files, write_report
     from forewarn.risk import forecast
 
     for path in filter(None, (page_path(output), tutor_copies)):
@@ -69,3 +70,6 @@ def command(
         show.notes([f"Wrote a copy for each section to {tutor_copies}, replacing any earlier ones."])
         if unplaced := result.table.filter(result.table["section"].is_null())["student"].to_list():
             show.notes([f"In no section, and so in no tutor's copy: {listing(unplaced)}."])
+    if tutor_copies and anonymise:
+        files = section_files(result, anonymise)
+        show.notes(f"{name}: {files[name]}" for name in (find_sections(result, section) or files))
