@@ -4,9 +4,12 @@ import numpy as np
 import polars as pl
 
 from forewarn import irt
-from forewarn.arrays import BoolArray, FloatArray
-from forewarn.matrix import Matrix
+from forewarn.arrays import BoolArray, FloatArray, IntArray
+from forewarn.matrix import Matrix, Presence
 from forewarn.readers import TermLike, as_term
+
+# A version is calibrated apart if it has this many takers, and is among this many largest of its quiz.
+_FEWEST_TAKERS, _MOST_VERSIONS = 5, 50
 
 
 def abilities(term: TermLike, week: int | None = None) -> pl.DataFrame:
@@ -25,10 +28,10 @@ def abilities(term: TermLike, week: int | None = None) -> pl.DataFrame:
 
 def ability_table(matrix: Matrix) -> pl.DataFrame:
     """The table of `abilities`, for every student and week of a matrix."""
-    scores, weeks = matrix.scores, matrix.item_weeks
+    scores, weeks = _versions_apart(matrix)
     so_far = irt.trend(scores, weeks)
-    drawn = np.isin(so_far.weeks, weeks[matrix.drawn[matrix.item_quiz]])
-    quiz_ability, quiz_ability_se = _each_week_alone(matrix, so_far, drawn)
+    drawn = np.isin(so_far.weeks, matrix.item_weeks[matrix.drawn[matrix.item_quiz]])
+    quiz_ability, quiz_ability_se = _each_week_alone(scores, weeks, so_far, drawn)
     answered = np.zeros(so_far.ability.shape, dtype=np.int64)
     for place, week in enumerate(so_far.weeks):
         answered[:, place] = np.isfinite(scores[:, weeks == week]).sum(axis=1)
@@ -56,12 +59,30 @@ def ability_table(matrix: Matrix) -> pl.DataFrame:
     )
 
 
-def _each_week_alone(matrix: Matrix, so_far: irt.Trend, drawn: BoolArray) -> FloatArray:
+def _versions_apart(matrix: Matrix) -> tuple[FloatArray, IntArray]:
+    """The scores with columns of its own for each version of a quiz, and each column's week."""
+    mixed = matrix.versioned & ~matrix.drawn
+    if not mixed.any():
+        return matrix.scores, matrix.item_weeks
+    blocks, weeks = [], []
+    for quiz in range(len(matrix.quizzes)):
+        columns, version = matrix.columns(quiz), matrix.versions[:, quiz] * mixed[quiz]
+        sizes = np.bincount(version, matrix.presence[:, quiz] == Presence.TAKEN)
+        largest, *others = np.argsort(-sizes, kind="stable")[:_MOST_VERSIONS]
+        apart = [each for each in others if sizes[each] >= _FEWEST_TAKERS]
+        version = np.where(np.isin(version, apart), version, largest)
+        for each in (largest, *apart):
+            blocks.append(np.where(version[:, None] == each, matrix.scores[:, columns], np.nan))
+            weeks.append(matrix.item_weeks[columns])
+    return np.hstack(blocks), np.concatenate(weeks)
+
+
+def _each_week_alone(scores: FloatArray, weeks: IntArray, so_far: irt.Trend, drawn: BoolArray) -> FloatArray:
     """Abilities and their errors. A fit on one adaptive quiz is biased, so it borrows all weeks' items."""
     measured = np.empty((2, *so_far.ability.shape))
     for place, week in enumerate(so_far.weeks):
-        columns = np.flatnonzero(matrix.item_weeks == week)
-        scores = matrix.scores[:, columns]
-        alone = irt.score(scores, so_far.items[place][columns]) if drawn[place] else irt.fit(scores)
+        columns = np.flatnonzero(weeks == week)
+        own = scores[:, columns]
+        alone = irt.score(own, so_far.items[place][columns]) if drawn[place] else irt.fit(own)
         measured[:, :, place] = alone.ability, alone.ability_se
     return measured

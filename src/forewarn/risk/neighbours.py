@@ -9,6 +9,7 @@ from forewarn import irt
 from forewarn.arrays import BoolArray, FloatArray, IntArray
 from forewarn.irt.threads import one_thread
 from forewarn.matrix import Matrix
+from forewarn.risk.equating import equated
 
 NEIGHBOURS = 10
 THRESHOLD = 0.4
@@ -39,7 +40,7 @@ class PaperTrends:
 
 def paper_trends(matrix: Matrix, estimator: Literal["marginal", "joint"] = "marginal") -> PaperTrends:
     """The paper's theta 1: absence counts as wrong, and each week is standardised on the class."""
-    trend = irt.trend(matrix.absent_as_wrong(), matrix.item_weeks, estimator=estimator)
+    trend = irt.trend(equated(matrix).absent_as_wrong(), matrix.item_weeks, estimator=estimator)
     known = ~np.isnan(trend.ability)
     students = np.maximum(known.sum(axis=0), 1)
     centred = trend.ability - np.nansum(trend.ability, axis=0) / students
@@ -150,7 +151,8 @@ def _distinct(rows: FloatArray) -> tuple[FloatArray, IntArray]:
 def _search(queries: FloatArray, points: FloatArray, count: int) -> tuple[IntArray, FloatArray]:
     """The rows of the nearest points and their distances, nearest first."""
     if len(queries) * len(points) <= _DIRECT_PAIRS:
-        squares = (points**2).sum(axis=1) - 2 * queries @ points.T
+        squares = queries @ (-2 * points.T)
+        squares += (points**2).sum(axis=1)
         index = np.argpartition(squares, count - 1, axis=1)[:, :count]
         distance = trend_distance(queries[:, None], points[index])
         order = distance.argsort(axis=1)
