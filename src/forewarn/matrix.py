@@ -211,17 +211,18 @@ class Matrix:
         return scores
 
 
-def absentees_without_result(term: Term) -> int:
+def absentees_without_result(term: Term, matrix: Matrix | None = None) -> int:
     """How many of a finished term's students have no result, if most of them had stopped coming, or else 0.
 
     Such results probably list only those who sat the exam. Once `no_result` is set, nothing is in doubt.
+    A caller who has the term's `matrix` can give it.
     """
     if term.settings.no_result is not None or not term.has_outcomes:
         return 0
     unknown = ~term.roster["student"].is_in(term.outcomes.drop_nulls("passed")["student"].implode())
     if not unknown.any():
         return 0
-    stopped = Matrix.of(term).stopped[unknown.to_numpy()]
+    stopped = (matrix or Matrix.of(term)).stopped[unknown.to_numpy()]
     return len(stopped) if 2 * stopped.sum() > len(stopped) else 0
 
 

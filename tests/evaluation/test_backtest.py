@@ -8,6 +8,8 @@ from sklearn import metrics
 
 from forewarn import ForewarnError, Term, backtest, forecast, simulate_term, write_term
 from forewarn.evaluation.verdict import trusted_from
+from forewarn.report.trust import trust
+from tests.risk.courses import ordinary, term_of
 
 
 @pytest.fixture(scope="module")
@@ -125,9 +127,35 @@ def test_the_verdict_is_honest_about_useless_quizzes_and_small_classes():
 )
 def test_trust_starts_where_the_list_is_clearly_good_and_stays_so(aucs, margin, week):
     rows = pl.DataFrame(
-        {"week": [1, 2, 3, 4], "auc": aucs, "method": "default", "students": 200, "failed": 40}
+        {"week": [1, 2, 3, 4], "auc_with_work": aucs, "method": "default", "students": 200, "failed": 40}
+    ).with_columns(no_work=0, no_work_failed=0, auc_with_work_low=pl.col("auc_with_work") - margin)
+    assert trusted_from(rows) == week
+
+
+def with_students_who_never_came(seed, prefix, students=600):
+    """The marks say nothing about the exam, but a quarter of the class has none and stays away."""
+    marks, exam = ordinary(seed, students, 4)[0], ordinary(seed + 10, students)[1]
+    marks[: students // 4], exam[: students // 4] = np.nan, np.nan
+    return term_of(marks, exam, prefix=prefix)
+
+
+def test_students_who_are_on_no_list_do_not_make_it_worth_acting_on():
+    last, now = with_students_who_never_came(1, "last"), with_students_who_never_came(2, "now")
+    result = backtest([last, now], methods=[], weeks=4)
+    working = forecast_with_outcomes(now, last).filter(check_enrolment=False)
+    assert result.overall["auc"].item() > 0.75
+    assert result.overall["auc_with_work"].item() == pytest.approx(
+        metrics.roc_auc_score(working["failed"], working["risk"]), abs=1e-6
     )
-    assert trusted_from(rows.with_columns(auc_low=pl.col("auc") - margin)) == week
+    assert result.verdict.startswith("In no week is the list worth acting on")
+    assert trust(forecast(now, last)).heading == "Weak at this point"
+
+
+def test_students_who_are_on_no_list_do_not_make_up_the_numbers():
+    result = backtest(with_students_who_never_came(1, "last", 40), methods=[])
+    assert result.overall["failed"].min() >= 10
+    assert "too few students to tell" in result.verdict
+    assert "of 30 with work failed" in result.verdict
 
 
 def test_the_audit_counts_the_lists_errors_by_group(terms):

@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.metrics import roc_auc_score
 
-from forewarn import Term, forecast
+from forewarn import Term, abilities, forecast, write_term
+from forewarn.report import build_report
 from tests.risk.courses import ordinary, risks, term_of
 
 LAST = term_of(*ordinary(1), prefix="past")
@@ -154,3 +156,59 @@ def test_fortnightly_quizzes_learn_from_as_many_past_ones(held, now_weeks, past_
     past = term_of(*ordinary(1, 30, 6), prefix="past", weeks=past_weeks, names=names, planned=past_length)
     now = term_of(ordinary(2, 30, held)[0], weeks=now_weeks, names=names, planned=14)
     assert len(forecast(now, past).past_cohorts[0].matrix.quizzes) == held
+
+
+def test_the_question_about_absentees_gives_the_command_that_answers_it(cli, tmp_path):
+    past, now = tmp_path / "last year", tmp_path / "now"
+    write_term(sitters_only(*with_dropouts(1)[:2]), past)
+    write_term(term_of(with_dropouts(2)[0]), now)
+    for command in (["forecast", now, "--past", past], ["backtest", past, "--week", 4]):
+        assert f'    forewarn check "{past}" --save' in cli(*command).stderr
+    (on_a_page,) = build_report(forecast(now, past), tested=False).warnings
+    assert on_a_page.endswith("rests on built-in weights.")
+    cli("check", past, "--save")
+    assert not forecast(now, past).warnings
+
+
+@pytest.mark.parametrize("right", [0.95, 0.99])
+@pytest.mark.parametrize("sound", [1, 3, 6])
+def test_a_ceiling_in_the_later_weeks_does_not_drown_the_earlier_ones(sound, right):
+    marks, exam = ordinary(2)
+    marks[:, sound:] = np.random.default_rng(3).binomial(10, right, marks[:, sound:].shape) / 10
+    result = forecast(term_of(marks), LAST)
+    from_sound_weeks = roc_auc_score(exam < 50, -marks[:, :sound].sum(axis=1))
+    assert roc_auc_score(exam < 50, risks(result)) > from_sound_weeks - 0.02
+    assert risks(result).sum() == pytest.approx(FAILURES, rel=0.1)
+    assert result.warnings[0].startswith(f"Most students have full marks in Week {sound + 1}")
+
+
+def test_quizzes_that_were_always_easy_are_no_news():
+    (before, exam), (marks, _) = ordinary(1), ordinary(2)
+    before[40:, -2:], marks[40:, -2:] = 1, 1
+    assert not forecast(term_of(marks), term_of(before, exam, prefix="past")).warnings
+
+
+def test_a_list_that_a_tie_cuts_short_says_so():
+    marks, _ = ordinary(2)
+    marks[30:] = 1
+    result = forecast(term_of(marks), LAST)
+    assert result.table["flagged"].sum() == 30
+    assert any("The list holds 30 where" in note and "370 students share" in note for note in result.notes)
+
+
+@pytest.mark.parametrize("questions", [1, 5])
+@pytest.mark.parametrize("shares", [[0.5, 0.5], [0.8, 0.2], [0.2] * 5])
+def test_trends_and_similar_students_do_not_follow_the_version(shares, questions):
+    rng = np.random.default_rng(4)
+    ability, version = rng.normal(size=1000), rng.choice(len(shares), 1000, p=shares)
+    easiness = np.linspace(-0.5, 1.5, len(shares))[version]
+    right, out_of = 1 / (1 + np.exp(-ability - easiness)), 10 if questions == 1 else 1
+    marks = rng.binomial(out_of, right[:, None, None], (1000, 6, questions)) / out_of
+    marks[rng.random((1000, 6)) < 0.1] = np.nan
+    term = term_of(marks, versions=np.tile(version.astype(str)[:, None], 6))
+    trend = forecast(term, LAST).similar(term.roster["student"]).ability[:, -1]
+    measured = abilities(term).filter(week=6)["ability"].to_numpy()
+    votes = risks(forecast(term, LAST, method="neighbours"))
+    for values, gap in ((trend, 0.3), (measured, 0.3), (votes, 0.08)):
+        assert np.ptp(np.bincount(version, values) / np.bincount(version)) < gap
+    assert np.corrcoef(trend, ability)[0, 1] > 0.65

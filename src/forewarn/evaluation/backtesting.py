@@ -19,7 +19,7 @@ from forewarn.words import count, listing
 
 POOLED = "pooled"
 MOST_GROUPS = 2000
-_DRAWN = "Students got different questions in some quizzes, so their percent correct does not compare."
+DRAWN = "Students got different questions in some quizzes, so their percent correct does not compare."
 # A term's place among those given, and a week of it.
 Key = tuple[int, int]
 
@@ -30,7 +30,7 @@ class Backtest:
 
     table: a row per `term`, `week` and `method`: `students, failed, flagged, caught, no_work,
         no_work_failed, mean_risk`, and `auc, average_precision, brier_skill, calibration_slope, precision,
-        recall, fail_rate`, each with its 95% interval in `_low` and `_high`.
+        recall, fail_rate, auc_with_work`, each with its 95% interval in `_low` and `_high`.
         Two or more forecast terms add the term `pooled`.
     overall: the pooled rows, or the only term's. The frames below are of these too.
     calibration: `week, method, students, mean_risk, fail_rate` (with its interval), in groups by risk.
@@ -126,7 +126,8 @@ def backtest(
             "outcome is known.\nRun `forewarn check` on it to see what was read."
         )
     step("Scoring")
-    return _summarise(trials, pools, columns, compared, replays)
+    questions = no_shows.questions(replays, history.each_of(terms))
+    return _summarise(trials, pools, columns, compared, replays, questions)
 
 
 def _run(
@@ -154,6 +155,7 @@ def _summarise(
     audit_columns: dict[int, str],
     methods: Sequence[str],
     replays: Sequence[Replay],
+    questions: Sequence[str],
 ) -> Backtest:
     """`pools` lists, for each week of the last term, the trials at the same share of their terms."""
     names = _names(replays)
@@ -187,7 +189,7 @@ def _summarise(
         audit=_frame(audit) if audit_columns else None,
         outcome=terms[0].settings.outcome,
         marks_compare=not drawn,
-        notes=(*_notes(terms, names), *([_DRAWN] if drawn else [])),
+        notes=(*_notes(terms, names), *questions, *([DRAWN] if drawn else [])),
         _trials={week: [trials[key] for key in keys] for week, keys in pools.items()},
     )
 
@@ -241,4 +243,4 @@ def _notes(terms: Sequence[Term], names: Sequence[str]) -> tuple[str, ...]:
         known = term.outcomes.drop_nulls("passed")
         if unknown := term.roster.join(known, on="student", how="anti").height:
             notes.append(f"Left out of {name}, with no known outcome: {count(unknown, 'student')}.")
-    return (*notes, *no_shows.questions(terms), *history.reading_notes(terms))
+    return (*notes, *history.reading_notes(terms))

@@ -28,6 +28,12 @@ Row = dict[str, object]
 def metrics_row(trials: Sequence[Trial], method: str) -> Row:
     """Students are ranked and listed within their own term, as a teacher would see them."""
     rankings = [Ranking.of(trial.order[method], trial.failed) for trial in trials]
+    with_work = [
+        Ranking.of(trial.order[method][~trial.no_work], trial.failed[~trial.no_work])
+        if trial.no_work.any()
+        else ranking
+        for trial, ranking in zip(trials, rankings, strict=True)
+    ]
     listed = Confusion.total([Confusion.of(_places(trial, method), trial.failed) for trial in trials])
     risk, failed = _risks(trials, method)
     base_rate = np.concatenate([np.full(len(trial.failed), trial.base_rate) for trial in trials])
@@ -48,6 +54,7 @@ def metrics_row(trials: Sequence[Trial], method: str) -> Row:
         ),
         "mean_risk": float(risk.mean()),
         **_with_intervals(fail_rate=Share.of(listed.failed, len(failed))),
+        **_with_intervals(auc_with_work=Share.mean([ranking.auc for ranking in with_work])),
     }
 
 
@@ -70,20 +77,22 @@ def list_sizes(trials: Sequence[Trial], method: str, shares: FloatArray) -> pl.D
     ]
     _, failed = _risks(trials, method)
     failures, passes = int(failed.sum()), int((~failed).sum())
-    lists = pl.DataFrame(
-        {"flagged": np.sum(sizes, axis=0).astype(np.int64), "caught": np.sum(caught, axis=0)}
-    )
-    alarms = pl.col("flagged") - pl.col("caught")
-    return lists.unique("flagged", maintain_order=True).select(
-        (pl.col("flagged") / len(failed)).alias("share"),
-        "flagged",
-        "caught",
-        false_alarms=alarms,
-        missed=failures - pl.col("caught"),
-        precision=pl.col("caught") / pl.col("flagged"),
-        recall=pl.col("caught") / failures,
-        false_alarm_rate=alarms / passes,
-    )
+    listed = np.sum(sizes, axis=0).astype(np.int64)
+    distinct = np.sort(np.unique(listed, return_index=True)[1])
+    flagged, hits = listed[distinct], np.sum(caught, axis=0)[distinct]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return pl.DataFrame(
+            {
+                "share": flagged / len(failed),
+                "flagged": flagged,
+                "caught": hits,
+                "false_alarms": flagged - hits,
+                "missed": failures - hits,
+                "precision": hits / flagged,
+                "recall": hits / failures,
+                "false_alarm_rate": (flagged - hits) / passes,
+            }
+        )
 
 
 def audit_rows(trials: Sequence[Trial], groups: Sequence[pl.Series]) -> list[Row]:

@@ -11,17 +11,17 @@ from forewarn.words import count, listing
 
 # The usual bar for a screening test: it orders seven pairs of a failing and a passing student in ten.
 USEFUL_AUC = 0.7
+# The list is judged on students with work. The others are on no list, and it takes no skill to rank them.
+AUC, AUC_LOW, AUC_HIGH = (pl.col(f"auc_with_work{end}") for end in ("", "_low", "_high"))
+_STUDENTS, _FAILED = pl.col("students") - pl.col("no_work"), pl.col("failed") - pl.col("no_work_failed")
 # The rows that have enough of both outcomes to judge by.
-ENOUGH = pl.min_horizontal("failed", pl.col("students") - pl.col("failed")) >= FEWEST
+ENOUGH = (pl.min_horizontal(_FAILED, _STUDENTS - _FAILED) >= FEWEST) & AUC.is_not_null()
 
 
 def trusted_from(overall: pl.DataFrame) -> int | None:
     """The first week that reaches the bar, clearly beats chance, and is not undone by the weeks after it."""
-    auc = pl.col("auc")
-    from_here_on = auc.cum_sum(reverse=True) / auc.cum_count(reverse=True)
-    good = judged_weeks(overall).filter(
-        auc >= USEFUL_AUC, pl.col("auc_low") > 0.5, from_here_on >= USEFUL_AUC
-    )
+    from_here_on = AUC.cum_sum(reverse=True) / AUC.cum_count(reverse=True)
+    good = judged_weeks(overall).filter(AUC >= USEFUL_AUC, AUC_LOW > 0.5, from_here_on >= USEFUL_AUC)
     return int(good["week"][0]) if good.height else None
 
 
@@ -29,10 +29,11 @@ def verdict(overall: pl.DataFrame, outcome: Outcome) -> str:
     """A paragraph on whether, and from which week, the default list is worth acting on."""
     failing, judged = f"who will fail {OUTCOME_NAMES[outcome]}", judged_weeks(overall)
     if judged.is_empty():
-        most = overall.sort("students").row(-1, named=True)
+        students, failed, no_work = overall.sort(_STUDENTS).select(_STUDENTS, _FAILED, "no_work").row(-1)
         return (
-            f"There are too few students to tell whether the list finds {failing}: {most['failed']:,} of "
-            f"{most['students']:,} failed, and it takes {FEWEST} who failed and {FEWEST} who passed. "
+            f"There are too few students to tell whether the list finds {failing}: {failed:,} of "
+            f"{students:,}{' with work' if no_work else ''} failed, "
+            f"and it takes {FEWEST} who failed and {FEWEST} who passed. "
             "Treat the list as a hint, and run this again with another finished term."
         )
     week = trusted_from(overall)
@@ -45,12 +46,12 @@ def verdict(overall: pl.DataFrame, outcome: Outcome) -> str:
         ]
         if last["week"] > week:
             sentences.append(f"In week {last['week']}, {_shares(last)}.")
-        if (weak := judged.filter(pl.col("week") > week, pl.col("auc_high") < USEFUL_AUC)).height:
+        if (weak := judged.filter(pl.col("week") > week, AUC_HIGH < USEFUL_AUC)).height:
             sentences.append(f"It fell short again in week {listing([str(late) for late in weak['week']])}.")
         return " ".join(filter(None, sentences))
-    best = judged.sort("auc", "week").row(-1, named=True)
+    best = judged.sort(AUC, "week").row(-1, named=True)
     at_best = f"At its best, in week {best['week']}, {_record(best)}"
-    if (judged["auc_high"] < USEFUL_AUC).all():
+    if judged.filter(AUC_HIGH >= USEFUL_AUC).is_empty():
         return (
             f"In no week is the list worth acting on: these quizzes say too little about {failing}. {at_best}"
         )
@@ -62,7 +63,7 @@ def verdict(overall: pl.DataFrame, outcome: Outcome) -> str:
 
 def judged_weeks(overall: pl.DataFrame) -> pl.DataFrame:
     """The default method's weeks that have enough of both outcomes."""
-    return overall.filter(ENOUGH, pl.col("auc").is_not_null(), method=DEFAULT).sort("week")
+    return overall.filter(ENOUGH, method=DEFAULT).sort("week")
 
 
 def _record(row: dict[str, Any]) -> str:

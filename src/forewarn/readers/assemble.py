@@ -82,7 +82,7 @@ def assemble(inputs: Inputs, log: Log, name: str) -> Reading:
             results.outcome if results else config.outcome or "exam",
             config.same_questions,
             config.simulated,
-            config.no_result,
+            config.no_result or ("unknown" if config.exam_blanks == "unknown" else None),
         ),
         name=name,
     )

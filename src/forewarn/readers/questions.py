@@ -122,9 +122,7 @@ def how_to_answer(questions: Iterable[Question], path: str | None, *, finished: 
         keywords = [f"{key}={value!r}" for key, value in proposed.items()]
         keywords += [f"{each.typed[0][0]}=..." for _, each in unanswered if each.typed]
         return f"Answer with settings (keywords of term_from_frames), such as:\n    {', '.join(keywords)}"
-    command = (
-        "forewarn check " + (f'"{path}"' if " " in path else path) + " --finished" * finished + " --save"
-    )
+    command = save_command(path, finished=finished)
     if unanswered:
         answers = " ".join(f"--answer {number}=..." for number, _ in unanswered)
         keys = listing([each.typed[0][0] for _, each in unanswered if each.typed])
@@ -133,6 +131,11 @@ def how_to_answer(questions: Iterable[Question], path: str | None, *, finished: 
             f"Give the {'answers' if unanswered[1:] else 'answer'} like this{also}:\n    {command} {answers}"
         )
     return f"To accept what is proposed (add --answer 1=... to answer otherwise):\n    {command}"
+
+
+def save_command(path: str, *, finished: bool = False) -> str:
+    """The command that accepts what is proposed about a path."""
+    return "forewarn check " + (f'"{path}"' if " " in path else path) + " --finished" * finished + " --save"
 
 
 def nested(setting: Setting, value: object) -> dict[str, Any]:

@@ -151,7 +151,8 @@ def build_report(
             for cohort in forecast.past_cohorts
         ),
         simulated=forecast.term.settings.simulated,
-        warnings=forecast.warnings,
+        # A warning's later lines hold commands and paths, which mean nothing to a page's readers.
+        warnings=tuple(warning.partition("\n")[0] for warning in forecast.warnings),
         notes=tuple(note for note in forecast.notes if not any(text in note for text in about_files)),
         reading_notes=forecast.term.notes,
         students=students,

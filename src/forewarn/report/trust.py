@@ -9,6 +9,7 @@ import polars as pl
 
 from forewarn.errors import ForewarnError
 from forewarn.evaluation import Backtest, backtest
+from forewarn.evaluation.backtesting import DRAWN
 from forewarn.evaluation.scoring import FEWEST
 from forewarn.evaluation.trials import DEFAULT, PERCENT
 from forewarn.evaluation.verdict import ENOUGH, USEFUL_AUC, trusted_from
@@ -142,8 +143,8 @@ def trust(forecast: Forecast) -> Trust:
 def _tested(forecast: Forecast) -> Trust:
     too_few = Trust(
         "untested",
-        f"There are too few past students to test the list: it takes {FEWEST} who failed and {FEWEST} who "
-        "passed. Use it to choose whom to ask how things are going.",
+        f"There are too few past students to test the list: among those with work, it takes {FEWEST} who "
+        f"failed and {FEWEST} who passed. Use it to choose whom to ask how things are going.",
     )
     past = forecast.past_cohorts
     if sum(cohort.known.sum() for cohort in past[1:] or past) < 2 * FEWEST:
@@ -175,10 +176,11 @@ def _tested(forecast: Forecast) -> Trust:
     )
     groups = groups.select(list(RiskGroup.__dataclass_fields__))
     useful = trusted_from(overall.with_columns(method=pl.lit(DEFAULT))) is not None
+    unfair = "" if replayed.marks_compare else f" {DRAWN}"
     return Trust(
-        "good" if useful else "weak" if row["auc_high"] < USEFUL_AUC else "unclear",
+        "good" if useful else "weak" if row["auc_with_work_high"] < USEFUL_AUC else "unclear",
         _record(current, listed, row, OUTCOME_NAMES[forecast.outcome]),
-        method_note=f"{replayed.notes[0]} The forecast used only the work up to week {row['week']}.",
+        method_note=f"{replayed.notes[0]} The forecast used only the work up to week {row['week']}.{unfair}",
         sizes=_sizes(lists, current, size),
         weeks=tuple(
             WeekRecord(then, found["recall"], found["by_percent"], found["precision"], then == week)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from forewarn import irt
-from forewarn.arrays import FloatArray, IntArray, logit
+from forewarn.arrays import BoolArray, FloatArray, IntArray, logit
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.features import same_quizzes
 from forewarn.risk.telling import at_ceiling, trust
@@ -62,7 +62,7 @@ def compare(now: Cohort, past: Cohort) -> Comparison:
 
 
 def _own_questions(cohort: Cohort) -> IntArray:
-    return _questions(cohort, "ours").select("ours", theirs="ours").to_numpy().astype(np.int64)
+    return np.flatnonzero(_is_question(cohort))[:, None].repeat(2, axis=1)
 
 
 def _measured(now: Cohort, past: Cohort, pairs: pl.DataFrame, why: str) -> Comparison:
@@ -109,12 +109,17 @@ def _repeated(now: Cohort, past: Cohort) -> tuple[pl.DataFrame, str]:
 
 
 def _questions(cohort: Cohort, name: str) -> pl.DataFrame:
-    """The columns that are single questions. A quiz of one or two items holds totals."""
     attempts = pl.Series([quiz.attempt for quiz in cohort.matrix.quizzes]).gather(cohort.matrix.item_quiz)
     items = cohort.matrix.items.with_row_index(name).with_columns(attempt=attempts)
+    return items.filter(_is_question(cohort))
+
+
+def _is_question(cohort: Cohort) -> BoolArray:
+    """Per column, whether it is a single question. A quiz of one or two items holds totals."""
+    matrix, quiz = cohort.matrix, cohort.matrix.item_quiz
     # In a quiz with versions, one label may stand for several questions.
-    named = pl.col("question").is_not_null() | ~pl.Series(cohort.matrix.versioned[cohort.matrix.item_quiz])
-    return items.filter(named & (pl.len().over("quiz_index") >= _FEWEST_ITEMS))
+    named = matrix.items["question"].is_not_null().to_numpy() | ~matrix.versioned[quiz]
+    return np.asarray(named & (np.bincount(quiz)[quiz] >= _FEWEST_ITEMS))
 
 
 def _support(now: Cohort, past: Cohort, pairs: pl.DataFrame) -> float:

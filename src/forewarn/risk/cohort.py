@@ -25,6 +25,13 @@ class Replay:
     def __init__(self, term: Term) -> None:
         self.term = term
         self.matrix = Matrix.of(term)
+        # These follow the rows of the matrix, and are as in a `Cohort`.
+        ended, placement = (
+            term.roster.select("student").join(table, on="student", how="left", maintain_order="left")
+            for table in (term.outcomes, term.placement)
+        )
+        self.failed, self.marks = (~ended["passed"]).cast(pl.Float64).to_numpy(), ended["score"].to_numpy()
+        self.placement = placement.drop("student")
         # Held weakly, so that replaying every week needs the memory of one.
         self._cohorts: WeakValueDictionary[int, Cohort] = WeakValueDictionary()
         self._trends: list[tuple[pl.Series, int, PaperTrends]] = []
@@ -51,11 +58,8 @@ class Replay:
             called_off = (matrix.presence == Presence.ABSENT) & ~matrix.sat
             presence = np.where(called_off, Presence.NOT_ASKED, matrix.presence).astype(np.int8)
             matrix = replace(matrix, presence=presence)
-            ended = matrix.students.select("student").join(
-                self.term.outcomes, on="student", how="left", maintain_order="left"
-            )
-            failed = (~ended["passed"]).cast(pl.Float64).to_numpy()
-            cohort = self._cohorts[week] = Cohort(self, week, matrix, failed, ended["score"].to_numpy())
+            rows = self._rows(matrix)
+            cohort = self._cohorts[week] = Cohort(self, week, matrix, self.failed[rows], self.marks[rows])
         return cohort
 
     def pace(self, now: "Cohort") -> float:
@@ -121,7 +125,12 @@ class Replay:
 
     def rows_of(self, cohort: "Cohort") -> IntArray:
         """Each of the cohort's students' row in the whole term's matrix."""
-        return self.matrix.students["student"].search_sorted(cohort.matrix.students["student"]).to_numpy()
+        return self._rows(cohort.matrix)
+
+    def _rows(self, matrix: Matrix) -> IntArray:
+        if matrix.students.height == self.matrix.students.height:
+            return np.arange(matrix.students.height)
+        return self.matrix.students["student"].search_sorted(matrix.students["student"]).to_numpy()
 
     def trends(self, cohort: "Cohort") -> PaperTrends:
         """A later week's trends hold the earlier ones, as long as the class is the same."""
@@ -163,10 +172,7 @@ class Cohort:
     @property
     def placement(self) -> pl.DataFrame:
         """A column of marks per earlier test, and a row per row of `matrix`."""
-        students = self.matrix.students.select("student")
-        return students.join(self.term.placement, on="student", how="left", maintain_order="left").drop(
-            "student"
-        )
+        return self.derived(_placement)
 
     @property
     def trends(self) -> PaperTrends:
@@ -184,3 +190,8 @@ class Cohort:
         if compute not in self._derived:
             self._derived[compute] = compute(self)
         return cast("T", self._derived[compute])
+
+
+def _placement(cohort: Cohort) -> pl.DataFrame:
+    replay = cohort.replay
+    return replay.placement[replay.rows_of(cohort)] if replay.placement.width else pl.DataFrame()

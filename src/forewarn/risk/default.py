@@ -36,12 +36,13 @@ def estimate(now: Cohort, past: Sequence[Cohort], options: Options) -> Estimate:
     """Each student's chance of failing, with what moved it."""
     rate = options.expect_fail_rate or USUAL_FAIL_RATE
     comparisons = [compare(now, cohort) for cohort in past]
-    inputs = features(now, past)
+    worth = telling.worth(now, past)
+    inputs = features(now, past, worth)
     lessons = _lessons(past, inputs)
     if weights := question_weights(now, past, lessons, [found.repeats for found in comparisons]):
-        inputs = features(now, past, weights)
+        inputs = features(now, past, worth, weights)
         lessons = _lessons(past, inputs)
-    if (trust := telling.trust(now, past)) < 1:
+    if (trust := telling.trust(now, past, worth == 1)) < 1:
         inputs = replace(inputs, now=inputs.now * np.where(inputs.of(SCORES), trust, 1))
     # After the inputs comes an offset for each past term, and last this term's, of which nothing is known.
     rows = _with_offsets(inputs.now, len(past), len(past))
@@ -157,11 +158,12 @@ def _priors(
 def _prior(core: Sequence[float], inputs: Features, spreads: FloatArray) -> Belief:
     level = core[0] + core[1]
     mean = np.array([*core, *(column.share_of_level * level for column in inputs.columns[len(CORE) :])])
-    covariance, around = np.diag(spreads**2), (1, len(inputs.past) + 1)
+    prior, own = Belief(np.zeros(len(spreads)), np.diag(spreads**2)), slice(1, 1 + len(mean))
+    prior.mean[own] = mean
     for cause in (SCORES, MISSED):
-        together = np.pad(mean * inputs.of(cause), around)
-        covariance += _SCALE_SPREAD**2 * np.outer(together, together)
-    return Belief(np.pad(mean, around), covariance)
+        together = _SCALE_SPREAD * mean * inputs.of(cause)
+        prior.covariance[own, own] += np.outer(together, together)
+    return prior
 
 
 def _intercept(log_odds: FloatArray, damping: float, other: FloatArray | float, rate: float) -> float:
@@ -169,9 +171,10 @@ def _intercept(log_odds: FloatArray, damping: float, other: FloatArray | float, 
     intercept, spared = 0.0, logistic(-other)
     for _ in range(100):
         chance = logistic((log_odds + intercept) * damping)
-        step = (rate - np.mean(1 - spared * (1 - chance))) / np.mean(spared * chance * (1 - chance) * damping)
-        intercept += float(np.clip(step, -1, 1))
-        if abs(step) < 1e-5:
+        passes = spared * (1 - chance)
+        step = float((passes.sum() - (1 - rate) * len(passes)) / (passes @ chance * damping))
+        intercept += min(max(step, -1), 1)
+        if abs(step) < 1e-3:
             break
     return intercept
 

@@ -69,9 +69,16 @@ def reweighted(cohort: Cohort, weights: FloatArray) -> Evidence:
     """The evidence, with each item's marks counting that many times in its quiz."""
     seen, matrix = cohort.derived(evidence), cohort.matrix
     standings, worth = seen.standing.copy(order="F"), matrix.items["max_score"].to_numpy() * weights
-    for quiz in np.unique(matrix.item_quiz[weights != 1]):
-        standings[:, quiz] = standing(_share(matrix, quiz, worth, centred=True), seen.taken[:, quiz])
+    for quiz in np.unique(matrix.item_quiz[weights != 1]).tolist():
+        share = _mean(*cohort.derived(centred_marks)[quiz], worth[matrix.columns(quiz)])
+        standings[:, quiz] = standing(share, seen.taken[:, quiz])
     return replace(seen, standing=standings)
+
+
+def centred_marks(cohort: Cohort) -> dict[int, tuple[FloatArray, BoolArray]]:
+    """For each quiz whose questions were not drawn, its item marks less the class's, and which are there."""
+    fixed = np.flatnonzero(~cohort.matrix.drawn).tolist()
+    return {quiz: _item_marks(cohort.matrix, quiz, centred=True) for quiz in fixed}
 
 
 def _takers_by_version(matrix: Matrix, quiz: int, took: BoolArray) -> list[BoolArray]:
@@ -124,23 +131,26 @@ def quiz_marks(cohort: Cohort) -> FloatArray:
     return np.transpose([_share(matrix, quiz, worth, centred=False) for quiz in range(len(matrix.quizzes))])
 
 
-def item_marks(matrix: Matrix, quiz: int, *, centred: bool) -> FloatArray:
-    """Students x one quiz's items: the share of each item's marks, or that less the class's; NaN for none."""
+def _item_marks(matrix: Matrix, quiz: int, *, centred: bool) -> tuple[FloatArray, BoolArray]:
+    """Students x one quiz's items: each share of the marks, or that less the class's, and which are there."""
     columns = matrix.columns(quiz)
     block = matrix.scores[:, columns].astype(np.float64)
     # An item left out of a quiz that was handed in earns nothing.
     block[(matrix.cells[:, columns] == Presence.ABSENT) & (matrix.presence[:, [quiz]] == Presence.TAKEN)] = 0
+    marked = ~np.isnan(block)
+    block[~marked] = 0
     if centred:
-        marked = ~np.isnan(block)
-        block -= np.where(marked, block, 0).sum(axis=0) / np.maximum(marked.sum(axis=0), 1)
-    return block
+        block -= marked * (block.sum(axis=0) / np.maximum(marked.sum(axis=0), 1))
+    return block, marked
 
 
 def _share(matrix: Matrix, quiz: int, worth: FloatArray, *, centred: bool) -> FloatArray:
-    block, worth = item_marks(matrix, quiz, centred=centred), worth[matrix.columns(quiz)]
-    marked = ~np.isnan(block)
+    return _mean(*_item_marks(matrix, quiz, centred=centred), worth[matrix.columns(quiz)])
+
+
+def _mean(block: FloatArray, marked: BoolArray, worth: FloatArray) -> FloatArray:
     possible = marked @ worth
-    return np.asarray(np.where(marked, block, 0) @ worth / np.where(possible > 0, possible, np.nan))
+    return np.asarray(block @ worth / np.where(possible > 0, possible, np.nan))
 
 
 def _share_not_handed_in(marks: FloatArray, items: int) -> float:

@@ -54,14 +54,23 @@ class Features:
         return np.array([float(column.cause in causes) for column in self.columns])
 
 
-def features(now: Cohort, past: Sequence[Cohort], weights: Sequence[FloatArray] | None = None) -> Features:
+def features(
+    now: Cohort,
+    past: Sequence[Cohort],
+    worth: FloatArray | None = None,
+    weights: Sequence[FloatArray] | None = None,
+) -> Features:
     """Lay out the evidence. A past term has zeros for any quiz or test that it does not share with `now`.
 
-    `weights` are those of the single questions, for `now` and then for each of `past`.
+    `worth` is how much of a quiz each of `now`'s counts as. `weights` are those of the single questions,
+    for `now` and then for each of `past`.
     """
     if [cohort.matrix for cohort in past] == [now.matrix]:
         # A class that is its own past has the same rows in every cross-validation fold.
-        alone = features(now, [], weights[:1]) if weights else now.derived(_alone)
+        alone = now.derived(_alone)
+        if weights:
+            seen = reweighted(now, weights[0])
+            alone = replace(alone, now=_rows(now, seen, now, _habit([seen])))
         return replace(alone, past=(alone.now,))
     own = now.derived(evidence)
     quizzes = len(now.matrix.quizzes)
@@ -77,8 +86,12 @@ def features(now: Cohort, past: Sequence[Cohort], weights: Sequence[FloatArray] 
     )
     classes = (now, *past)
     habit = _habit([cohort.derived(evidence) for cohort in classes])
-    seen = map(reweighted, classes, weights) if weights else (each.derived(evidence) for each in classes)
-    rows = [_rows(cohort, work, now, habit) for cohort, work in zip(classes, seen, strict=True)]
+    work = (
+        list(map(reweighted, classes, weights)) if weights else [each.derived(evidence) for each in classes]
+    )
+    if worth is not None:
+        work[0] = replace(work[0], taken=work[0].taken * worth)
+    rows = [_rows(cohort, seen, now, habit) for cohort, seen in zip(classes, work, strict=True)]
     return Features(columns, rows[0], tuple(rows[1:]), _limits(now, columns, habit))
 
 

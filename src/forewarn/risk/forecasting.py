@@ -18,6 +18,9 @@ from forewarn.risk.neighbours import NEIGHBOURS, THRESHOLD
 from forewarn.risk.result import Forecast
 from forewarn.words import count, listing
 
+# The default list is said to be as long as the expected failures if it is within this share of them.
+_NEARLY = 0.2
+
 
 def forecast(
     term: TermLike,
@@ -89,7 +92,7 @@ def forecast(
         *(history.describe(cohort, past=True) for cohort in lessons),
         *found.notes,
         *history.reading_notes([current, *earlier]),
-        *_tie_note(now, found.risk, flagged),
+        *_tie_note(now, found.risk, flagged, rule),
     )
     outcome = (earlier or [current])[0].settings.outcome
     return Forecast(
@@ -97,7 +100,7 @@ def forecast(
         method,
         rule,
         outcome,
-        (*found.warnings, *no_shows.questions(earlier)),
+        (*found.warnings, *no_shows.questions(replays, history.each_of(past))),
         notes,
         found.class_shift,
         now,
@@ -158,9 +161,17 @@ def _week_before(
     return pl.DataFrame(schema={"student": pl.String, "risk_before": pl.Float64, "was_flagged": pl.Boolean})
 
 
-def _tie_note(now: Cohort, risk: FloatArray, flagged: BoolArray) -> list[str]:
-    """Say where `top` had to part students of the same risk."""
-    passed_over = ~flagged & ~now.derived(reasons.no_work)
+def _tie_note(now: Cohort, risk: FloatArray, flagged: BoolArray, rule: Rule) -> list[str]:
+    """Say where `top` had to part students of the same risk, or where a tie set the default list's length."""
+    working = ~now.derived(reasons.no_work)
+    passed_over, expected, listed = working & ~flagged, round(risk[working].sum()), int(flagged.sum())
+    if rule == Rule() and abs(listed - expected) > max(_NEARLY * expected, 2):
+        edge = risk[passed_over].max() if listed < expected else risk[flagged].min()
+        alike = np.count_nonzero(risk[working] == edge)
+        return [
+            f"The list holds {listed:,} where about {expected:,} are expected to fail, because "
+            f"{alike:,} students share one risk and nothing tells them apart."
+        ]
     tied = np.count_nonzero(risk[passed_over] == risk[flagged].min()) if flagged.any() else 0
     if not tied:
         return []

@@ -12,12 +12,16 @@ from forewarn.term import Term
 from forewarn.words import count, listing
 
 
-def read_finished(sources: TermLike | Sequence[TermLike] | None) -> list[Term]:
-    """One finished term, several or none."""
+def each_of(sources: TermLike | Sequence[TermLike] | None) -> Sequence[TermLike]:
+    """One term, several or none."""
     if sources is None:
         return []
-    several = sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
-    return [as_term(source, finished=True) for source in several]
+    return sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
+
+
+def read_finished(sources: TermLike | Sequence[TermLike] | None) -> list[Term]:
+    """The terms are read as finished ones, whose exam must be clear."""
+    return [as_term(source, finished=True) for source in each_of(sources)]
 
 
 def finished(terms: Sequence[Term]) -> list[Replay]:

@@ -5,6 +5,7 @@ Each part is a logistic regression with a Gaussian belief about its weights, whi
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,7 +18,8 @@ LOGISTIC_SD = 1.75
 UNEXPLAINED = 0.8
 # Marks speak of failing only roughly: this much doubt is added to the overall scale, and to the intercept.
 _SCALE_SLACK, _INTERCEPT_SLACK = 0.2, 0.3
-_MOST_STEPS, _SETTLED = 60, 1e-4
+# Steps shrink so fast that after one of this size the weights are right to several more figures.
+_MOST_STEPS, _SETTLED = 60, 3e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,21 @@ class Lesson:
     pass_mark: float | None
     sitters_only: bool = False
 
+    @cached_property
+    def shortfalls(self) -> tuple[FloatArray, FloatArray] | None:
+        """The rows of those with a mark, and how far each mark is on the failing side of the pass mark."""
+        if self.marks is None:
+            return None
+        sat = ~np.isnan(self.marks)
+        marks, failed = self.marks[sat], self.failed[sat]
+        if len(marks) < 5 or np.ptp(marks) == 0:
+            return None
+        # On some scales the best grade is 1 and a fail is 5.
+        sign = -1 if 0 < failed.mean() < 1 and marks[failed == 1].mean() > marks[failed == 0].mean() else 1
+        cut = np.quantile(sign * marks, failed.mean()) if self.pass_mark is None else sign * self.pass_mark
+        short = cut - sign * marks
+        return self.rows[sat], np.clip(short, short.mean() - 3 * short.std(), short.mean() + 3 * short.std())
+
 
 def either(sitting: FloatArray, no_show: FloatArray) -> FloatArray:
     """The risk of failing in one way or the other, from the log odds of each."""
@@ -84,38 +101,24 @@ def regress(rows: FloatArray, failed: FloatArray, prior: Belief, limits: Limits 
 
 def _learn_marks(prior: Belief, lessons: Sequence[Lesson]) -> Belief:
     """Linear regression of the marks short of a pass, in units that make them log odds of failing."""
-    terms = [term for lesson in lessons if (term := shortfalls(lesson))]
+    terms = [term for lesson in lessons if (term := lesson.shortfalls)]
     if not terms:
         return prior
     precision = np.linalg.inv(prior.covariance)
     covariance = np.linalg.inv(precision + sum(rows.T @ rows for rows, _ in terms) / LOGISTIC_SD**2)
-    noise = [UNEXPLAINED * short.std() for _, short in terms]
+    spreads = np.array([short.std() for _, short in terms])
+    noise, moments = UNEXPLAINED * spreads, np.array([rows.T @ short for rows, short in terms])
     for _ in range(4):
-        pull = sum(rows.T @ short / sd for (rows, short), sd in zip(terms, noise, strict=True)) / LOGISTIC_SD
-        weights = covariance @ (pull + precision @ prior.mean)
-        noise = [
-            max((short - rows @ weights * sd / LOGISTIC_SD).std(), 0.1 * short.std())
+        weights = covariance @ (1 / noise @ moments / LOGISTIC_SD + precision @ prior.mean)
+        left = [
+            (short - rows @ weights * sd / LOGISTIC_SD).std()
             for (rows, short), sd in zip(terms, noise, strict=True)
         ]
+        noise = np.maximum(left, 0.1 * spreads)
     slopes = np.concatenate([[0], weights[1:]])
     covariance += _SCALE_SLACK**2 * np.outer(slopes, slopes)
     covariance[0, 0] += _INTERCEPT_SLACK**2
     return Belief(weights, covariance)
-
-
-def shortfalls(lesson: Lesson) -> tuple[FloatArray, FloatArray] | None:
-    """The rows of those with a mark, and how far each mark is on the failing side of the pass mark."""
-    if lesson.marks is None:
-        return None
-    sat = ~np.isnan(lesson.marks)
-    marks, failed = lesson.marks[sat], lesson.failed[sat]
-    if len(marks) < 5 or np.ptp(marks) == 0:
-        return None
-    # On some scales the best grade is 1 and a fail is 5.
-    sign = -1 if 0 < failed.mean() < 1 and marks[failed == 1].mean() > marks[failed == 0].mean() else 1
-    cut = np.quantile(sign * marks, failed.mean()) if lesson.pass_mark is None else sign * lesson.pass_mark
-    short = cut - sign * marks
-    return lesson.rows[sat], np.clip(short, short.mean() - 3 * short.std(), short.mean() + 3 * short.std())
 
 
 def _learn_outcomes(

@@ -3,18 +3,20 @@
 Learning only from those with a result would then teach that vanishing is harmless.
 """
 
+import os
 from collections.abc import Sequence
 
 import numpy as np
 
 from forewarn.arrays import BoolArray
 from forewarn.matrix import absentees_without_result
-from forewarn.risk.cohort import Cohort
+from forewarn.readers import TermLike
+from forewarn.readers.questions import save_command
+from forewarn.risk.cohort import Cohort, Replay
 from forewarn.risk.features import MISSED, Features
 from forewarn.risk.limits import Limits
 from forewarn.risk.model import Belief, regress
 from forewarn.risk.unevenness import VAGUE_SPREAD
-from forewarn.term import Term
 from forewarn.words import count
 
 # The results leave no-shows out where they lack this share of the failures among students who stopped
@@ -26,18 +28,17 @@ _SCALE_SPREAD, _FIXED = 0.4, 1e-3
 
 def unlisted(cohort: Cohort) -> BoolArray | None:
     """Who seems to have stayed away, where the results leave such students out, and otherwise None."""
-    students, outcomes = cohort.matrix.students.select("student"), cohort.term.outcomes
+    replay, rows = cohort.replay, cohort.replay.rows_of(cohort)
     # The term's own outcomes are read, since a cross-validation fold hides others at random.
-    ended = students.join(outcomes, on="student", how="left", maintain_order="left")
-    unknown, failed = ended["passed"].is_null().to_numpy(), (~ended["passed"]).fill_null(False).to_numpy()
+    unknown, failed = np.isnan(replay.failed[rows]), replay.failed[rows] == 1
     if not unknown.any():
         return None
-    stopped = cohort.replay.matrix.stopped[cohort.replay.rows_of(cohort)]
+    stopped = replay.matrix.stopped[rows]
     lacking = np.count_nonzero(unknown & stopped)
     by_chance = stopped.sum() * unknown[~stopped].sum() / max((~stopped).sum(), 1)
     if lacking <= max(_LACKING * np.count_nonzero((unknown | failed) & stopped), _MORE_OFTEN * by_chance):
         return None
-    unmarked = ended["score"].is_null().to_numpy()
+    unmarked = np.isnan(replay.marks[rows])
     return np.asarray(unknown & stopped | failed & (stopped if unmarked.all() else unmarked))
 
 
@@ -70,13 +71,23 @@ def allowing_for_unlisted(no_show: Belief, past: Sequence[Cohort], inputs: Featu
     return Belief(mean, no_show.covariance)
 
 
-def questions(terms: Sequence[Term]) -> tuple[str, ...]:
-    """Ask about each finished term in which most of the students with no result had stopped coming."""
+def questions(replays: Sequence[Replay], sources: Sequence[TermLike]) -> tuple[str, ...]:
+    """Ask about each finished term in which most of the students with no result had stopped coming.
+
+    The first line suits any reader. The rest tells whoever gave the `sources` how to answer.
+    """
     return tuple(
-        f"{term.name} has no result for {count(missing, 'student')}, "
+        f"{replay.term.name} has no result for {count(missing, 'student')}, "
         f"{'who' if missing == 1 else 'most of whom'} had stopped coming. Did they stay away from the exam? "
-        'If so, add no_result = "stayed away" to its term.toml, and if not, no_result = "unknown". '
-        "Until then, the chance of staying away rests on built-in weights."
-        for term in terms
-        if (missing := absentees_without_result(term))
+        "Until that is answered, the chance of staying away rests on built-in weights.\n"
+        f"{_how_to_answer(source)}"
+        for replay, source in zip(replays, sources, strict=True)
+        if (missing := absentees_without_result(replay.term, replay.matrix))
     )
+
+
+def _how_to_answer(source: TermLike) -> str:
+    if isinstance(source, str | os.PathLike):
+        command = save_command(os.fspath(source))
+        return f"If they did, run this. If not, leave out --save to see how to answer no.\n    {command}"
+    return 'Give that term the setting no_result = "stayed away" if they did, and "unknown" if not.'

@@ -11,7 +11,7 @@ import numpy as np
 
 from forewarn.arrays import BoolArray, FloatArray, IntArray
 from forewarn.risk.cohort import Cohort
-from forewarn.risk.evidence import evidence, item_marks
+from forewarn.risk.evidence import centred_marks, evidence
 from forewarn.risk.model import Lesson
 from forewarn.risk.unevenness import VAGUE_SPREAD, linear
 
@@ -33,7 +33,7 @@ def question_weights(
     Each of `repeats` has a row per question that is in both classes: its column in `now` and in that one.
     """
     repeats = [
-        pairs[_is_fixed(now)[pairs[:, 0]] & _is_fixed(cohort)[pairs[:, 1]]]
+        pairs[now.derived(_is_fixed)[pairs[:, 0]] & cohort.derived(_is_fixed)[pairs[:, 1]]]
         for cohort, pairs in zip(past, repeats, strict=True)
     ]
     asked = np.unique(np.concatenate([np.empty(0, dtype=np.int64), *(pairs[:, 0] for pairs in repeats)]))
@@ -41,11 +41,10 @@ def question_weights(
         return None
     terms = []
     for cohort, lesson, pairs in zip(past, lessons, repeats, strict=True):
-        answers = np.zeros((len(lesson.rows), len(asked)))
-        answers[:, np.searchsorted(asked, pairs[:, 0])] = cohort.derived(_answers)[cohort.known][
-            :, pairs[:, 1]
-        ]
-        terms.append(linear(replace(lesson, rows=np.hstack([answers, lesson.rows]))))
+        rows = np.zeros((len(lesson.rows), len(asked) + lesson.rows.shape[1]), order="F")
+        rows[:, np.searchsorted(asked, pairs[:, 0])] = cohort.derived(_answers)[cohort.known][:, pairs[:, 1]]
+        rows[:, len(asked) :] = lesson.rows
+        terms.append(linear(replace(lesson, rows=rows)))
     departures = _departures(terms, len(asked))
     if departures.std() < _NEGLIGIBLE:
         return None
@@ -66,10 +65,9 @@ def _answers(cohort: Cohort) -> FloatArray:
     """Students x items: what each answer adds to its quiz's share of the marks, less the class's mean."""
     matrix, taken = cohort.matrix, cohort.derived(evidence).taken
     answers, worth = np.zeros(matrix.scores.shape, dtype=np.float32), matrix.items["max_score"].to_numpy()
-    for quiz in range(len(matrix.quizzes)):
+    for quiz, (marks, _) in cohort.derived(centred_marks).items():
         columns = matrix.columns(quiz)
-        marks = np.nan_to_num(item_marks(matrix, quiz, centred=True))
-        answers[:, columns] = marks * taken[:, [quiz]] * worth[columns] / worth[columns].sum()
+        answers[:, columns] = marks * taken[:, [quiz]] * (worth[columns] / worth[columns].sum())
     return answers
 
 

@@ -24,7 +24,8 @@ def standing(scores: FloatArray, weights: FloatArray) -> FloatArray:
     rows = rows[np.argsort(scores[rows])]
     values, weight = scores[rows], weights[rows]
     # Equal marks can differ in their last bits, as sums of different items.
-    group = np.cumsum(np.diff(values, prepend=values[:1]) > 1e-6)
+    group = np.zeros(len(rows), dtype=np.intp)
+    np.cumsum(values[1:] - values[:-1] > 1e-6, out=group[1:])
     if not group.any():
         return result
     sizes = np.bincount(group, weights=weight) / weight.sum()
@@ -36,7 +37,8 @@ def standing(scores: FloatArray, weights: FloatArray) -> FloatArray:
     )
     # The variance of a normal ability that is left when only its group is known.
     edges = np.interp(sizes.cumsum()[:-1], _NORMAL_SHARES, _NORMAL_SCORES)
-    seen = np.sum(np.diff(np.exp(-(edges**2) / 2), prepend=0, append=0) ** 2 / sizes) / (2 * np.pi)
+    density = np.concatenate([[0], np.exp(-(edges**2) / 2), [0]])
+    seen = (density[1:] - density[:-1]) ** 2 @ (1 / sizes) / (2 * np.pi)
     result[rows] = ((blend - sizes @ blend) * np.sqrt(min(seen, 1)))[group]
     return result
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from forewarn.arrays import BoolArray, FloatArray
-from forewarn.risk.model import LOGISTIC_SD, UNEXPLAINED, Lesson, shortfalls
+from forewarn.risk.model import LOGISTIC_SD, UNEXPLAINED, Lesson
 
 _FACTORS = np.array([0.5, 1.0, 2.0, 4.0])
 _CHANCES = np.array([0.25, 0.5, 0.15, 0.1])
@@ -34,7 +34,7 @@ def unevenness(lessons: Sequence[Lesson], per_quiz: BoolArray, spread: float) ->
 
 def linear(lesson: Lesson) -> tuple[FloatArray, FloatArray, float]:
     """Rows, a target in log odds of failing, and its noise variance."""
-    if marked := shortfalls(lesson):
+    if marked := lesson.shortfalls:
         rows, short = marked
         return rows, short * LOGISTIC_SD / (UNEXPLAINED * short.std()), LOGISTIC_SD**2
     rate = (float(lesson.failed.sum()) + 1) / (len(lesson.failed) + 2)

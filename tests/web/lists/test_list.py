@@ -12,6 +12,7 @@ import pytest
 from django.conf import settings
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 from polars.testing import assert_frame_equal
 
 import forewarn
@@ -194,6 +195,27 @@ def test_a_finished_term_with_no_results_is_left_out_and_named(desk, cli, tmp_pa
     desk.term = start_term(desk.term.course, "Next", date(2099, 1, 1), finish_previous=True)
     assert "Autumn has no exam results" in words(desk.keep({"marks.csv": sheet(steady(2))}))
     assert_frame_equal(desk.table().select(COLUMNS), from_the_command_line(desk, cli, tmp_path))
+
+
+def test_results_that_list_only_sitters_are_asked_about_from_the_list(desk):
+    desk.keep({"marks.csv": sheet(steady(3, size=30))})
+    marks = steady(6) | {f"s-{n:04}": [5, 4, "", "", "", ""] for n in (21, 22, 23)}
+    preview = desk.drop({"marks.csv": sheet(marks), "outcomes.csv": results([1, 2, 3])}, past="Winter")
+    assert "Did they stay away" in words(preview)
+    assert "Did they stay away" not in words(desk.answer(preview, keep=""))
+
+    # Terms that 0.1.0 stored were never asked.
+    winter = desk.term.course.terms.get(name="Winter")
+    winter.uploads.update(answers={})
+    analysis.forget()
+    desk.term.course.results.all().delete()
+    page = words(desk.get("front"))
+    assert "Did they stay away from the exam?" in page
+    assert "Answer for Winter" in page
+    assert "no_result" not in page
+    asked = desk.browser.post(reverse("uploads", args=[winter.pk]), {"settle": ""}, follow=True)
+    desk.answer(asked, keep="")
+    assert "Did they stay away" not in words(desk.get("front"))
 
 
 def test_students_with_no_work_are_counted_and_written_to_apart(desk):

@@ -84,12 +84,13 @@ def command(
 
 def _print_weeks(result: "Backtest") -> None:
     lists = result.overall.filter(method="default").select("week", "students", "failed", "no_work", "flagged")
+    auc = "AUC of default, with work"
     if not lists["no_work"].sum():
-        lists = lists.drop("no_work")
+        lists, auc = lists.drop("no_work"), "AUC of default"
     methods = result.overall.partition_by("method")
     caught = [rows["caught"].round().cast(int).alias(rows["method"][0]) for rows in methods]
     show.say("Failures caught by each method, with lists of the same size:", "")
-    show.table(lists.with_columns(*caught, methods[0]["auc"].alias("AUC of default")), most=lists.height)
+    show.table(lists.with_columns(*caught, methods[0]["auc_with_work"].alias(auc)), most=lists.height)
     show.say("")
 
 

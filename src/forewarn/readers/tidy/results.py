@@ -134,7 +134,7 @@ def count_outcomes(term: Term, results: Results, log: Log) -> OutcomeCounts | No
     counts = OutcomeCounts(term.settings.outcome, *(*known, term.roster.height - sum(known)))
     if counts.unknown:
         log.note("outcome_unknown", number=counts.unknown)
-    if log.config.exam_blanks is None and (absentees := absentees_without_result(term)):
+    if absentees := absentees_without_result(term):
         options = {"yes": {"no_result": "stayed away"}, "no": {"no_result": "unknown"}}
         if not log.has_asked("exam_blanks"):
             log.ask(

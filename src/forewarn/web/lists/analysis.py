@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from forewarn.errors import ForewarnError
+from forewarn.matrix import absentees_without_result
 from forewarn.report import build_report
 from forewarn.report.trust import Trust, trust
 from forewarn.risk import Forecast, forecast
@@ -49,12 +50,16 @@ def this_week(term: CourseTerm) -> Week:
         for key in (ids[student] for student in found.table.filter("flagged")["student"])
     }
     report = issued.compared(build_report(found, tested=False), ids, lists)
-    without_results = {
-        each.pk: each.name for each, marks in history_of(term).items() if not marks.has_outcomes
-    }
+    history = history_of(term).items()
     is_over = Plan.of(term).finished or 2 * len(passed) > found.table.height
     return Week(
-        report, ids=ids, earlier=earlier, passed=passed, is_over=is_over, without_results=without_results
+        report,
+        ids=ids,
+        earlier=earlier,
+        passed=passed,
+        is_over=is_over,
+        without_results={each.pk: each.name for each, marks in history if not marks.has_outcomes},
+        unanswered={each.pk: each.name for each, marks in history if absentees_without_result(marks)},
     )
 
 

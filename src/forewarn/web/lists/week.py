@@ -20,6 +20,7 @@ class Week:
     passed: the known exam results, keyed like an issued list.
     is_over: whether the term is finished or most results are known, so that nobody can be warned any more.
     without_results: the names, by key, of finished terms that cannot be learned from yet.
+    unanswered: likewise, those whose results may leave out the students who stayed away.
     """
 
     report: Report | None = None
@@ -30,6 +31,7 @@ class Week:
     passed: Mapping[str, bool] = field(default_factory=dict)
     is_over: bool = False
     without_results: Mapping[int, str] = field(default_factory=dict)
+    unanswered: Mapping[int, str] = field(default_factory=dict)
 
     @property
     def number(self) -> int | None:
