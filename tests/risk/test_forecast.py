@@ -143,8 +143,8 @@ def test_random_draws_are_compared_by_ability_and_show_no_percent():
     [
         ({"question_ids": True}, None, "their ids match"),
         ({}, None, "the same ones are easy and hard"),
-        ({}, True, "term.toml says so"),
-        ({}, False, "term.toml says that the questions are new"),
+        ({}, True, "the settings say so"),
+        ({}, False, "the settings say that the questions are new"),
         ({"totals": True}, True, "quiz totals cannot tell"),
     ],
 )

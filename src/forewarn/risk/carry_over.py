@@ -85,7 +85,7 @@ def _repeated(now: Cohort, past: Cohort) -> tuple[pl.DataFrame, str]:
     if ours.is_empty() or theirs.is_empty():
         return pl.DataFrame(), "quiz totals cannot tell a weaker class from harder questions"
     if stated is False:
-        return pl.DataFrame(), "term.toml says that the questions are new"
+        return pl.DataFrame(), "the settings say that the questions are new"
     if set(ours["attempt"]).isdisjoint(theirs["attempt"]):
         return pl.DataFrame(), "the two terms count different attempts, so their marks do not compare"
     if not stated and ours["question"].is_not_null().any() and theirs["question"].is_not_null().any():
@@ -99,7 +99,7 @@ def _repeated(now: Cohort, past: Cohort) -> tuple[pl.DataFrame, str]:
     if stated:
         return pairs.sort(
             "ours"
-        ), "no quizzes and item labels match" if pairs.is_empty() else "term.toml says so"
+        ), "no quizzes and item labels match" if pairs.is_empty() else "the settings say so"
     quiz_pairs = pairs.sort("ours").partition_by("quiz_index")
     support = [_support(now, past, quiz) for quiz in quiz_pairs]
     if sum(support) < np.log(_CONVINCING):

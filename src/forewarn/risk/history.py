@@ -51,7 +51,7 @@ def finished(terms: Sequence[Term]) -> list[Replay]:
             raise ForewarnError(
                 f"{terms[0].name} records who failed the {terms[0].settings.outcome}, "
                 f"and {term.name} who failed the {term.settings.outcome}.\n"
-                "Use terms of one kind, or correct `outcome` in term.toml."
+                "Use terms of one kind, or correct `outcome` in their settings."
             )
         replays.append(replay)
     return replays
