@@ -17,12 +17,13 @@ _NAMES = {
     CLASS: "attempt answer start proceed",
     ANY_STAFF: "courses landing account invited",
     ANY_INSTRUCTOR: "colleague",
-    COURSE_STAFF: "course students codes slips tests test live register results export",
+    COURSE_STAFF: "course students codes slips tests test live register results export marks marks-download",
     THEIR_STAFF: "student script extra-time",
     INSTRUCTOR: """
         rename-course delete-course
         staff member withdraw bank import unit new-question question key term-settings
         upload-roster new-student merge new-test edit-test test-questions delete-test release
+        timetable rename-section
     """,
 }
 EXPECTED = {name: who for who, names in _NAMES.items() for name in names.split()}

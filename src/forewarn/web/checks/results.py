@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from django.db.models import Count, Exists, Max, OuterRef, Sum
+from django.db.models import Count, Exists, Max, OuterRef, QuerySet, Sum
 from django.utils import timezone
 
 from forewarn.web.bank.models import Unit, Wording
@@ -54,6 +54,12 @@ def data_version(*terms: CourseTerm) -> Version:
     return Version(staff, students)
 
 
+def begun(term: CourseTerm) -> QuerySet[CheckTest]:
+    """Give the tests that a section has been let in to, or that someone has started."""
+    sittings, attempts = (model.objects.filter(test=OuterRef("pk")) for model in (Sitting, Attempt))
+    return term.tests.filter(Exists(sittings) | Exists(attempts))
+
+
 def check_term(term: CourseTerm, sections: Sequence[str] | None = None) -> "Term":
     """Build a `Term` of the roster and check tests, for all sections or some. It is for background jobs."""
     import polars as pl
@@ -62,10 +68,7 @@ def check_term(term: CourseTerm, sections: Sequence[str] | None = None) -> "Term
 
     enrolled = term.students.all() if sections is None else term.students.filter(section__in=sections)
     students = list(enrolled)
-    begun = Exists(Sitting.objects.filter(test=OuterRef("pk"))) | Exists(
-        Attempt.objects.filter(test=OuterRef("pk"))
-    )
-    attendance = Attendance(term.tests.filter(begun).select_related("unit"))
+    attendance = Attendance(begun(term).select_related("unit"))
     columns = dict.fromkeys(["student", "quiz", "item", "question", "status"], pl.String)
     schema = pl.Schema({**columns, "week": pl.Int32, "score": pl.Float64})
     others = dict.fromkeys(sorted({name for s in students for name in s.other_columns}), pl.String)

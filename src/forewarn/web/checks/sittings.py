@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from forewarn.errors import ForewarnError
@@ -16,6 +17,8 @@ from forewarn.web.site.database import writing
 from forewarn.words import count
 
 REOPENED_FOR = timedelta(days=7)
+# This holds for a sitting at which someone was due who has started the test.
+USED = Exists(Due.objects.filter(sitting=OuterRef("pk"), student__attempts__test=OuterRef("test")))
 
 
 @contextmanager
@@ -77,16 +80,10 @@ def close(test: CheckTest, sections: Collection[str]) -> None:
         test.due.filter(sitting__section__in=sections, closes__gt=now).update(closes=now)
 
 
-def used(test: CheckTest) -> set[str]:
-    """Give the sections of the sittings at which someone was due who has started the test."""
-    started = Due.objects.filter(test=test, student__attempts__test=test)
-    return set(started.values_list("sitting__section", flat=True).distinct())
-
-
 def cancel(test: CheckTest, sections: Collection[str]) -> None:
     """Undo an opening that nobody used, so that the section is not counted absent."""
     with changing(test):
-        if used(test) & set(sections):
+        if test.sittings.filter(USED, section__in=sections).exists():
             raise ForewarnError("Someone in that section has started, so the sitting cannot be undone.")
         test.sittings.filter(section__in=sections).delete()
 

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from forewarn.web.checks.views import sitting, student, tests
+from forewarn.web.checks.views import marks, sitting, student, tests, timetable
 
 students = [
     path("", student.home, name="home"),
@@ -14,6 +14,9 @@ term = [
     path("export/", tests.export, name="export"),
     path("students/<int:student_id>/extra-time/", sitting.extra_time, name="extra-time"),
     path("tests/", tests.index, name="tests"),
+    path("tests/marks/", marks.table, name="marks"),
+    path("tests/marks/download/", marks.spreadsheet, name="marks-download"),
+    path("tests/timetable/", timetable.edit, name="timetable"),
     path("tests/new/", tests.edit, name="new-test"),
     path("tests/<int:test_id>/", sitting.run, name="test"),
     path("tests/<int:test_id>/live/", sitting.live, name="live"),

@@ -116,6 +116,24 @@ class StudentForm(ChangesForm):
     left_week = forms.IntegerField(label="Gone from week", min_value=0, max_value=MAX_WEEKS, required=False)
 
 
+class RenameSectionForm(forms.Form):
+    section = forms.ChoiceField()
+    name = forms.CharField(label="New name", max_length=200)
+
+    def __init__(self, term: CourseTerm, data: Any = None) -> None:
+        super().__init__(data)
+        self.sections = term.sections()
+        self.fields["section"].choices = section_choices(self.sections)  # type: ignore[attr-defined]
+
+    def clean_section(self) -> str:
+        return str(self.cleaned_data["section"][1:])
+
+    def clean_name(self) -> str:
+        if self.cleaned_data["name"] in self.sections:
+            raise forms.ValidationError("The term already has a section with that name.")
+        return str(self.cleaned_data["name"])
+
+
 class NewStudentForm(StudentForm):
     student = forms.CharField(label="Student id", max_length=200)
     field_order = ["student"]

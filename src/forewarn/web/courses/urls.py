@@ -13,6 +13,7 @@ term = [
     path("settings/", courses.term_settings, name="term-settings"),
     path("students/", roster.index, name="students"),
     path("students/new/", roster.add, name="new-student"),
+    path("students/rename-section/", roster.rename_section, name="rename-section"),
     path("students/codes/", roster.issue, name="codes"),
     path("students/codes/<slug:batch>/", roster.slips, name="slips"),
     path("students/<int:student_id>/", roster.student, name="student"),

@@ -6,7 +6,11 @@ from django.utils.module_loading import import_string
 
 HOOKS = {
     # (): runs in each background worker about once a minute. It should only queue jobs, or be as quick.
-    "every_minute": ["lists.updates.every_minute", "uploads.expiry.discard_abandoned"],
+    "every_minute": [
+        "checks.timetable.every_minute",
+        "lists.updates.every_minute",
+        "uploads.expiry.discard_abandoned",
+    ],
     # (previous term, new term): copies what the new term starts with.
     "copy_term": ["checks.sittings.copy_tests"],
     # (term, {old name: new name} of renamed sections): runs in the transaction that changed its students.

@@ -16,7 +16,9 @@ from forewarn.web.checks.attendance import Attendance, Standing
 from forewarn.web.checks.forms import ExtraTimeForm, OpenForm
 from forewarn.web.checks.models import Answer, CheckTest, running
 from forewarn.web.checks.review import reviews
+from forewarn.web.checks.timetable import schedule_of
 from forewarn.web.checks.views.tests import test_of
+from forewarn.web.checks.views.timetable import coming
 from forewarn.web.courses.access import TermScope, searched, term_view
 from forewarn.web.site.pages import link, page_of, reporting
 from forewarn.words import natural_key
@@ -27,20 +29,25 @@ def run(request: HttpRequest, scope: TermScope, test_id: int) -> HttpResponse:
     """Open and close sittings. It shows no name and no key, so it can be put on the screen."""
     test = test_of(scope, test_id)
     sections = [section for section in scope.term.sections() if scope.sees(section)]
-    form = OpenForm(sections, request.POST if "open" in request.POST else None)
+    form = OpenForm(test, sections, request.POST if "open" in request.POST else None)
     if request.method == "POST" and not form.errors:
+        opened = [s for s in test.sittings.values_list("section", flat=True) if scope.sees(s)]
         with reporting(request):
             if form.is_bound:
-                sittings.open_for(test, **form.cleaned_data)
+                sittings.open_for(test, form.cleaned_data["sections"], form.window())
                 if test.adaptive:
                     calibration.calibrate.request(scope.course)
             elif "cancel" in request.POST:
-                sittings.cancel(test, [s for s in sections if s == request.POST["cancel"]])
+                sittings.cancel(test, [s for s in opened if s == request.POST["cancel"]])
             elif "close" in request.POST:
-                sitting = test.sittings.filter(section__in=sections, room_code=request.POST["close"][:8])
+                sitting = test.sittings.filter(section__in=opened, room_code=request.POST["close"][:8])
                 sittings.close(test, list(sitting.values_list("section", flat=True)))
         return redirect("test", scope.term.pk, test.pk)
-    return scope.render(request, "checks/test.html", form=form, **_progress(request, scope, test))
+    schedule = schedule_of(scope.term)
+    planned = list(coming(schedule, test, sections)) if schedule and not test.by_hand else []
+    return scope.render(
+        request, "checks/test.html", form=form, coming=planned, **_progress(request, scope, test)
+    )
 
 
 @term_view(tutors=True)
@@ -86,6 +93,7 @@ def one_student(request: HttpRequest, scope: TermScope, test_id: int, student_id
         student=student,
         standing=attendance.standing(test, student),
         reopened=attendance.reopened(test, student),
+        can_reopen=attendance.can_reopen(test, student),
         review=next(iter(reviews(student, [test])), None),
     )
 
@@ -110,10 +118,14 @@ def _progress(request: HttpRequest, scope: TermScope, test: CheckTest) -> dict[s
         started=Count("pk"), done=Count("pk", filter=~running(now))
     )
     counts = {row["student__section"]: row for row in counted}
-    held = {sitting.section: sitting for sitting in test.sittings.filter(section__in=sizes)}
+    held = {
+        sitting.section: sitting
+        for sitting in test.sittings.annotate(used=sittings.USED)
+        if scope.sees(sitting.section)
+    }
     rows = [
-        {"section": name, "size": sizes[name], "sitting": held.get(name), **counts.get(name, {})}
-        for name in sorted(sizes, key=natural_key)
+        {"section": name, "size": sizes.get(name, 0), "sitting": held.get(name), **counts.get(name, {})}
+        for name in sorted({*sizes, *held}, key=natural_key)
     ]
     rooms: dict[str, list[str]] = {}
     for name in sorted(held, key=natural_key):

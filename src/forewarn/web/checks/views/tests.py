@@ -3,20 +3,21 @@
 from copy import copy
 
 from django.contrib import messages
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from forewarn.web.bank.models import Wording
 from forewarn.web.checks import options, papers, sittings
+from forewarn.web.checks.attendance import Attendance, Standing
 from forewarn.web.checks.forms import CheckTestForm
-from forewarn.web.checks.models import Attempt, CheckTest, Sitting
+from forewarn.web.checks.models import CheckTest
 from forewarn.web.checks.results import term_archive
 from forewarn.web.courses.access import TermScope, term_view
 from forewarn.web.site import background
 from forewarn.web.site.database import writing
 from forewarn.web.site.pages import download, numbers, page_of, posted, reporting
+from forewarn.words import natural_key
 
 
 def test_of(scope: TermScope, test_id: int) -> CheckTest:
@@ -25,19 +26,22 @@ def test_of(scope: TermScope, test_id: int) -> CheckTest:
 
 @term_view(tutors=True)
 def index(request: HttpRequest, scope: TermScope) -> HttpResponse:
-    sections = {section for section in scope.term.sections() if scope.sees(section)}
-    held = list(Sitting.objects.filter(test__term=scope.term, section__in=sections))
-    attempts = Attempt.objects.filter(student__in=scope.students)
-    taken = dict(attempts.values_list("test").annotate(Count("pk")))
-    rows = [
-        {
-            "test": test,
-            "open": any(sitting.is_open for sitting in held if sitting.test_id == test.pk),
-            "sat": sum(sitting.test_id == test.pk for sitting in held),
-            "taken": taken.get(test.pk, 0),
-        }
-        for test in scope.term.tests.select_related("unit")
-    ]
+    students = list(scope.students.defer("other_columns"))
+    sections = {student.section for student in students}
+    attendance = Attendance(scope.term.tests.select_related("unit"))
+    rows = []
+    for test in attendance.tests:
+        windows = [w for s in sections if (w := attendance.windows.get((test.pk, s)))]
+        taken = sum(attendance.standing(test, student) == Standing.FINISHED for student in students)
+        rows.append(
+            {
+                "test": test,
+                "open": any(attendance.now < window.closes for window in windows),
+                "begun": bool(windows or taken),
+                "sat": len(sections - attendance.yet_to_sit(test, students)),
+                "taken": taken,
+            }
+        )
     return scope.render(
         request,
         "checks/tests.html",
@@ -69,7 +73,10 @@ def questions(request: HttpRequest, scope: TermScope, test_id: int) -> HttpRespo
             papers.choose_questions(test, numbers(request, "question"))
             return redirect("test", scope.term.pk, test.pk)
     wordings = offered.select_related("question").order_by("question")
-    return scope.render(request, "checks/test_questions.html", test=test, wordings=wordings, settled=settled)
+    varies = not test.same_questions and len(scope.term.sections()) > 1
+    return scope.render(
+        request, "checks/test_questions.html", test=test, wordings=wordings, settled=settled, varies=varies
+    )
 
 
 @term_view()
@@ -87,8 +94,8 @@ def results(request: HttpRequest, scope: TermScope, test_id: int) -> HttpRespons
     page = page_of(request, tallies)
     wordings = Wording.objects.select_related("question").in_bulk([tally.wording_id for tally in page])
     rows = [(wordings[tally.wording_id], tally) for tally in page]
-    sat = set(test.sittings.values_list("section", flat=True))
-    waiting = [section or "No section" for section in scope.term.sections() if section not in sat]
+    yet_to_sit = Attendance([test]).yet_to_sit(test, scope.students.defer("other_columns"))
+    waiting = [section or "No section" for section in sorted(yet_to_sit, key=natural_key)]
     return scope.render(request, "checks/test_results.html", test=test, page=page, rows=rows, waiting=waiting)
 
 
@@ -115,6 +122,7 @@ def _next_test(scope: TermScope) -> CheckTest:
     test.name = f"Week {test.week}"
     if last:
         test.length, test.minutes, test.adaptive = last.length, last.minutes, last.adaptive
+        test.homework_days = last.homework_days
     if unit := scope.course.units.exclude(tests__term=scope.term).first():
         test.unit = unit
     return test

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from forewarn.web.accounts import codes
 from forewarn.web.courses import enrolment, merging, student_codes
 from forewarn.web.courses.access import TermScope, searched, term_view
-from forewarn.web.courses.forms import NewStudentForm, StudentForm
+from forewarn.web.courses.forms import NewStudentForm, RenameSectionForm, StudentForm
 from forewarn.web.site.database import writing
 from forewarn.web.site.pages import link, numbers, page_of, posted, reporting
 
@@ -35,6 +35,18 @@ def add(request: HttpRequest, scope: TermScope) -> HttpResponse:
             return redirect("student", scope.term.pk, enrolment.enrol(scope.term, entries).students[0].pk)
         form.add_error("student", f"That id or email belongs to {known} ({known.label}).")
     return scope.render(request, "courses/new_student.html", form=form)
+
+
+@term_view()
+def rename_section(request: HttpRequest, scope: TermScope) -> HttpResponse:
+    form = RenameSectionForm(scope.term, posted(request))
+    if not form.is_valid():
+        return scope.render(request, "courses/rename_section.html", form=form)
+    labels = scope.students.filter(section=form.cleaned_data["section"]).values_list("label", flat=True)
+    details = {"section": form.cleaned_data["name"]}
+    enrolment.enrol(scope.term, [enrolment.Entry(label, details=details) for label in labels])
+    messages.success(request, "Renamed.")
+    return redirect("students", scope.term.pk)
 
 
 @term_view(tutors=True)

@@ -133,6 +133,7 @@ document.addEventListener("click", (event) => {
   }
 });
 enhance(document);
+for (const select of document.querySelectorAll("[data-own-zone]")) select.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 document.querySelectorAll("[data-live]").forEach(keepFresh);
 document.querySelectorAll("[data-preview]").forEach(previewWhileTyping);
 document.querySelectorAll("[data-until-ready]").forEach(reloadWhenReady);
