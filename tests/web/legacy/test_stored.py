@@ -95,3 +95,29 @@ print([(CourseTerm.objects.get(pk=pk).name, section) for pk, section in Invitati
         "[('Next year', 'A'), ('Next year', 'B'), ('Spring', 'A'), ('Spring', 'B')]",
         "[('Next year', 'B'), ('Spring', 'B')]",
     ]
+
+
+def test_absences_of_0_1_0_are_recorded_as_they_were_shown(server):
+    """Section A has sat. Of those who did not come, one was added later, one joined later and one left."""
+    server.environment.pop("FOREWARN_DATABASE_URL", None)
+    server.folder.mkdir(mode=0o700)
+    with closing(sqlite3.connect(shutil.copy(STORED[0], server.folder / "forewarn.sqlite3"))) as database:
+        database.executescript("""
+            DELETE FROM web_arrangement;
+            UPDATE web_sitting SET closes = '2020-01-02 00:00:00';
+            UPDATE web_student SET section = 'A', added = '2020-01-01 00:00:00' WHERE id <= 6;
+            UPDATE web_student SET added = '2020-01-03 00:00:00' WHERE id = 4;
+            UPDATE web_student SET joined_week = 2 WHERE id = 5;
+            UPDATE web_student SET left_week = 1 WHERE id = 6;
+        """)
+    report = """
+from forewarn.web.checks.attendance import Attendance
+from forewarn.web.checks.models import CheckTest
+test = CheckTest.objects.get()
+print(*(Attendance([test]).standing(test, s) for s in test.term.students.order_by("pk")), sep=", ")
+print(*test.due.order_by("student").values_list("student", flat=True), test.same_questions)
+"""
+    assert server.run_python(report).splitlines() == [
+        "Finished, Finished, Absent, Not due, Not due, Not due",
+        "1 2 3 True",
+    ]
