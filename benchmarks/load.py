@@ -22,10 +22,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlencode
 
-from benchmarks.server import Server
+from benchmarks import bare
+from benchmarks.server import Server, cpu_seconds
 from benchmarks.timing import print_row
 
 GOAL_SECONDS = 0.2
+GOAL_COST = 80
+BARE_CONNECTIONS, BARE_REQUESTS = 16, 400
 QUESTIONS = 5
 PATIENCE = 30
 
@@ -36,6 +39,8 @@ class Record:
     answers: set[tuple[str, int, int]] = field(default_factory=set)
     errors: Counter[str] = field(default_factory=Counter)
     last_start: float = 0
+    serving_cpu: float = 0
+    background_cpu: float = 0
 
 
 class Browser:
@@ -132,10 +137,38 @@ async def watch(browser: Browser, path: str, every: float, until: asyncio.Future
     browser.close()
 
 
-async def hall(port: int, plan: dict[str, Any], options: argparse.Namespace) -> Record:
+async def until_idle(group: int) -> dict[bool, float]:
+    """Wait until the server's background work has ended, and give its CPU time so far."""
+    used = cpu_seconds(group)
+    while True:
+        await asyncio.sleep(1)
+        before, used = used, cpu_seconds(group)
+        if used[True] - before[True] < 0.025:
+            return used
+
+
+async def bare_request_seconds(port: int, group: int) -> float:
+    """The CPU time of one bare request. Sent back to back, they cost the least that they can."""
+
+    async def keep_asking(times: int) -> None:
+        browser = Browser(port, Record())
+        for _ in range(times):
+            await browser.request("/")
+        browser.close()
+
+    await keep_asking(100)
+    before = cpu_seconds(group)[False]
+    await asyncio.gather(*(keep_asking(BARE_REQUESTS) for _ in range(BARE_CONNECTIONS)))
+    return (cpu_seconds(group)[False] - before) / (BARE_CONNECTIONS * BARE_REQUESTS)
+
+
+async def hall(port: int, group: int, plan: dict[str, Any], options: argparse.Namespace) -> Record:
     record, test = Record(), f"/terms/{plan['term']}/tests/{plan['test']}/"
     teacher = Browser(port, Record(), sessionid=plan["session"])
-    await teacher.request(test)
+    # Starting the server, and last week's forecast, are no part of the hall.
+    for path in (f"/terms/{plan['term']}/", test):
+        await teacher.request(path)
+    before = await until_idle(group)
     page = await teacher.request(test, open="", minutes=15, sections=[f":{s}" for s in plan["sections"]])
     plan["room"] = re.findall(r'room-code">(\d+)', page)[0]
     began = time.perf_counter()
@@ -147,6 +180,8 @@ async def hall(port: int, plan: dict[str, Any], options: argparse.Namespace) -> 
         watch(colleague, f"/terms/{plan['term']}/", 15, sitting),
     )
     record.last_start -= began
+    after = await until_idle(group)
+    record.serving_cpu, record.background_cpu = after[False] - before[False], after[True] - before[True]
     return record
 
 
@@ -166,12 +201,19 @@ def main() -> None:
         server, course = Server(Path(folder) / "data"), "from benchmarks import load_course; load_course"
         plan = json.loads(server.run_python(f"{course}.prepare({options.students}, {options.adaptive})"))
         try:
-            record = asyncio.run(hall(server.start().port, plan, options))
+            with bare.serving() as unit_server:
+                units = [asyncio.run(bare_request_seconds(*unit_server))]
+                process = server.start().process
+                assert process
+                record = asyncio.run(hall(server.port, process.pid, plan, options))
+                units.append(asyncio.run(bare_request_seconds(*unit_server)))
         finally:
             server.kill()
         stored = {tuple(row) for row in json.loads(server.run_python(f"{course}.stored({plan['test']})"))}
 
     cuts, lost = statistics.quantiles(record.seconds, n=100), len(record.answers - stored)
+    unit = statistics.mean(units)
+    serving, background = (cpu / options.students / unit for cpu in (record.serving_cpu, record.background_cpu))
     row = {
         "test": "adaptive" if options.adaptive else "fixed",
         "students": f"{options.students:,}",
@@ -183,6 +225,9 @@ def main() -> None:
         "95%": f"{cuts[94] * 1000:.0f} ms",
         "99%": f"{cuts[98] * 1000:.0f} ms",
         "95% / goal": f"{cuts[94] / GOAL_SECONDS:.2f}",
+        "bare request": f"{unit * 1e6:.0f} µs",
+        "bare requests a student": f"{serving + background:.0f}",
+        "of which background": f"{background:.0f}",
     }
     print_row(list(row), header=True)
     print_row(list(row.values()))

@@ -11,6 +11,18 @@ from contextlib import suppress
 from pathlib import Path
 
 
+def cpu_seconds(group: int) -> dict[bool, float]:
+    """The CPU time so far of a group's processes, on Linux, by whether they run at low priority."""
+    used = {False: 0.0, True: 0.0}
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            fields = stat.read_text().rpartition(")")[2].split()
+            if int(fields[2]) == group:
+                ticks, is_low = sum(map(int, fields[11:15])), int(fields[16]) > os.nice(0)
+                used[is_low] += ticks / os.sysconf("SC_CLK_TCK")
+    return used
+
+
 class Server:
     def __init__(self, folder: Path, database_url: str = "") -> None:
         self.folder, self.log = folder, folder.with_suffix(".log")
