@@ -31,6 +31,11 @@ GOAL_COST = 80
 BARE_CONNECTIONS, BARE_REQUESTS = 16, 400
 QUESTIONS = 5
 PATIENCE = 30
+PHONE_HEADERS = (
+    "Connection: keep-alive\r\nAccept-Encoding: gzip, deflate, br, zstd\r\nAccept-Language: en-GB,en;q=0.9\r\n"
+    "User-Agent: Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 Chrome/140.0.0.0 Mobile Safari/537.36\r\n"
+    "Sec-Fetch-Site: same-origin\r\nSec-Fetch-Mode: cors\r\nSec-Fetch-Dest: empty\r\n"
+)
 
 
 @dataclass
@@ -46,17 +51,19 @@ class Record:
 class Browser:
     """One connection, with cookies and redirects."""
 
-    def __init__(self, port: int, record: Record, **cookies: str) -> None:
+    def __init__(self, port: int, record: Record, *, like_a_phone: bool = False, **cookies: str) -> None:
         self.port, self.record, self.cookies = port, record, cookies
+        self.host, self.token, self.sent = f"127.0.0.1:{port}", "", list[str]()
+        self.headers = f"Origin: http://{self.host}\r\n{PHONE_HEADERS}" if like_a_phone else ""
         self.streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
 
-    async def request(self, path: str, **form: object) -> str:
+    async def request(self, path: str, accept: str = "text/html", **form: object) -> str:
         """A GET, or a POST if there is a form. Static files are fetched, but kept out of the timings."""
-        body = (
-            urlencode({**form, "csrfmiddlewaretoken": self.cookies["csrftoken"]}, doseq=True) if form else ""
-        )
+        body = urlencode({**form, "csrfmiddlewaretoken": self.token}, doseq=True) if form else ""
+        self.sent.append(path)
         message = (
-            f"{'POST' if form else 'GET'} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\n"
+            f"{'POST' if form else 'GET'} {path} HTTP/1.1\r\nHost: {self.host}\r\n"
+            f"Accept: {accept}\r\n{self.headers}"
             f"Cookie: {'; '.join(f'{name}={value}' for name, value in self.cookies.items())}\r\n"
             f"Content-Type: application/x-www-form-urlencoded\r\nContent-Length: {len(body)}\r\n\r\n{body}"
         )
@@ -70,7 +77,9 @@ class Browser:
             return await self.request(redirect[1])
         if head[9:12] not in ("200", "202"):
             raise ValueError(f"status {head[9:12]}")
-        return content.decode()
+        page = content.decode(errors="replace") if not path.startswith("/static/") else ""
+        self.token = next(iter(re.findall(r'csrfmiddlewaretoken" value="(\w+)', page)), self.token)
+        return page
 
     async def _exchange(self, message: bytes) -> tuple[str, bytes]:
         # Like a browser, connect again if the server has closed a connection that was idle.
@@ -100,25 +109,34 @@ class Browser:
 
 
 async def student(browser: Browser, label: str, plan: dict[str, Any], options: argparse.Namespace) -> None:
-    rng, test = random.Random(label), f"/me/tests/{plan['test']}/"
+    """Make the requests of a browser on its first visit. A test compares them with Chromium's."""
+    rng = random.Random(label)
+
+    async def post(action: str, **form: object) -> str:
+        reply = await browser.request(f"/me/tests/{plan['test']}/{action}/", "application/json", student=me, **form)
+        return str(json.loads(reply).get("sheet"))
+
     try:
         await asyncio.sleep(rng.uniform(0, options.seconds))
-        await browser.request(f"/join/{plan['codes'][label]}/")
-        page = await browser.request(f"{test}start/", room=plan["room"])
-        browser.record.last_start = started = time.perf_counter()
-        for path in re.findall(r'"(/static/[^"]+)"', page):
+        home = await browser.request(f"/join/{plan['codes'][label]}/")
+        (me,), files = re.findall(r'name="student" value="(\d+)', home), re.findall(r'"(/static/[^"]+)"', home)
+        for path in files:
             await browser.request(path)
+        sheet = await post("start", room=plan["room"])
+        browser.record.last_start = started = time.perf_counter()
+        await browser.request(files[0].rpartition("/")[0] + "/stix-two-math.woff2")
         moments = sorted(started + rng.uniform(0, options.answering) for _ in range(QUESTIONS))
         for position, moment in enumerate(moments, start=1):
             await asyncio.sleep(moment - time.perf_counter())
-            if f'name="q{position}"' not in page:
+            if f'name="q{position}"' not in sheet:
                 raise ValueError("a question was not shown")
             option = rng.randrange(4)
-            await browser.request(f"{test}answer/", position=position, option=option, at=position)
+            if options.adaptive:
+                sheet = await post("continue", position=position, **{f"q{position}": option})
+            else:
+                await post("answer", position=position, option=option, at=position)
             browser.record.answers.add((label, position, option))
-            if options.adaptive or position == QUESTIONS:
-                page = await browser.request(f"{test}continue/", position=position)
-        if "Handed in" not in page:
+        if "Handed in" not in (sheet if options.adaptive else await post("continue")):
             raise ValueError("not handed in")
     except (OSError, ValueError, asyncio.IncompleteReadError) as error:
         browser.record.errors[repr(error)] += 1
@@ -172,7 +190,7 @@ async def hall(port: int, group: int, plan: dict[str, Any], options: argparse.Na
     page = await teacher.request(test, open="", minutes=15, sections=[f":{s}" for s in plan["sections"]])
     plan["room"] = re.findall(r'room-code">(\d+)', page)[0]
     began = time.perf_counter()
-    sitting = asyncio.gather(*(student(Browser(port, record), s, plan, options) for s in plan["codes"]))
+    sitting = asyncio.gather(*(student(Browser(port, record, like_a_phone=True), s, plan, options) for s in plan["codes"]))
     colleague = Browser(port, Record(), sessionid=plan["session"])
     await asyncio.gather(
         sitting,

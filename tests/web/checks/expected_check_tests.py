@@ -14,7 +14,7 @@ from tests.web.visitors import (
 _NAMES = {
     EVERYONE: "enter join leave sign-in sign-out welcome reset",
     ANY_STUDENT: "home my-results",
-    CLASS: "attempt answer start proceed",
+    CLASS: "attempt answer clock start proceed",
     ANY_STAFF: "courses landing account invited",
     ANY_INSTRUCTOR: "colleague",
     COURSE_STAFF: "course students codes slips tests test live register results export marks marks-download",

@@ -156,7 +156,7 @@ def test_what_a_student_receives_does_not_depend_on_the_key_until_release(world,
         pages = [phone.page(), *(phone.get(reverse(name)).text for name in ("home", "my-results"))]
         return re.sub(r'(csrfmiddlewaretoken" value|data-now)="\w+"', "", "".join(pages))
 
-    assert set(phone.choose(1, "right").json()) == {"option", "now"}
+    assert set(phone.choose(1, "right").json()) == {"option", "now", "deadline"}
     wording = Answer.objects.get(position=1).wording
     for credits in ([0, 1, 0, 0], [0, 0, 1, 0]):
         before = everything()

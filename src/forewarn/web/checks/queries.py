@@ -1,13 +1,14 @@
 """The queries behind a student's pages. Their arguments are ids and plain values: see `site.prepared`."""
 
-from django.db.models import Q
+from django.db.models import Count, F, Q, Sum
 
 from forewarn.web.bank.models import Wording
 from forewarn.web.checks.models import Answer, Arrangement, Attempt, CheckTest, Sitting
 from forewarn.web.courses.models import Course, Student
-from forewarn.web.site.prepared import query, update
+from forewarn.web.site.prepared import insert, query, update
 
-_ITEM = ("discrimination", "difficulty", "answered")
+_CURVE = ("discrimination", "difficulty")
+_ASKED = ("pk", "shuffle", "text_html", "options_html")
 
 course = query(lambda term: Course.objects.filter(terms=term))
 tests = query(lambda term: CheckTest.objects.filter(term=term))
@@ -21,7 +22,7 @@ lock_attempt = query(
 )
 answer = query(lambda attempt, position: Answer.objects.filter(attempt=attempt, position=position))
 choices = query(
-    lambda attempt: Answer.objects.filter(attempt=attempt).order_by("position").values_list("choice")
+    lambda attempt: Answer.objects.filter(attempt=attempt).order_by("position").values_list("choice", "wording__question")
 )
 shown = query(
     lambda attempt: (
@@ -31,28 +32,39 @@ shown = query(
     )
 )
 
-wording = query(lambda wording: Wording.objects.filter(pk=wording).values_list("pk", "options", "shuffle"))
+wording = query(lambda wording: Wording.objects.filter(pk=wording).values_list(*_ASKED))
 fixed_wordings = query(
     lambda questions: (
-        Wording.objects.askable()
-        .filter(question__in=questions)
-        .order_by("question_id")
-        .values_list("pk", "options", "shuffle")
+        Wording.objects.askable().filter(question__in=questions).order_by("question_id").values_list(*_ASKED)
     )
 )
+askable = query(lambda questions: Wording.objects.askable().filter(question__in=questions).values_list("pk"))
 unit_items = query(
-    lambda unit: Wording.objects.askable().filter(question__unit=unit).values_list("pk", "question", *_ITEM)
+    lambda unit: (
+        Wording.objects.askable().filter(question__unit=unit).values_list("pk", "question", *_CURVE, "answered")
+    )
+)
+# These sums change whenever `unit_items` does.
+unit_state = query(
+    lambda unit: (
+        Wording.objects.askable()
+        .filter(question__unit=unit)
+        .values_list("question__unit")
+        .annotate(Count("pk"), *map(Sum, ("pk", *_CURVE, "answered")), squares=Sum(F("pk") * F("pk")))
+    )
 )
 items_met = query(
     lambda student, test, unit: (
         Answer.objects.filter(attempt__student=student)
         .filter(Q(attempt__test=test) | Q(wording__question__unit=unit))
         .values_list(
-            "attempt", "choice", *(f"wording__{name}" for name in ("question", "credits", "voided", *_ITEM))
+            "attempt", "choice", *(f"wording__{name}" for name in ("question", "credits", "voided", *_CURVE))
         )
     )
 )
 
+add_attempt = insert(Attempt)
+add_answer = insert(Answer)
 choose = update(
     lambda answer, choice, at: (Answer.objects.filter(pk=answer), {"choice": choice, "chosen_at": at})
 )

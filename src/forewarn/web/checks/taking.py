@@ -1,8 +1,8 @@
 """A student's attempt, from the room code to handing in. Each step may be repeated, and counts once."""
 
-import json
 import random
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -11,11 +11,12 @@ from django.utils import timezone
 from forewarn.errors import ForewarnError
 from forewarn.web.accounts import codes, throttle
 from forewarn.web.checks import adaptive, queries
-from forewarn.web.checks.models import Answer, Attempt, CheckTest, Sitting
+from forewarn.web.checks.models import Answer, Attempt, CheckTest
 from forewarn.web.courses.models import Student
-from forewarn.web.site.database import durably, insert_rows
+from forewarn.web.site.database import durably
 
-Askable = tuple[int, list[str], bool]
+# A wording's id, whether its options are shuffled, and the HTML of its text and its options.
+Askable = tuple[int, bool, str, list[str]]
 
 _random = random.SystemRandom()
 
@@ -33,6 +34,16 @@ class Shown:
     options: list[tuple[str, bool]]
 
 
+@dataclass(frozen=True)
+class Sheet:
+    """What a student has before them: the `questions` open to them, of a `total`, or none once it is over."""
+
+    attempt: Attempt
+    questions: list[Shown]
+    total: int
+    saved: int
+
+
 def milliseconds(moment: datetime) -> int:
     return int(moment.timestamp() * 1000)
 
@@ -45,61 +56,107 @@ def attempt_of(student: Student, test: CheckTest) -> Attempt | None:
     return next(iter(queries.attempts((test.pk,), student.pk)), None)
 
 
-def start(student: Student, test: CheckTest, room_code: str) -> None:
+def sheet_of(test: CheckTest, attempt: Attempt) -> Sheet:
+    choices = queries.choices(attempt.pk)
+    saved = sum(choice is not None for choice, _ in choices)
+    if not attempt.is_running(timezone.now()):
+        return Sheet(attempt, [], len(choices), saved)
+    asked = [_shown(*row) for row in queries.shown(attempt.pk)]
+    if not test.adaptive:
+        return Sheet(attempt, asked, len(asked), saved)
+    questions = {question for _, question in choices}
+    return Sheet(attempt, asked[-1:], _reach(test, adaptive.offer_of(test), questions), saved)
+
+
+def start(student: Student, test: CheckTest, room_code: str) -> Sheet:
     """Begin the test, or begin its clock again if staff reopened it. Otherwise an attempt stays as it is."""
     arranged = queries.arrangements((test.pk,), student.pk)
     reopened = any(a.reopened_until and timezone.now() < a.reopened_until for a in arranged)
-    if reopened:
-        if test.adaptive and (earlier := attempt_of(student, test)) and earlier.submitted:
-            return
-        test.question_ids = arranged[0].question_ids or test.question_ids
-    elif attempt_of(student, test):
-        return
-    else:
-        test.question_ids = _admit(student, test, room_code).question_ids or test.question_ids
-    attempt = Attempt(test=test, student=student, prior_ability=student.ability, prior_se=student.ability_se)
-    wordings = _to_ask(test, attempt)
-    if not wordings:
-        raise Refused("This test has no questions at the moment. Tell your teacher.")
-    _begin(attempt, wordings, arranged=bool(arranged), reopened=reopened)
+    if not reopened:
+        if begun := attempt_of(student, test):
+            return sheet_of(test, begun)
+        _admit(student, test, room_code)
+    return _begin(student, test, arranged=bool(arranged), reopened=reopened)
 
 
 @durably
-def _begin(attempt: Attempt, wordings: list[Askable], *, arranged: bool, reopened: bool) -> None:
-    student, test = attempt.student, attempt.test
+def _begin(student: Student, test: CheckTest, *, arranged: bool, reopened: bool) -> Sheet:
     queries.lock_student(student.pk)
-    attempt.started = timezone.now()
-    attempt.deadline = attempt.started + time_allowed(test, student)
+    now = timezone.now()
+    deadline = now + time_allowed(test, student)
     # Starting uses up a reopening, and a student who comes after all is no longer excused.
     if arranged and test.arrangements.filter(student=student).delete()[0] and reopened:
-        test.attempts.filter(student=student).update(submitted=False, deadline=attempt.deadline)
-    if not attempt_of(student, test):
-        attempt.save()
-        _ask(attempt, wordings, first_position=1)
-
-
-def shown(attempt: Attempt) -> list[Shown]:
-    return [
-        Shown(position, text, [(options[option], option == choice) for option in order])
-        for position, order, choice, text, options in queries.shown(attempt.pk)
-    ]
+        resumed = test.attempts.filter(student=student)
+        # An adaptive test that was handed in has no question left to give.
+        (resumed.filter(submitted=False) if test.adaptive else resumed).update(submitted=False, deadline=deadline)
+    if begun := attempt_of(student, test):
+        return sheet_of(test, begun)
+    attempt = Attempt(test_id=test.pk, student_id=student.pk, started=now, deadline=deadline)
+    attempt.prior_ability, attempt.prior_se = student.ability, student.ability_se
+    queries.add_attempt(attempt)
+    if test.adaptive:
+        offer = adaptive.offer_of(test)
+        wordings = queries.wording(adaptive.next_wording(offer, test, attempt))
+        total = _reach(test, offer, set())
+    else:
+        wordings = queries.fixed_wordings(tuple(test.question_ids))
+        total = len(wordings)
+    if not wordings:
+        raise Refused("This test has no questions at the moment. Tell your teacher.")
+    return Sheet(attempt, _ask(attempt, wordings, first_position=1), total, saved=0)
 
 
 @durably
-def save(student: Student, test: CheckTest, position: int, place: int, chosen_at: int) -> int:
+def save(student: Student, test: CheckTest, position: int, place: int, chosen_at: int) -> tuple[Attempt, int]:
     """Record that the option shown at `place` was chosen.
 
     Gives the place of the option that stands, which is another if a later choice has overtaken this one.
     """
+    attempt = _started(student, test)
+    is_past = test.adaptive and position < len(queries.choices(attempt.pk))
+    return attempt, _choose(attempt, position, place, chosen_at, is_past=is_past)
+
+
+@durably
+def move_on(student: Student, test: CheckTest, position: int, place: int | None) -> Sheet:
+    """In an adaptive test, settle the answer at `position` and ask the next question, or end the test."""
     attempt, now = _started(student, test), timezone.now()
-    answers = queries.answer(attempt.pk, position)
+    choices = queries.choices(attempt.pk)
+    if place is not None:
+        _choose(attempt, position, place, milliseconds(now), is_past=position < len(choices))
+    if not attempt.is_running(now) or len(choices) != position:
+        return sheet_of(test, attempt)
+    if place is None and choices[-1][0] is None:
+        raise Refused("Choose an answer first. If you are not sure, give your best guess.")
+    if position < test.length:
+        offer = adaptive.offer_of(test)
+        if wordings := queries.wording(adaptive.next_wording(offer, test, attempt)):
+            total = _reach(test, offer, {question for _, question in choices})
+            return Sheet(attempt, _ask(attempt, wordings, position + 1), total, saved=position)
+    _hand_in(attempt)
+    return Sheet(attempt, [], position, saved=position)
+
+
+@durably
+def send(student: Student, test: CheckTest, places: Mapping[int, int], *, hand_in: bool) -> Sheet:
+    """In a fixed test, record the options chosen at some positions, and perhaps hand it in."""
+    attempt = _started(student, test)
+    for position, place in places.items():
+        _choose(attempt, position, place, milliseconds(timezone.now()), is_past=False)
+    if hand_in:
+        _hand_in(attempt)
+    return sheet_of(test, attempt)
+
+
+def _choose(attempt: Attempt, position: int, place: int, chosen_at: int, *, is_past: bool) -> int:
+    answers, now = queries.answer(attempt.pk, position), timezone.now()
     if not answers or place >= len(answers[0].order):
         raise Refused("That is not one of your questions. Reload the page.")
     answer, chosen_at = answers[0], min(chosen_at, milliseconds(now))
     choice = answer.order[place]
     if not attempt.is_running(now):
         problem = "You have handed this test in" if attempt.submitted else "Time is up"
-    elif test.adaptive and position < len(_choices(attempt)):
+    elif is_past:
         problem = "You have moved on from this question"
     elif chosen_at < answer.chosen_at:
         return int(answer.order.index(answer.choice))
@@ -112,28 +169,14 @@ def save(student: Student, test: CheckTest, position: int, place: int, chosen_at
     raise Refused(f"{problem}, so this answer was not counted. Your earlier answers are saved.")
 
 
-@durably
-def move_on(student: Student, test: CheckTest, position: int) -> None:
-    """In an adaptive test, settle the answer at `position` and ask the next question, or end the test."""
-    attempt = _started(student, test)
-    choices = _choices(attempt)
-    if not attempt.is_running(timezone.now()) or len(choices) != position:
-        return
-    if choices[-1] is None:
-        raise Refused("Choose an answer first. If you are not sure, give your best guess.")
-    if position < test.length and (chosen := _to_ask(test, attempt)):
-        _ask(attempt, chosen, first_position=position + 1)
-    else:
-        queries.hand_in(test.pk, student.pk)
+def _hand_in(attempt: Attempt) -> None:
+    queries.hand_in(attempt.test_id, attempt.student_id)
+    attempt.submitted = True
 
 
-@durably
-def hand_in(student: Student, test: CheckTest) -> None:
-    queries.hand_in(test.pk, student.pk)
-
-
-def _choices(attempt: Attempt) -> list[int | None]:
-    return [choice for (choice,) in queries.choices(attempt.pk)]
+def _reach(test: CheckTest, offer: adaptive.Offer, asked: set[int]) -> int:
+    """Count an adaptive attempt's questions, which are fewer than planned if the unit will run out."""
+    return min(test.length, len(offer.places) + sum(question not in offer.places for question in asked))
 
 
 def _started(student: Student, test: CheckTest) -> Attempt:
@@ -143,33 +186,28 @@ def _started(student: Student, test: CheckTest) -> Attempt:
     raise Refused("You have not started this test.")
 
 
-def _admit(student: Student, test: CheckTest, room_code: str) -> Sitting:
+def _admit(student: Student, test: CheckTest, room_code: str) -> None:
     sittings = queries.sittings((test.pk,), student.section)
     if not sittings or not sittings[0].is_open or test.released or not student.enrolled_in(test.week):
         raise Refused("This test is not open for you now. If it should be, tell your teacher.")
-    if not sittings[0].room_code:
-        return sittings[0]
     guesses = f"room code of {student.pk} {sittings[0].room_code}"
     if throttle.blocked(guesses):
         raise Refused("Too many wrong room codes. Wait ten minutes, or ask your teacher to let you in.")
     if not secrets.compare_digest(codes.tidy(room_code), sittings[0].room_code):
         throttle.fail(guesses)
         raise Refused("That is not the room code. Your teacher shows it in class.")
-    return sittings[0]
 
 
-def _to_ask(test: CheckTest, attempt: Attempt) -> list[Askable]:
-    """Give the id, options and shuffling of a fixed test's questions, or of an adaptive test's next."""
-    if test.adaptive:
-        return queries.wording(adaptive.next_wording(test, attempt))
-    return queries.fixed_wordings(tuple(test.question_ids))
-
-
-def _ask(attempt: Attempt, wordings: list[Askable], first_position: int) -> None:
-    answers = []
-    for position, (wording_id, options, shuffle) in enumerate(wordings, start=first_position):
+def _ask(attempt: Attempt, wordings: list[Askable], first_position: int) -> list[Shown]:
+    asked = []
+    for position, (wording_id, shuffle, text, options) in enumerate(wordings, start=first_position):
         order = list(range(len(options)))
         if shuffle:
             _random.shuffle(order)
-        answers.append((attempt.pk, position, wording_id, json.dumps(order), 0))
-    insert_rows(Answer, ["attempt_id", "position", "wording_id", "order", "chosen_at"], answers)
+        queries.add_answer(Answer(attempt_id=attempt.pk, position=position, wording_id=wording_id, order=order))
+        asked.append(_shown(position, order, None, text, options))
+    return asked
+
+
+def _shown(position: int, order: list[int], choice: int | None, text: str, options: list[str]) -> Shown:
+    return Shown(position, text, [(options[option], option == choice) for option in order])

@@ -6,6 +6,7 @@ students = [
     path("", student.home, name="home"),
     path("tests/<int:test_id>/", student.attempt, name="attempt"),
     path("tests/<int:test_id>/answer/", student.answer, name="answer"),
+    path("tests/<int:test_id>/clock/", student.clock, name="clock"),
     path("tests/<int:test_id>/start/", student.start, name="start"),
     path("tests/<int:test_id>/continue/", student.proceed, name="proceed"),
     path("results/", student.results, name="my-results"),

@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext
 from functools import partial, wraps
 from typing import Any, ParamSpec, TypeVar
 
-from django.db import Error, connection, transaction
+from django.db import DEFAULT_DB_ALIAS, Error, connection, connections, transaction
 from django.db.models import Model
 
 P = ParamSpec("P")
@@ -19,6 +19,16 @@ TURN_SIZE = 100
 
 _turn = threading.RLock()
 _waiting: deque[tuple[Callable[[], Any], Future[Any]]] = deque()
+
+
+class _Thread(threading.local):
+    """A thread's own connection, which is far quicker to reach here than through `django.db.connection`."""
+
+    def __init__(self) -> None:
+        self.database = connections[DEFAULT_DB_ALIAS]
+
+
+this_thread = _Thread()
 
 
 @contextmanager

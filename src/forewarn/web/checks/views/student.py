@@ -1,13 +1,18 @@
-"""Everything that a student sees."""
+"""Everything that a student sees.
+
+The page's script sends the same forms as a browser without it, but asks for JSON. It then gets the next
+sheet in the reply, which spares a redirect and a whole page.
+"""
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from forewarn.web.checks import queries, taking
 from forewarn.web.checks.attendance import Attendance, Standing
-from forewarn.web.checks.models import CheckTest
+from forewarn.web.checks.models import Attempt, CheckTest
 from forewarn.web.checks.review import reviews, topics_to_revisit
 from forewarn.web.courses.models import Student
 from forewarn.web.courses.student_access import student_view
@@ -47,55 +52,63 @@ def _home(request: HttpRequest, student: Student, problem: str = "") -> HttpResp
 
 @student_view
 def start(request: HttpRequest, student: Student, test_id: int) -> HttpResponse:
-    test = _test(student, test_id)
+    test = _test(request, student, test_id)
     # A phone that restores a tab asks for a form's address by GET.
     if request.method != "POST":
         return redirect("attempt", test_id)
     try:
-        taking.start(student, test, request.POST.get("room", "")[:20])
+        sheet = taking.start(student, test, request.POST.get("room", "")[:20])
     except taking.Refused as refusal:
-        return _home(request, student, str(refusal))
-    return redirect("attempt", test_id)
+        return _refused(refusal) if _is_script(request) else _home(request, student, str(refusal))
+    return _onward(request, test, sheet)
 
 
 @student_view
 def attempt(request: HttpRequest, student: Student, test_id: int) -> HttpResponse:
-    return _attempt(request, student, _test(student, test_id))
+    return _attempt(request, student, _test(request, student, test_id))
 
 
 @student_view
 @require_POST
 def answer(request: HttpRequest, student: Student, test_id: int) -> HttpResponse:
-    """The page's script saves each answer here, as it is given."""
-    test = _test(student, test_id)
+    """The page's script saves an answer here."""
+    test = _test(request, student, test_id)
     try:
         (position,), (shown,), (at,) = (numbers(request, name) for name in ("position", "option", "at"))
     except ValueError:
         return JsonResponse({"refused": "That answer could not be read. Reload the page."}, status=400)
     try:
-        stands = taking.save(student, test, position, shown, at)
+        mine, stands = taking.save(student, test, position, shown, at)
     except taking.Refused as refusal:
-        return JsonResponse({"refused": str(refusal)}, status=409)
-    return JsonResponse({"option": stands, "now": taking.milliseconds(timezone.now())})
+        return _refused(refusal)
+    return JsonResponse({"option": stands} | _clock(mine))
+
+
+@student_view
+@require_POST
+def clock(request: HttpRequest, student: Student, test_id: int) -> HttpResponse:
+    """The page's script asks here whether the student has been given more time."""
+    if mine := taking.attempt_of(student, _test(request, student, test_id)):
+        return JsonResponse(_clock(mine))
+    raise Http404
 
 
 @student_view
 def proceed(request: HttpRequest, student: Student, test_id: int) -> HttpResponse:
-    """Hand in, or go to the next adaptive question. Without the page's script, the answers come too."""
-    test = _test(student, test_id)
+    """Record the answers that come with the form. Then hand in, or go to the next adaptive question."""
+    test = _test(request, student, test_id)
     if request.method != "POST":
         return redirect("attempt", test_id)
     try:
-        for position in range(1, test.length + 1):
-            for shown in numbers(request, f"q{position}")[:1]:
-                taking.save(student, test, position, shown, taking.milliseconds(timezone.now()))
         if test.adaptive:
-            taking.move_on(student, test, max(numbers(request, "position"), default=0))
-        elif "save" not in request.POST:
-            taking.hand_in(student, test)
+            position = max(numbers(request, "position"), default=0)
+            sheet = taking.move_on(student, test, position, min(numbers(request, f"q{position}"), default=None))
+        else:
+            places = {n: place for n in range(1, test.length + 1) for place in numbers(request, f"q{n}")[:1]}
+            sheet = taking.send(student, test, places, hand_in="save" not in request.POST)
     except taking.Refused as refusal:
-        return _attempt(request, student, test, str(refusal))
-    return redirect("attempt", test_id)
+        return _refused(refusal) if _is_script(request) else _attempt(request, student, test, str(refusal))
+    return _onward(request, test, sheet)
 
 
 @student_view
@@ -107,24 +120,45 @@ def results(request: HttpRequest, student: Student) -> HttpResponse:
     return render(request, "checks/my_results.html", context)
 
 
-def _test(student: Student, test_id: int) -> CheckTest:
-    if test_id < 2**63 and (found := queries.test(student.term_id, test_id)):
+def _test(request: HttpRequest, student: Student, test_id: int) -> CheckTest:
+    """Find the test. A form says whose it is, since another tab may have signed in as someone else."""
+    is_theirs = request.POST.get("student") in (None, str(student.pk))
+    if is_theirs and test_id < 2**63 and (found := queries.test(student.term_id, test_id)):
         return found[0]
     raise Http404
 
 
+def _is_script(request: HttpRequest) -> bool:
+    return request.META.get("HTTP_ACCEPT") == "application/json"
+
+
+def _refused(refusal: taking.Refused) -> HttpResponse:
+    return JsonResponse({"refused": str(refusal)}, status=409)
+
+
+def _clock(mine: Attempt) -> dict[str, int]:
+    return {"now": taking.milliseconds(timezone.now()), "deadline": taking.milliseconds(mine.deadline)}
+
+
+def _onward(request: HttpRequest, test: CheckTest, sheet: taking.Sheet) -> HttpResponse:
+    if not _is_script(request):
+        return redirect("attempt", test.pk)
+    return JsonResponse({"sheet": _html(test, sheet)} | _clock(sheet.attempt))
+
+
+def _html(test: CheckTest, sheet: taking.Sheet) -> str:
+    template = "checks/sheet.html" if sheet.questions else "checks/finished.html"
+    return render_to_string(template, {"test": test, "sheet": sheet})
+
+
 def _attempt(request: HttpRequest, student: Student, test: CheckTest, problem: str = "") -> HttpResponse:
-    mine, now = taking.attempt_of(student, test), timezone.now()
-    if not mine:
+    if not (mine := taking.attempt_of(student, test)):
         return redirect("home")
+    sheet = taking.sheet_of(test, mine)
     context: dict[str, object] = {"student": student, "test": test, "attempt": mine, "problem": problem}
-    if mine.is_running(now):
-        template, questions = "checks/attempt.html", taking.shown(mine)
-        context["questions"] = questions[-1:] if test.adaptive else questions
-        context |= {"now": taking.milliseconds(now), "deadline": taking.milliseconds(mine.deadline)}
-    elif test.released and (review := reviews(student, [test], for_student=True)):
+    if not sheet.questions and test.released and (review := reviews(student, [test], for_student=True)):
         template, context["review"] = "checks/my_test.html", review[0]
     else:
-        saved = sum(chosen for question in taking.shown(mine) for _, chosen in question.options)
-        template, context["saved"] = "checks/finished.html", saved
+        template = "checks/attempt.html"
+        context |= {"sheet": _html(test, sheet), "is_running": bool(sheet.questions), **_clock(mine)}
     return render(request, template, context, status=409 if problem else 200)

@@ -10,8 +10,10 @@ from forewarn.web.courses.student_access import sign_in, sign_out, signed_in_stu
 
 
 def enter(request: HttpRequest, code: str = "") -> HttpResponse:
-    """Sign in, by a personal link or by typing its code."""
+    """Sign in, by a personal link or by typing its code. `?again` shows the form to anyone."""
     if not code and request.method != "POST":
+        if "again" in request.GET:
+            return render(request, "courses/enter.html")
         if signed_in_student(request):
             return redirect("home")
         return redirect("courses") if request.user.is_authenticated else render(request, "courses/enter.html")

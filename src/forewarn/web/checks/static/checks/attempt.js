@@ -1,128 +1,265 @@
-// Saves each answer as it is given, retries until the server has it, and shows the server's clock.
+// Takes a test without leaving the page: it starts, saves, moves on, and shows the server's clock.
+// Whatever does not reach the server is tried again until it does.
 "use strict";
 
-const form = document.getElementById("attempt");
-const questions = new Map([...form.querySelectorAll("[data-position]")].map((q) => [q.dataset.position, q]));
-const trouble = document.getElementById("trouble");
-const page = form.dataset.page;
-const deadline = Number(form.dataset.deadline);
 const GRACE = 5000;
-const storageKey = `unsaved answers ${form.dataset.attempt}`;
+// An adaptive test's choice goes with "Next question", or by itself once it has stood this long.
+const LINGER = 5000;
+// With this many seconds left, the page asks whether the student has been given more time.
+const ASK_AT = [60, 30, 10, 0];
+const NO_CONNECTION = "No connection. Keep this page open and carry on: your answers are sent as soon as it is back.";
+const SOMEONE_ELSE =
+  "This browser has been signed out, or signed in with another code. Open your link for this course in a new tab, " +
+  "or sign in there, and come back. Your answers wait here.";
 
-// Choices that the server has yet to acknowledge, by position. They outlast a reload.
-const unsaved = new Map(JSON.parse(sessionStorage.getItem(storageKey) ?? "[]").filter(([p]) => questions.has(p)));
-const sinceSent = performance.now() - (performance.getEntriesByType("navigation")[0]?.responseStart ?? 0);
-let offset = Number(form.dataset.now) + Math.round(sinceSent) - Date.now();
-let sending = null, refused = false, leaving = false;
-
-const serverTime = () => Date.now() + offset;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-const storeUnsaved = () => sessionStorage.setItem(storageKey, JSON.stringify([...unsaved]));
-const tick = (position, option) => (questions.get(position).querySelectorAll("input")[option].checked = true);
+const element = (id) => document.getElementById(id);
+const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
-function say(position, text, failed = false) {
-  const status = questions.get(position).querySelector(".saved");
-  if (status.textContent !== text) status.textContent = text;
-  status.classList.toggle("failed", failed);
-}
-
-function warn(text, href, label) {
-  trouble.hidden = !text;
-  if (trouble.firstChild?.textContent === text) return;
-  trouble.replaceChildren(text);
-  if (href) trouble.append(" ", Object.assign(document.createElement("a"), { href, textContent: label }));
-}
-
-function stop(text, href, label) {
-  refused = true;
-  for (const control of [...questions.values(), ...form.querySelectorAll("button")]) control.disabled = true;
-  warn(text, href, label);
-}
-
-// One try. False means that the server was not reached, or could not answer.
-async function send(position, choice) {
-  const body = new URLSearchParams({ position, ...choice, csrfmiddlewaretoken: form.csrfmiddlewaretoken.value });
+// One try, which gives the server's reply, or the trouble that kept it from answering.
+async function post(url, form, fields) {
+  const { csrfmiddlewaretoken, student } = form.elements;
+  const body = new URLSearchParams({ csrfmiddlewaretoken: csrfmiddlewaretoken.value, student: student.value, ...fields });
   const abort = new AbortController();
   setTimeout(() => abort.abort(), 8000);
-  let reply;
   try {
-    const response = await fetch(form.dataset.save, { method: "POST", body, signal: abort.signal });
-    if (response.redirected || response.status === 403) {
-      say(position, "Not saved", true);
-      stop("You have been signed out, so this answer is not saved yet.", page, "Sign in again");
-      return true;
-    }
-    reply = await response.json();
+    const options = { headers: { Accept: "application/json" }, redirect: "manual", signal: abort.signal };
+    const response = await fetch(url, { method: "POST", body, keepalive: document.hidden, ...options });
+    if (response.type === "opaqueredirect" || response.status === 404) return { trouble: SOMEONE_ELSE };
+    if (response.status === 403) return { refused: "This page has expired.", expired: true };
+    return await response.json();
   } catch {
-    return false;
+    return { trouble: NO_CONNECTION };
   }
-  if (reply.now) offset = reply.now - Date.now();
-  if (unsaved.get(position) !== choice) return true;
-  unsaved.delete(position);
-  storeUnsaved();
-  if (reply.refused) {
-    for (const lost of [position, ...unsaved.keys()]) say(lost, "Not saved", true);
-    stop(reply.refused, page, "Continue");
-  } else {
-    tick(position, reply.option);
-    say(position, "Saved");
-  }
-  return true;
 }
 
-async function sendAll() {
-  for (let failures = 0; unsaved.size && !refused; ) {
-    if (await send(...unsaved.entries().next().value)) continue;
-    for (const position of unsaved.keys()) say(position, "Not saved yet. Trying again…", true);
-    warn("No connection. Keep this page open and carry on: your answers are sent as soon as it is back.");
-    // The random part keeps a whole hall from retrying in step.
-    await pause(Math.min(500 * 2 ** failures++, 2500) * (0.5 + Math.random()));
+class Attempt {
+  constructor(form) {
+    this.form = form;
+    this.page = new URL("..", form.action).pathname;
+    this.storageKey = `unsaved answers ${this.page} ${form.elements.student.value}`;
+    // Choices that the server has yet to acknowledge, by position. They outlast a reload.
+    this.unsaved = new Map(JSON.parse(sessionStorage.getItem(this.storageKey) ?? "[]"));
+    this.queue = Promise.resolve();
+    form.addEventListener("change", (event) => this.choose(event.target));
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.proceed();
+    });
+    addEventListener("beforeunload", (event) => this.isStuck && this.unsaved.size && event.preventDefault());
+    addEventListener("pageshow", (event) => event.persisted && location.reload());
+    document.addEventListener("visibilitychange", () => (document.hidden ? this.flush() : this.askTime()));
   }
-  if (!refused) warn("");
-}
 
-const flush = () => (sending ??= sendAll().finally(() => (sending = null)));
+  begin(reply) {
+    this.setClock(reply);
+    this.show(reply.sheet);
+    this.flush();
+    this.runClock();
+  }
 
-form.addEventListener("change", (event) => {
-  const { position } = event.target.closest("[data-position]").dataset;
-  unsaved.set(position, { option: event.target.value, at: serverTime() });
-  storeUnsaved();
-  say(position, "Saving…");
-  flush();
-});
+  get now() {
+    return Date.now() + this.offset;
+  }
 
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const blank = [...questions.values()].filter((question) => !question.querySelector(":checked")).length;
-  if (leaving || (blank && !confirm(`You have left ${blank} unanswered. Hand in anyway?`))) return;
-  leaving = true;
-  await flush();
-  if (refused) return;
-  // The answers are saved already. Sending them again could undo a later choice on another device.
-  for (const question of questions.values()) question.disabled = true;
-  form.submit();
-});
+  get secondsLeft() {
+    return Math.max(Math.ceil((this.deadline - this.now) / 1000), 0);
+  }
 
-async function runClock() {
-  const time = document.getElementById("time"), warning = document.getElementById("time-warning");
-  for (let left; (left = Math.ceil((deadline - serverTime()) / 1000)) > 0; await pause(250)) {
-    time.textContent = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")} left`;
+  setClock({ now, deadline }) {
+    if (now) [this.offset, this.deadline] = [now - Date.now(), deadline];
+  }
+
+  // Take up the sheet that is on the page, or a new one.
+  show(html) {
+    if (html) {
+      element("sheet").innerHTML = html;
+      element("problem")?.remove();
+      enhance(this.form);
+      scrollTo(0, 0);
+      this.form.querySelector("[tabindex='-1']").focus({ preventScroll: true });
+    }
+    this.questions = new Map([...this.form.querySelectorAll("[data-position]")].map((q) => [q.dataset.position, q]));
+    this.position = this.form.elements.position?.value;
+    this.isOver = !this.questions.size;
+    document.title = `${this.form.querySelector("h1").textContent} · Forewarn`;
+    for (const [position, question] of this.questions) if (question.querySelector(":checked")) this.say(position, "Saved");
+    for (const [position, { option }] of this.unsaved) {
+      if (this.questions.has(position)) this.tick(position, option, "Saving…");
+      else this.forget(position);
+    }
+    if (!this.isOver) this.showTime();
+  }
+
+  tick(position, option, status) {
+    this.questions.get(position).querySelectorAll("input")[option].checked = true;
+    this.say(position, status);
+  }
+
+  say(position, text, failed = false) {
+    const status = this.questions.get(position).querySelector(".saved");
+    if (status.textContent !== text) status.textContent = text;
+    status.classList.toggle("failed", failed);
+  }
+
+  warn(text, link) {
+    const trouble = element("trouble");
+    trouble.hidden = !text;
+    if (trouble.firstChild?.textContent !== text) trouble.replaceChildren(text, " ", link ?? "");
+  }
+
+  remember() {
+    sessionStorage.setItem(this.storageKey, JSON.stringify([...this.unsaved]));
+  }
+
+  forget(position) {
+    this.unsaved.delete(position);
+    this.remember();
+  }
+
+  choose(input) {
+    const { position } = input.closest("[data-position]").dataset;
+    this.unsaved.set(position, { option: input.value, at: this.now });
+    this.remember();
+    const mayWait = this.position && this.secondsLeft > 60;
+    this.say(position, mayWait ? "" : "Saving…");
+    clearTimeout(this.lingering);
+    if (mayWait) this.lingering = setTimeout(() => this.flush(), LINGER);
+    else this.flush();
+  }
+
+  // Requests take turns, so that none overtakes an earlier one.
+  inTurn(step) {
+    return (this.queue = this.queue.then(() => this.isOver || step()).catch(reportError));
+  }
+
+  // Try until the server answers. Gives its reply, or nothing if it refused.
+  async send(action, fields) {
+    for (let failures = 0; ; failures++) {
+      const reply = await post(`${this.page}${action}/`, this.form, fields);
+      this.isStuck = Boolean(reply.trouble);
+      if (reply.refused) return this.stop(reply);
+      if (!reply.trouble) {
+        this.warn("");
+        this.setClock(reply);
+        return reply;
+      }
+      for (const position of this.unsaved.keys()) this.say(position, "Not saved yet. Trying again…", true);
+      const signIn = make("a", { href: "/?again", target: "_blank", textContent: "Sign in" });
+      this.warn(reply.trouble, reply.trouble === SOMEONE_ELSE ? signIn : null);
+      // The random part keeps a whole hall from retrying in step.
+      await pause(Math.min(500 * 2 ** failures, 2500) * (0.5 + Math.random()));
+    }
+  }
+
+  stop({ refused, expired }) {
+    this.isOver = true;
+    for (const position of this.unsaved.keys()) {
+      this.say(position, "Not saved", true);
+      if (!expired) this.forget(position);
+    }
+    this.lock(true);
+    this.warn(refused, make("a", { href: this.page, textContent: "Continue" }));
+  }
+
+  lock(isLocked) {
+    for (const control of this.form.querySelectorAll("fieldset, button")) control.disabled = isLocked;
+  }
+
+  flush() {
+    return this.inTurn(async () => {
+      while (this.unsaved.size && !this.isOver) {
+        const [position, choice] = this.unsaved.entries().next().value;
+        const reply = await this.send("answer", { position, ...choice });
+        if (!reply || this.unsaved.get(position) !== choice) continue;
+        this.forget(position);
+        this.tick(position, reply.option, "Saved");
+      }
+    });
+  }
+
+  async proceed() {
+    const blank = [...this.questions.values()].filter((question) => !question.querySelector(":checked")).length;
+    if (this.isLeaving || (blank && !confirm(`You have left ${blank} unanswered. Hand in anyway?`))) return;
+    clearTimeout(this.lingering);
+    const { position } = this;
+    // A fixed test's answers go by themselves. Sending them again could undo a later choice on another device.
+    const fields = position ? { position, [`q${position}`]: this.form.elements[`q${position}`].value } : {};
+    this.isLeaving = true;
+    this.lock(true);
+    if (!position) this.flush();
+    await this.inTurn(async () => {
+      const reply = await this.send("continue", fields);
+      if (reply) this.show(reply.sheet);
+    });
+    this.isLeaving = false;
+  }
+
+  async askTime() {
+    if (!this.isOver) this.setClock(await post(`${this.page}clock/`, this.form));
+  }
+
+  showTime() {
+    const left = this.secondsLeft, time = element("time"), warning = element("time-warning");
+    time.textContent = left ? `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")} left` : "Time is up";
     time.classList.toggle("short", left <= 60);
-    if (left <= 60 && !warning.textContent) warning.textContent = "Less than a minute is left.";
+    const spoken = left > 60 ? "" : left ? "Less than a minute is left." : "Time is up";
+    if (warning.textContent !== spoken) warning.textContent = spoken;
   }
-  time.textContent = warning.textContent = "Time is up";
-  for (const question of questions.values()) question.disabled = true;
-  await flush();
-  await pause(deadline + GRACE - serverTime() + 500 + Math.random() * 1500);
-  if (!refused) location.replace(page);
+
+  async runClock() {
+    for (let before = this.secondsLeft; !this.isOver; await pause(250)) {
+      const left = this.secondsLeft;
+      this.showTime();
+      this.lock(!left || Boolean(this.isLeaving));
+      if (ASK_AT.some((mark) => left <= mark && mark < before)) this.askTime();
+      before = left;
+      if (!left) await this.end();
+    }
+  }
+
+  // Show the last page, but only once the server has answered and its deadline has passed too.
+  async end() {
+    await this.flush();
+    const waitUntil = this.deadline + GRACE + 500 + Math.random() * 1500;
+    while (!this.secondsLeft && this.now < waitUntil) await pause(250);
+    if (this.secondsLeft) return;
+    await this.inTurn(() => this.send("clock"));
+    if (this.secondsLeft || this.isOver) return;
+    this.isOver = true;
+    location.replace(this.page);
+  }
 }
 
-for (const [position, question] of questions) if (question.querySelector(":checked")) say(position, "Saved");
-for (const [position, { option }] of unsaved) {
-  tick(position, option);
-  say(position, "Saving…");
+// The first question comes in the reply to Start, and takes the place of the list of tests.
+function startInPlace(form) {
+  const button = form.querySelector("button");
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    button.disabled = true;
+    const reply = await post(form.action, form, { room: form.elements.room?.value ?? "" });
+    button.disabled = false;
+    if (reply.expired || reply.trouble === SOMEONE_ELSE) return location.assign("/");
+    if (!reply.sheet) {
+      element("problem")?.remove();
+      const textContent = reply.refused ?? "No connection. Check your signal, and try again.";
+      const problem = make("p", { id: "problem", className: "note error", textContent });
+      problem.setAttribute("role", "alert");
+      return button.before(problem);
+    }
+    const test = make("form", { id: "attempt", action: new URL("../continue/", form.action), autocomplete: "off" });
+    test.append(form.elements.csrfmiddlewaretoken, form.elements.student, make("div", { id: "sheet" }));
+    element("main").replaceChildren(test);
+    document.querySelector(".top form")?.remove();
+    const attempt = new Attempt(test);
+    history.replaceState(null, "", attempt.page);
+    attempt.begin(reply);
+  });
 }
-addEventListener("beforeunload", (event) => unsaved.size && !refused && event.preventDefault());
-addEventListener("pageshow", (event) => event.persisted && location.reload());
-flush();
-runClock();
+
+document.querySelectorAll("[data-start]").forEach(startInPlace);
+if (element("attempt")) {
+  const { now, deadline } = element("attempt").dataset;
+  const sinceSent = performance.now() - (performance.getEntriesByType("navigation")[0]?.responseStart ?? 0);
+  new Attempt(element("attempt")).begin({ now: Number(now) + Math.round(sinceSent), deadline: Number(deadline) });
+}
