@@ -22,7 +22,9 @@ COOKIE = "student"
 PROOF_LENGTH = 12
 
 _unless_signed_out = prepared.query(
-    lambda student, cookie: Student.objects.filter(~Exists(SignOut.objects.filter(pk=cookie)), pk=student)
+    lambda student, cookie: Student.objects.filter(
+        ~Exists(SignOut.objects.filter(pk=cookie)), pk=student
+    ).defer("other_columns", "added")
 )
 
 

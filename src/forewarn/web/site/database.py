@@ -57,9 +57,15 @@ def durably(step: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(step)
     def run(*args: P.args, **kwargs: P.kwargs) -> T:
-        if connection.vendor != "sqlite":
+        if this_thread.database.vendor != "sqlite":
             with writing():
                 return step(*args, **kwargs)
+        if not _waiting and _turn.acquire(blocking=False):
+            try:
+                with transaction.atomic():
+                    return step(*args, **kwargs)
+            finally:
+                _turn.release()
         outcome: Future[T] = Future()
         _waiting.append((partial(step, *args, **kwargs), outcome))
         with _turn:
@@ -74,14 +80,15 @@ def _commit_waiting() -> None:
     batch = [_waiting.popleft() for _ in range(len(_waiting))]
     reports: list[Callable[[], None]] = []
     try:
-        with transaction.atomic():
+        with transaction.atomic(), connection.cursor() as cursor:
             for step, outcome in batch:
+                cursor.execute("SAVEPOINT step")
                 try:
-                    with transaction.atomic():
-                        reports.append(partial(outcome.set_result, step()))
+                    reports.append(partial(outcome.set_result, step()))
                 except Error:
                     raise
                 except Exception as error:
+                    cursor.execute("ROLLBACK TO step")
                     reports.append(partial(outcome.set_exception, error))
     except Error as error:
         # Nothing was stored, so nothing may be acknowledged.

@@ -2,25 +2,23 @@
 
 Django's own servers fall short in a hall. As WSGI, a phone that loses its signal in mid-request
 holds one of the few threads until its connection dies. As ASGI, every request gets a new thread
-and database connection.
+and database connection. RSGI, Granian's own interface, passes the fewest messages between threads.
 """
 
 import asyncio
 import gc
 import io
-from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
 from django.conf import settings
+from django.core.handlers.wsgi import WSGIRequest
 from django.core.wsgi import get_wsgi_application
+from granian.rsgi import RSGIReadError, Scope
 
 from forewarn.web.site.processes import end_with_parent
-
-Message = dict[str, Any]
-Receive = Callable[[], Awaitable[Message]]
 
 # More threads for students would only queue for SQLite's one writer and for Python's lock.
 STUDENT_THREADS = 4
@@ -32,74 +30,68 @@ UNKNOWN_LENGTH = "forewarn.unknown_length"
 
 
 class Gateway:
-    """The ASGI application of one server process."""
+    """The application of one server process."""
 
     def __init__(self) -> None:
         self.django = get_wsgi_application()
+        self.this_thread = import_module("forewarn.web.site.database").this_thread
         self.students = ThreadPoolExecutor(STUDENT_THREADS)
         self.staff = ThreadPoolExecutor(settings.WAITING_PAGES + 2)
         # Load these now, not under the first student's request.
         import_module("forewarn.web.urls")
-        import_module("forewarn.irt")
+        import_module("forewarn.irt.pool")
         end_with_parent()
         # What is loaded stays, so the collector need not pause a hall to look through it.
         gc.freeze()
 
-    async def __call__(
-        self, scope: Message, receive: Receive, send: Callable[[Message], Awaitable[None]]
-    ) -> None:
+    async def __rsgi__(self, scope: Scope, protocol: Any) -> None:
         environ, loop = _environ(scope), asyncio.get_running_loop()
-        body = _Body(receive, loop)
-        threads = (
-            self.students if scope["path"] == "/" or scope["path"].startswith(STUDENT_PATHS) else self.staff
-        )
+        body = _Body(None if scope.method in ("GET", "HEAD") else protocol.reader(), loop)
+        threads = self.students if scope.path == "/" or scope.path.startswith(STUDENT_PATHS) else self.staff
         try:
             if int(environ.get("CONTENT_LENGTH", 0)) <= SMALL_BODY:
                 await body.fill(SMALL_BODY)
         except OSError:
-            await send({"type": "http.response.start", "status": 408, "headers": []})
-            return await send({"type": "http.response.body"})
+            protocol.write(408, [])
+            return
         if body.is_whole:
             environ.update({"wsgi.input": io.BytesIO(body.unread), "CONTENT_LENGTH": str(len(body.unread))})
         else:
             # An upload is read only once Django has found that a member of staff is sending it.
             environ["wsgi.input"], threads = io.BufferedReader(body), self.staff
             environ[UNKNOWN_LENGTH] = "CONTENT_LENGTH" not in environ
-        start, content = await loop.run_in_executor(threads, self._respond, environ)
+        reply = await loop.run_in_executor(threads, self._respond, environ)
         if not body.is_whole:
             await body.discard()
-        await send(start)
-        return await send({"type": "http.response.body", "body": content})
+        protocol.write_bytes(*reply)
 
-    def _respond(self, environ: dict[str, Any]) -> tuple[Message, bytes]:
-        start: Message = {"type": "http.response.start"}
-
-        def start_response(status: str, headers: list[tuple[str, str]], _: object = None) -> Any:
-            encoded = [(name.encode(), value.strip().encode("latin-1")) for name, value in headers]
-            start.update(status=int(status[:3]), headers=encoded)
-
-        response: Any = self.django(environ, start_response)
+    def _respond(self, environ: dict[str, Any]) -> tuple[int, list[tuple[str, str]], bytes]:
+        """Answer without Django's request signals. Of their work, only this check on the database is needed."""
+        self.this_thread.database.close_if_unusable_or_obsolete()
+        request = WSGIRequest(environ)
         try:
-            return start, b"".join(response)
+            response: Any = self.django.get_response(request)
+            cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
+            return response.status_code, [*response.items(), *cookies], b"".join(response)
         finally:
-            response.close()
+            request.close()
 
 
 class _Body(io.RawIOBase):
     """A request's body, as it arrives. Another thread may read it as a file."""
 
-    def __init__(self, receive: Receive, loop: asyncio.AbstractEventLoop) -> None:
-        self.receive, self.loop, self.unread, self.is_whole = receive, loop, bytearray(), False
+    def __init__(self, reader: Any, loop: asyncio.AbstractEventLoop) -> None:
+        self.reader, self.loop, self.unread, self.is_whole = reader, loop, bytearray(), reader is None
 
     async def fill(self, size: int) -> None:
         """Receive until more than `size` bytes are unread, or all have arrived."""
         while not self.is_whole and len(self.unread) <= size:
-            async with asyncio.timeout(SILENCE_SECONDS):
-                message = await self.receive()
-            if message["type"] != "http.request":
-                raise ConnectionError("The request was cut short.")
-            self.unread += message.get("body", b"")
-            self.is_whole = not message.get("more_body")
+            try:
+                async with asyncio.timeout(SILENCE_SECONDS):
+                    part, self.is_whole = await self.reader.read()
+            except RSGIReadError as error:
+                raise ConnectionError("The request was cut short.") from error
+            self.unread += part
 
     async def discard(self) -> None:
         """A browser shows the refusal of an upload only if it could finish sending."""
@@ -121,21 +113,24 @@ class _Body(io.RawIOBase):
         return size
 
 
-def _environ(scope: Message) -> dict[str, Any]:
+def _environ(scope: Scope) -> dict[str, Any]:
+    server, _, port = scope.server.rpartition(":")
     environ = {
-        "REQUEST_METHOD": scope["method"],
-        "PATH_INFO": scope["path"].encode().decode("latin-1"),
-        "QUERY_STRING": scope["query_string"].decode("latin-1"),
-        "REMOTE_ADDR": scope["client"][0],
-        "SERVER_NAME": scope["server"][0],
-        "SERVER_PORT": str(scope["server"][1]),
-        "wsgi.url_scheme": scope["scheme"],
+        "REQUEST_METHOD": scope.method,
+        "PATH_INFO": scope.path.encode().decode("latin-1"),
+        "QUERY_STRING": scope.query_string,
+        "REMOTE_ADDR": scope.client.rpartition(":")[0].strip("[]"),
+        "SERVER_NAME": server,
+        "SERVER_PORT": port,
+        "wsgi.url_scheme": scope.scheme,
     }
-    for raw_name, raw_value in scope["headers"]:
-        name, value = raw_name.decode("latin-1").upper(), raw_value.decode("latin-1")
+    for name, value in scope.headers.items():
         # X_Forwarded_For must not pass for the proxy's X-Forwarded-For.
         if "_" not in name:
-            key = ("" if name in ("CONTENT-LENGTH", "CONTENT-TYPE") else "HTTP_") + name.replace("-", "_")
+            key = ("" if name in ("content-length", "content-type") else "HTTP_") + name.upper().replace("-", "_")
             repeated = key in environ and key.startswith("HTTP_")
-            environ[key] = environ[key] + ("; " if name == "COOKIE" else ",") + value if repeated else value
+            environ[key] = environ[key] + ("; " if name == "cookie" else ",") + value if repeated else value
+    # HTTP/2 has no Host header.
+    if scope.authority:
+        environ.setdefault("HTTP_HOST", scope.authority)
     return environ

@@ -3,14 +3,17 @@
 import io
 import logging
 from collections.abc import Callable
+from typing import Any
 
 from django.conf import settings
+from django.core.handlers.exception import convert_exception_to_response
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
+from django.utils.module_loading import import_string
 
 from forewarn.errors import ForewarnError
 from forewarn.web.site.errors import notice
-from forewarn.web.site.gateway import SMALL_BODY, UNKNOWN_LENGTH
+from forewarn.web.site.gateway import SMALL_BODY, STUDENT_PATHS, UNKNOWN_LENGTH
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
@@ -50,6 +53,27 @@ class Guard:
             text = "Its disk may be full. What was saved before is safe. Tell whoever runs the server."
             return notice(request, 503, "The database is not available", text)
         return None
+
+
+class ForStaff:
+    """This runs `STAFF_MIDDLEWARE`, except on students' pages, which use no session, user or messages."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.for_students = self.for_staff = get_response
+        self.before_view: list[Callable[..., HttpResponse | None]] = []
+        for path in reversed(settings.STAFF_MIDDLEWARE):
+            layer: Any = import_string(path)(self.for_staff)
+            self.for_staff = convert_exception_to_response(layer)
+            if hasattr(layer, "process_view"):
+                self.before_view.insert(0, layer.process_view)
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        return (self.for_students if request.path.startswith(STUDENT_PATHS) else self.for_staff)(request)
+
+    def process_view(self, request: HttpRequest, *view: object) -> HttpResponse | None:
+        if request.path.startswith(STUDENT_PATHS):
+            return None
+        return next(filter(None, (check(request, *view) for check in self.before_view)), None)
 
 
 def _measure(request: HttpRequest) -> int:

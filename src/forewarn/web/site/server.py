@@ -175,7 +175,7 @@ def run(options: Options, on_start: Callable[[], None]) -> None:
         "forewarn.web.site.gateway:Gateway",
         address=options.ip,
         port=options.port,
-        interface=Interfaces.ASGINL,
+        interface=Interfaces.RSGI,
         websockets=False,
         workers=options.workers,
         backlog=CONNECTIONS,
