@@ -103,7 +103,13 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
             ]
         },
-    }
+    },
+    # What every student of a hall asks for is written in Jinja, which renders it several times as fast.
+    {
+        "BACKEND": "django.template.backends.jinja2.Jinja2",
+        "APP_DIRS": True,
+        "OPTIONS": {"environment": "forewarn.web.site.templatetags.web.jinja_environment"},
+    },
 ]
 FORM_RENDERER = "forewarn.web.site.forms.Renderer"
 # Messages name students, so they stay on the server.

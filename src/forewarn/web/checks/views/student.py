@@ -8,6 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST
 
 from forewarn.web.checks import queries, taking
@@ -148,7 +149,7 @@ def _onward(request: HttpRequest, test: CheckTest, sheet: taking.Sheet) -> HttpR
 
 def _html(test: CheckTest, sheet: taking.Sheet) -> str:
     template = "checks/sheet.html" if sheet.questions else "checks/finished.html"
-    return render_to_string(template, {"test": test, "sheet": sheet})
+    return mark_safe(render_to_string(template, {"test": test, "sheet": sheet}, using="jinja2"))
 
 
 def _attempt(request: HttpRequest, student: Student, test: CheckTest, problem: str = "") -> HttpResponse:

@@ -2,7 +2,9 @@
 
 from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
+import jinja2
 from django import template
 from django.apps import apps
 from django.template import Context, TemplateDoesNotExist
@@ -44,3 +46,11 @@ def when(moment: datetime) -> str:
 @register.filter
 def percent(share: float) -> str:
     return f"{share:.0%}"
+
+
+def jinja_environment(**options: Any) -> jinja2.Environment:
+    """Give Jinja's templates the same filters, and `url`."""
+    environment = jinja2.Environment(**options | {"undefined": jinja2.StrictUndefined})
+    environment.filters.update(register.filters)
+    environment.globals["url"] = lambda name, *args: reverse(name, args=args)
+    return environment
