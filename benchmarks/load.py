@@ -113,13 +113,18 @@ async def student(browser: Browser, label: str, plan: dict[str, Any], options: a
     rng = random.Random(label)
 
     async def post(action: str, **form: object) -> str:
-        reply = await browser.request(f"/me/tests/{plan['test']}/{action}/", "application/json", student=me, **form)
+        reply = await browser.request(
+            f"/me/tests/{plan['test']}/{action}/", "application/json", student=me, **form
+        )
         return str(json.loads(reply).get("sheet"))
 
     try:
         await asyncio.sleep(rng.uniform(0, options.seconds))
         home = await browser.request(f"/join/{plan['codes'][label]}/")
-        (me,), files = re.findall(r'name="student" value="(\d+)', home), re.findall(r'"(/static/[^"]+)"', home)
+        (me,), files = (
+            re.findall(r'name="student" value="(\d+)', home),
+            re.findall(r'"(/static/[^"]+)"', home),
+        )
         for path in files:
             await browser.request(path)
         sheet = await post("start", room=plan["room"])
@@ -190,7 +195,9 @@ async def hall(port: int, group: int, plan: dict[str, Any], options: argparse.Na
     page = await teacher.request(test, open="", minutes=15, sections=[f":{s}" for s in plan["sections"]])
     plan["room"] = re.findall(r'room-code">(\d+)', page)[0]
     began = time.perf_counter()
-    sitting = asyncio.gather(*(student(Browser(port, record, like_a_phone=True), s, plan, options) for s in plan["codes"]))
+    sitting = asyncio.gather(
+        *(student(Browser(port, record, like_a_phone=True), s, plan, options) for s in plan["codes"])
+    )
     colleague = Browser(port, Record(), sessionid=plan["session"])
     await asyncio.gather(
         sitting,
@@ -231,7 +238,9 @@ def main() -> None:
 
     cuts, lost = statistics.quantiles(record.seconds, n=100), len(record.answers - stored)
     unit = statistics.mean(units)
-    serving, background = (cpu / options.students / unit for cpu in (record.serving_cpu, record.background_cpu))
+    serving, background = (
+        cpu / options.students / unit for cpu in (record.serving_cpu, record.background_cpu)
+    )
     row = {
         "test": "adaptive" if options.adaptive else "fixed",
         "students": f"{options.students:,}",

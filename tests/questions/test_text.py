@@ -1,5 +1,6 @@
 """Question text: Markdown, LaTeX and cleaning."""
 
+import html
 from html.parser import HTMLParser
 
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forewarn.errors import ForewarnError
-from forewarn.questions.text import render
+from forewarn.questions.text import markdown_as_html, render
 
 
 @pytest.mark.parametrize(
@@ -88,3 +89,15 @@ def test_nothing_active_or_external_survives(pieces, markup):
     except ForewarnError:
         return
     Inspector().feed(shown)
+
+
+@pytest.mark.parametrize(
+    "typed", ["> 0", "- 5", "+ 3", "* 2", "12.", "1) only", "# of terms", "---", "2*x*(y + 1)*z"]
+)
+def test_a_line_of_mathematics_stays_as_typed(typed):
+    assert html.unescape(render(typed)) == html.unescape(markdown_as_html(typed)) == f"<p>{typed}</p>"
+
+
+def test_emphasis_and_lists_of_several_lines_are_still_markdown():
+    assert render("It is *not* **odd**") == "<p>It is <em>not</em> <strong>odd</strong></p>"
+    assert render("- one\n- two").count("<li>") == 2

@@ -7,6 +7,7 @@ from typing import Literal
 
 import nh3
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from math_core import LatexError, LatexToMathML
 
 from forewarn.errors import ForewarnError
@@ -33,9 +34,35 @@ _FORMULA = re.compile(
 _HELD = re.compile("\ue000(\\d+)\ue001")
 _RESERVED = re.compile("[\ue000\ue001\0]|&#0*5734[45];?|&#x0*e00[01];?", re.IGNORECASE)
 _TAG = re.compile(r'(<(?:[^>"]|"[^"]*")*>)')
-_markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-_markdown_with_html = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+_PRODUCT = re.compile(r"(?<=[A-Za-z0-9)])\*(?=[A-Za-z0-9(])")
 _latex = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
+
+
+def _times_sign(state: StateInline, silent: bool) -> bool:
+    """This Markdown rule keeps the stars of 2*x*y, which would otherwise mark emphasis."""
+    if not _PRODUCT.match(state.src, state.pos):
+        return False
+    if not silent:
+        state.pending += "*"
+    state.pos += 1
+    return True
+
+
+def _parser(*, allows_html: bool) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": allows_html}).enable(["table", "strikethrough"])
+    parser.inline.ruler.before("emphasis", "times_sign", _times_sign)
+    return parser
+
+
+_markdown, _markdown_with_html = _parser(allows_html=False), _parser(allows_html=True)
+
+
+def _parsed(parser: MarkdownIt, text: str) -> str:
+    """A single line is a paragraph, so that "> 0" is no quotation, and "- 5" and "12." are no lists."""
+    line = text.strip()
+    if not line or "\n" in line or (parser.options["html"] and line.startswith("<")):
+        return str(parser.render(text))
+    return f"<p>{parser.renderInline(line)}</p>"
 
 
 def _allowed(tag: str, attribute: str, value: str) -> str | None:
@@ -64,7 +91,7 @@ _cleaner = nh3.Cleaner(
 def render(source: str, markup: Markup = "markdown") -> str:
     """Turn a text into safe HTML, or raise `ForewarnError` if a formula or a picture cannot be shown."""
     text, formulas = _hold_formulas(source)
-    text = _markdown.render(text) if markup == "markdown" else text.replace("\\$", "$")
+    text = _parsed(_markdown, text) if markup == "markdown" else text.replace("\\$", "$")
 
     def as_typed(formula: re.Match[str]) -> str:
         return html.escape(formula[0])
@@ -85,7 +112,7 @@ def markdown_as_html(source: str) -> str:
     """Turn Markdown that may hold HTML, as Moodle's does, into HTML. Its LaTeX stays as typed."""
     text, formulas = _hold_formulas(source)
     return _restore(
-        _markdown_with_html.render(text), formulas, lambda formula: html.escape(formula[0])
+        _parsed(_markdown_with_html, text), formulas, lambda formula: html.escape(formula[0])
     ).strip()
 
 

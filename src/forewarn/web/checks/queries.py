@@ -22,7 +22,9 @@ lock_attempt = query(
 )
 answer = query(lambda attempt, position: Answer.objects.filter(attempt=attempt, position=position))
 choices = query(
-    lambda attempt: Answer.objects.filter(attempt=attempt).order_by("position").values_list("choice", "wording__question")
+    lambda attempt: (
+        Answer.objects.filter(attempt=attempt).order_by("position").values_list("choice", "wording__question")
+    )
 )
 shown = query(
     lambda attempt: (
@@ -41,7 +43,9 @@ fixed_wordings = query(
 askable = query(lambda questions: Wording.objects.askable().filter(question__in=questions).values_list("pk"))
 unit_items = query(
     lambda unit: (
-        Wording.objects.askable().filter(question__unit=unit).values_list("pk", "question", *_CURVE, "answered")
+        Wording.objects.askable()
+        .filter(question__unit=unit)
+        .values_list("pk", "question", *_CURVE, "answered")
     )
 )
 # These sums change whenever `unit_items` does.

@@ -11,7 +11,7 @@ from django.utils import timezone
 from forewarn.errors import ForewarnError
 from forewarn.web.accounts import codes, throttle
 from forewarn.web.checks import adaptive, queries
-from forewarn.web.checks.models import Answer, Attempt, CheckTest
+from forewarn.web.checks.models import Answer, Attempt, CheckTest, Sitting
 from forewarn.web.courses.models import Student
 from forewarn.web.site.database import durably
 
@@ -68,27 +68,37 @@ def sheet_of(test: CheckTest, attempt: Attempt) -> Sheet:
     return Sheet(attempt, asked[-1:], _reach(test, adaptive.offer_of(test), questions), saved)
 
 
+def length_for(student: Student, test: CheckTest, *, reopened: bool) -> int:
+    """Count the questions that a student would get, which a void can make fewer than planned."""
+    if test.adaptive:
+        return _reach(test, adaptive.offer_of(test), set())
+    ids = (test.pk,)
+    given = queries.arrangements(ids, student.pk) if reopened else queries.sittings(ids, student.section)
+    return len(queries.askable(tuple((given and given[0].question_ids) or test.question_ids)))
+
+
 def start(student: Student, test: CheckTest, room_code: str) -> Sheet:
     """Begin the test, or begin its clock again if staff reopened it. Otherwise an attempt stays as it is."""
     arranged = queries.arrangements((test.pk,), student.pk)
     reopened = any(a.reopened_until and timezone.now() < a.reopened_until for a in arranged)
-    if not reopened:
-        if begun := attempt_of(student, test):
-            return sheet_of(test, begun)
-        _admit(student, test, room_code)
-    return _begin(student, test, arranged=bool(arranged), reopened=reopened)
+    begun = attempt_of(student, test)
+    # An adaptive test that was handed in has no question left to give.
+    if begun and (not reopened or (test.adaptive and begun.submitted)):
+        return sheet_of(test, begun)
+    questions = (arranged[0] if reopened else _admit(student, test, room_code)).question_ids
+    return _begin(student, test, questions or test.question_ids, arranged=bool(arranged), reopened=reopened)
 
 
 @durably
-def _begin(student: Student, test: CheckTest, *, arranged: bool, reopened: bool) -> Sheet:
+def _begin(
+    student: Student, test: CheckTest, questions: list[int], *, arranged: bool, reopened: bool
+) -> Sheet:
     queries.lock_student(student.pk)
     now = timezone.now()
     deadline = now + time_allowed(test, student)
     # Starting uses up a reopening, and a student who comes after all is no longer excused.
     if arranged and test.arrangements.filter(student=student).delete()[0] and reopened:
-        resumed = test.attempts.filter(student=student)
-        # An adaptive test that was handed in has no question left to give.
-        (resumed.filter(submitted=False) if test.adaptive else resumed).update(submitted=False, deadline=deadline)
+        test.attempts.filter(student=student).update(submitted=False, deadline=deadline)
     if begun := attempt_of(student, test):
         return sheet_of(test, begun)
     attempt = Attempt(test_id=test.pk, student_id=student.pk, started=now, deadline=deadline)
@@ -99,7 +109,7 @@ def _begin(student: Student, test: CheckTest, *, arranged: bool, reopened: bool)
         wordings = queries.wording(adaptive.next_wording(offer, test, attempt))
         total = _reach(test, offer, set())
     else:
-        wordings = queries.fixed_wordings(tuple(test.question_ids))
+        wordings = queries.fixed_wordings(tuple(questions))
         total = len(wordings)
     if not wordings:
         raise Refused("This test has no questions at the moment. Tell your teacher.")
@@ -186,16 +196,19 @@ def _started(student: Student, test: CheckTest) -> Attempt:
     raise Refused("You have not started this test.")
 
 
-def _admit(student: Student, test: CheckTest, room_code: str) -> None:
+def _admit(student: Student, test: CheckTest, room_code: str) -> Sitting:
     sittings = queries.sittings((test.pk,), student.section)
     if not sittings or not sittings[0].is_open or test.released or not student.enrolled_in(test.week):
         raise Refused("This test is not open for you now. If it should be, tell your teacher.")
+    if not sittings[0].room_code:
+        return sittings[0]
     guesses = f"room code of {student.pk} {sittings[0].room_code}"
     if throttle.blocked(guesses):
         raise Refused("Too many wrong room codes. Wait ten minutes, or ask your teacher to let you in.")
     if not secrets.compare_digest(codes.tidy(room_code), sittings[0].room_code):
         throttle.fail(guesses)
         raise Refused("That is not the room code. Your teacher shows it in class.")
+    return sittings[0]
 
 
 def _ask(attempt: Attempt, wordings: list[Askable], first_position: int) -> list[Shown]:
@@ -204,7 +217,9 @@ def _ask(attempt: Attempt, wordings: list[Askable], first_position: int) -> list
         order = list(range(len(options)))
         if shuffle:
             _random.shuffle(order)
-        queries.add_answer(Answer(attempt_id=attempt.pk, position=position, wording_id=wording_id, order=order))
+        queries.add_answer(
+            Answer(attempt_id=attempt.pk, position=position, wording_id=wording_id, order=order)
+        )
         asked.append(_shown(position, order, None, text, options))
     return asked
 

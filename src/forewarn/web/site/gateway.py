@@ -127,7 +127,9 @@ def _environ(scope: Scope) -> dict[str, Any]:
     for name, value in scope.headers.items():
         # X_Forwarded_For must not pass for the proxy's X-Forwarded-For.
         if "_" not in name:
-            key = ("" if name in ("content-length", "content-type") else "HTTP_") + name.upper().replace("-", "_")
+            key = ("" if name in ("content-length", "content-type") else "HTTP_") + name.upper().replace(
+                "-", "_"
+            )
             repeated = key in environ and key.startswith("HTTP_")
             environ[key] = environ[key] + ("; " if name == "cookie" else ",") + value if repeated else value
     # HTTP/2 has no Host header.

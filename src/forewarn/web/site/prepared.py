@@ -39,7 +39,9 @@ def query(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row]]:
         compiler: Any = found.query.get_compiler(connection=connection)
         sql, parameters = compiler.as_sql()
         converters = compiler.get_converters([column for column, *_ in compiler.select])
-        names = [column.target.attname for column, *_ in compiler.select] if found.query.default_cols else None
+        names = (
+            [column.target.attname for column, *_ in compiler.select] if found.query.default_cols else None
+        )
         return _Statement(sql, parameters), converters.items(), found.model, names
 
     def run(*values: Any) -> list[Any]:

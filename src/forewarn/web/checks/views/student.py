@@ -5,6 +5,7 @@ sheet in the reply, which spares a redirect and a whole page.
 """
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.utils import timezone
@@ -32,23 +33,33 @@ def _home(request: HttpRequest, student: Student, problem: str = "") -> HttpResp
         standing = attendance.standing(test, student)
         reopened = attendance.reopened(test, student)
         if reopened or standing == Standing.WORKING or attendance.may_start(test, student):
-            minutes = round(taking.time_allowed(test, student).total_seconds() / 60, 2)
-            minutes = int(minutes) if minutes.is_integer() else minutes
-            working = standing == Standing.WORKING and not reopened
-            entry = {"test": test, "minutes": minutes, "working": working, "reopened": reopened}
-            needs_code, closes = attendance.needs_code(test, student), attendance.closes(test, student)
-            now.append(entry | {"needs_code": needs_code, "closes": closes})
+            now.append(_offer(attendance, test, student))
         elif standing in (Standing.FINISHED, Standing.ABSENT, Standing.EXCUSED):
             earlier.append((test, standing))
-    context = {
-        "student": student,
+    has_results = any(test.released and standing == Standing.FINISHED for test, standing in earlier)
+    shared = {"student": student, "token": get_token(request)}
+    context = shared | {
         "course": queries.course(student.term_id)[0],
-        "now": now,
-        "earlier": earlier[::-1],
-        "has_results": any(test.released and standing == Standing.FINISHED for test, standing in earlier),
+        "tests": _part("tests", now=now, earlier=earlier[::-1], has_results=has_results, **shared),
+        "may_start": bool(now),
         "problem": problem,
     }
     return render(request, "checks/home.html", context, status=409 if problem else 200)
+
+
+def _offer(attendance: Attendance, test: CheckTest, student: Student) -> dict[str, object]:
+    """Say what a student needs to know of a test before they start or continue it."""
+    reopened, is_begun = attendance.reopened(test, student), (test.pk, student.pk) in attendance.working
+    minutes = round(taking.time_allowed(test, student).total_seconds() / 60, 2)
+    return {
+        "test": test,
+        "length": None if is_begun else taking.length_for(student, test, reopened=reopened),
+        "minutes": int(minutes) if minutes.is_integer() else minutes,
+        "working": is_begun and not reopened,
+        "reopened": reopened,
+        "needs_code": attendance.needs_code(test, student),
+        "closes": attendance.closes(test, student),
+    }
 
 
 @student_view
@@ -103,7 +114,9 @@ def proceed(request: HttpRequest, student: Student, test_id: int) -> HttpRespons
     try:
         if test.adaptive:
             position = max(numbers(request, "position"), default=0)
-            sheet = taking.move_on(student, test, position, min(numbers(request, f"q{position}"), default=None))
+            sheet = taking.move_on(
+                student, test, position, min(numbers(request, f"q{position}"), default=None)
+            )
         else:
             places = {n: place for n in range(1, test.length + 1) for place in numbers(request, f"q{n}")[:1]}
             sheet = taking.send(student, test, places, hand_in="save" not in request.POST)
@@ -148,8 +161,11 @@ def _onward(request: HttpRequest, test: CheckTest, sheet: taking.Sheet) -> HttpR
 
 
 def _html(test: CheckTest, sheet: taking.Sheet) -> str:
-    template = "checks/sheet.html" if sheet.questions else "checks/finished.html"
-    return mark_safe(render_to_string(template, {"test": test, "sheet": sheet}, using="jinja2"))
+    return _part("sheet" if sheet.questions else "finished", test=test, sheet=sheet)
+
+
+def _part(name: str, **context: object) -> str:
+    return mark_safe(render_to_string(f"checks/{name}.html", context, using="jinja2"))
 
 
 def _attempt(request: HttpRequest, student: Student, test: CheckTest, problem: str = "") -> HttpResponse:

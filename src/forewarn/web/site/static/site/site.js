@@ -21,12 +21,93 @@ function spoken(node) {
   return readings[node.localName] ?? parts.join(" ");
 }
 
+// Browsers do not break a formula into lines. So one that is too wide is broken here, before an operator where
+// possible, and also inside brackets, roots and fractions. What is still too wide shrinks.
+const ROWS = ["mrow", "mtd", "msqrt", "mstyle", "mpadded", "menclose"];
+const NARROWEST_PART = 80, SMALLEST_SCALE = 0.55;
+const wholeFormulas = new WeakMap();
+
+function mathml(name, children, className = "") {
+  const made = document.createElementNS("http://www.w3.org/1998/Math/MathML", name);
+  made.append(...children);
+  if (className) made.setAttribute("class", className);
+  return made;
+}
+
+const widthOf = (first, last = first) => last.getBoundingClientRect().right - first.getBoundingClientRect().left;
+const isOperator = (node) => node.localName === "mo" && /^[-+−±∓=≠<>≤≥≈≡⋅×÷∪∩∧∨→⇒⇔⟹⟺∈⊂⊆]$/.test(node.textContent);
+// An operator with no space before it is a sign, as in -x.
+const opensLine = (node) =>
+  (isOperator(node) && node.getAttribute("lspace") !== "0") ||
+  [node, node.previousElementSibling].some((each) => each?.localName === "mtext") ||
+  /^[,;]$/.test(node.previousElementSibling?.textContent);
+
+function narrow(node, room) {
+  if (widthOf(node) <= room || !node.children.length) return;
+  const parts = [...node.children], isRow = ROWS.includes(node.localName);
+  const inner = isRow ? widthOf(parts[0], parts.at(-1)) : Math.max(...parts.map((part) => widthOf(part)));
+  // A cell is as wide as its column, whatever it holds.
+  if (node.localName !== "mtd") room -= widthOf(node) - inner;
+  if (room < NARROWEST_PART) return;
+  if (isRow) breakRow(node, room);
+  else for (const part of parts) narrow(part, room);
+}
+
+function breakRow(row, room) {
+  const isLoose = (part) => part.localName === "mrow" && !part.attributes.length && widthOf(part) > room * 0.8;
+  for (let group; (group = [...row.children].find(isLoose)); ) group.replaceWith(...group.childNodes);
+  for (const part of [...row.children]) {
+    if (part.localName !== "mtext" || part.attributes.length) narrow(part, room - 30);
+    else part.replaceWith(...(part.textContent.match(/\S+\s*|\s+/g) ?? []).map((word) => mathml("mtext", [word])));
+  }
+  const lines = [[]];
+  for (const part of row.children) {
+    const line = lines.at(-1);
+    line.push(part);
+    if (widthOf(line[0], part) <= room - 10) continue;
+    const before = line.findLastIndex((each, place) => place && opensLine(each));
+    const isAttached = part.localName === "mo" || line.length < 3;
+    if (before > 0 || !isAttached) lines.push(line.splice(before > 0 ? before : -1));
+  }
+  if (lines.length < 2) return;
+  for (const [first] of lines.slice(1)) if (isOperator(first)) first.setAttribute("form", "infix");
+  const table = mathml("mtable", lines.map((line) => mathml("mtr", [mathml("mtd", line)])), "lines");
+  row.replaceChildren(table);
+}
+
+// The content security policy forbids style attributes, but allows a script to set the same.
+function applyStyles(root) {
+  for (const element of root.querySelectorAll("[data-style]")) element.style.cssText = element.dataset.style;
+}
+
+function fit(math) {
+  if (wholeFormulas.has(math)) math.innerHTML = wholeFormulas.get(math);
+  else wholeFormulas.set(math, math.innerHTML.replaceAll(/ style="[^"]*"/g, ""));
+  math.style.fontSize = "";
+  const room = math.parentElement.closest("p, li, div").clientWidth - 2;
+  const row = mathml("mrow", math.childNodes);
+  math.append(row);
+  applyStyles(math);
+  if (room <= 0 || widthOf(row) <= room) return;
+  narrow(row, room);
+  const scale = Math.max((room - 4) / widthOf(row), SMALLEST_SCALE);
+  if (scale < 1) math.style.fontSize = `${parseFloat(getComputedStyle(math).fontSize) * scale}px`;
+}
+
+function fitFormulas(root) {
+  root.querySelectorAll(".text:not(.clipped) math").forEach(fit);
+  for (const text of root.querySelectorAll(".text:not(.clipped)")) {
+    const isWider = [text, ...text.querySelectorAll("pre, table")].some((box) => box.scrollWidth > box.clientWidth + 2);
+    text.classList.toggle("wider", isWider);
+  }
+}
+
 function enhance(root) {
   for (const option of root.querySelectorAll("label.option")) {
     if (option.querySelector("math")) option.control.setAttribute("aria-label", spoken(option));
   }
-  // The content security policy forbids style attributes, but allows a script to set the same.
-  for (const element of root.querySelectorAll("[data-style]")) element.style.cssText = element.dataset.style;
+  applyStyles(root);
+  fitFormulas(root);
   for (const time of root.querySelectorAll("time[datetime]")) {
     const moment = new Date(time.dateTime), today = new Date();
     const day = moment.toDateString() === today.toDateString() ? {} : { day: "numeric", month: "short" };
@@ -134,6 +215,9 @@ document.addEventListener("click", (event) => {
 });
 enhance(document);
 for (const select of document.querySelectorAll("[data-own-zone]")) select.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+document.fonts.addEventListener("loadingdone", () => fitFormulas(document));
+let fittedWidth = innerWidth;
+addEventListener("resize", () => innerWidth !== fittedWidth && ((fittedWidth = innerWidth), fitFormulas(document)));
 document.querySelectorAll("[data-live]").forEach(keepFresh);
 document.querySelectorAll("[data-preview]").forEach(previewWhileTyping);
 document.querySelectorAll("[data-until-ready]").forEach(reloadWhenReady);
