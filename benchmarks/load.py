@@ -1,9 +1,12 @@
 """A lecture hall against a real `forewarn serve`, on loopback, with a connection per student.
 
-Students arrive at random within `--seconds`. Each signs in, loads the pages, starts, and gives five
-answers at random moments within `--answering` seconds, then hands in. A teacher opens the test and
-watches, and another keeps asking for the week's forecast. At the end every acknowledged answer is
-looked up in the database. The clients share the machine with the server.
+Students arrive at random within `--seconds`. Each signs in, loads the files of a first visit, starts,
+and gives five answers at random moments within `--answering` seconds, then hands in. A teacher opens the
+test and watches, and another keeps asking for the week's forecast. At the end every acknowledged answer
+is looked up in the database. The clients share the machine with the server.
+
+The cost is all of the server's CPU time from the opening until it is idle again, the teachers' pages and
+the background jobs included, for each student, in requests to `benchmarks.bare`. It needs Linux.
 """
 
 import argparse
@@ -27,13 +30,12 @@ from benchmarks.server import Server, cpu_seconds
 from benchmarks.timing import print_row
 
 GOAL_SECONDS = 0.2
-GOAL_COST = 80
 BARE_CONNECTIONS, BARE_REQUESTS = 16, 400
 QUESTIONS = 5
 PATIENCE = 30
 PHONE_HEADERS = (
-    "Connection: keep-alive\r\nAccept-Encoding: gzip, deflate, br, zstd\r\nAccept-Language: en-GB,en;q=0.9\r\n"
-    "User-Agent: Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 Chrome/140.0.0.0 Mobile Safari/537.36\r\n"
+    "Connection: keep-alive\r\nAccept-Encoding: gzip, deflate, br\r\nAccept-Language: en-GB,en;q=0.9\r\n"
+    "User-Agent: Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 Chrome/140.0 Mobile Safari/537.36\r\n"
     "Sec-Fetch-Site: same-origin\r\nSec-Fetch-Mode: cors\r\nSec-Fetch-Dest: empty\r\n"
 )
 
@@ -121,10 +123,8 @@ async def student(browser: Browser, label: str, plan: dict[str, Any], options: a
     try:
         await asyncio.sleep(rng.uniform(0, options.seconds))
         home = await browser.request(f"/join/{plan['codes'][label]}/")
-        (me,), files = (
-            re.findall(r'name="student" value="(\d+)', home),
-            re.findall(r'"(/static/[^"]+)"', home),
-        )
+        me = re.findall(r'name="student" value="(\d+)', home)[0]
+        files = re.findall(r'"(/static/[^"]+)"', home)
         for path in files:
             await browser.request(path)
         sheet = await post("start", room=plan["room"])

@@ -106,3 +106,26 @@ def tutor(world, desk):
 def checks(world, desk):
     """The instructor, in the term that has a class list and a check test."""
     return type(desk)(world.instructor, world.term)
+
+
+@pytest.fixture
+def new_page(browser, server):
+    """Pages in browsers of their own, on which a script error or an outside request fails the test."""
+    from playwright.sync_api import expect
+
+    faults, contexts = [], []
+    expect.set_options(timeout=30_000)
+
+    def make(**device):
+        contexts.append(browser.new_context(**device))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on("request", lambda request: server.url in request.url or faults.append(request.url))
+        page.on("dialog", lambda dialog: dialog.accept())
+        return page
+
+    yield make
+    for context in contexts:
+        context.close()
+    assert not faults

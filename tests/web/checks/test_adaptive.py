@@ -79,6 +79,51 @@ def test_resuming_gives_the_same_question_and_a_repeat_moves_on_once(world, test
     assert "moved on" in phone.choose(1, "wrong").json()["refused"]
 
 
+def test_the_next_question_comes_only_in_reply_to_a_settled_answer(world, test):
+    phone = world.phone(0, test)
+
+    def send(name, **fields):
+        return phone.post(phone.url(name), fields, HTTP_ACCEPT="application/json").json()
+
+    def questions(reply):
+        return re.findall(r"Series question (\d+)", str(reply))
+
+    first = send("start", room=world.room_code)
+    assert len(questions(first)) == Answer.objects.count() == 1
+    assert not questions(send("answer", position=1, option=0, at=1)) + questions(send("clock"))
+    second = send("proceed", position=1, q1=2)
+    assert len(questions(second)) == 1
+    assert questions(second) != questions(first)
+    assert "Because of" not in first["sheet"] + second["sheet"]
+    assert send("proceed", position=1, q1=2)["sheet"] == second["sheet"]
+    assert "moved on" in send("proceed", position=1, q1=3)["refused"]
+    settled, waiting = Answer.objects.order_by("position")
+    assert (settled.choice, waiting.choice) == (settled.order[2], None)
+
+
+def test_a_unit_that_runs_out_shortens_the_test(world, test):
+    test.unit.questions.filter(pk__in=[q.pk for q in test.unit.questions.all()[3:]]).update(retired=True)
+    phone = world.phone(0, test)
+    assert "3 questions in" in phone.get(reverse("home")).text
+    phone.start()
+    for position in (1, 2, 3):
+        assert f"Question {position} of 3" in phone.page()
+        assert ("Next question" in phone.page()) == (position < 3)
+        phone.proceed(position=position, **{f"q{position}": 0})
+    assert "3 answers saved" in phone.page()
+
+
+def test_a_reopened_attempt_goes_on_where_its_time_ran_out(world, test, wait):
+    phone = world.phone(0, test)
+    phone.start()
+    phone.proceed(position=1, q1=0)
+    wait(hours=1)
+    sittings.arrange(test, world.students[0], reopened=True)
+    assert "5 questions" not in phone.get(reverse("home")).text
+    phone.start(room="")
+    assert "Question 2 of 5" in phone.page()
+
+
 def test_retired_and_already_seen_questions_are_avoided(world, test):
     test.unit.questions.filter(pk__in=[q.pk for q in test.unit.questions.all()[10:]]).update(retired=True)
     first = take(world, 0, test, "right")

@@ -3,7 +3,6 @@
 import csv
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 CLASS_LIST = "student,name,section\n0001,Student 0001,A\n0002,Student 0002,A\n0003,Student 0003,B\n"
@@ -17,27 +16,6 @@ GIFT = "\n\n".join(
         "::A number::What is pi? {#3.14:0.01}",
     ]
 )
-
-
-@pytest.fixture
-def new_page(browser, server):
-    """Pages in browsers of their own, on which a script error or an outside request fails the test."""
-    faults, contexts = [], []
-    expect.set_options(timeout=30_000)
-
-    def make(**device):
-        contexts.append(browser.new_context(**device))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda request: server.url in request.url or faults.append(request.url))
-        page.on("dialog", lambda dialog: dialog.accept())
-        return page
-
-    yield make
-    for context in contexts:
-        context.close()
-    assert not faults
 
 
 def press(page, name, role="button"):

@@ -140,6 +140,24 @@ def test_reopening_gives_the_time_again_once_and_keeps_the_answers(world, phone,
     assert phone.choose(3, "right").status_code == 409
 
 
+def test_a_voided_question_is_not_promised(world):
+    world.open("A")
+    world.unit.questions.first().wordings.update(voided=True)
+    phone = world.phone(0)
+    assert "4 questions in 10 minutes" in phone.get(reverse("home")).text
+    phone.start()
+    assert "Question 4 of 4" in phone.page()
+
+
+def test_a_form_left_open_does_not_answer_for_the_next_student_in_that_browser(world, phone):
+    other = world.phone(1)
+    other.start()
+    sent = {"student": world.students[0].pk, "position": 1, "option": 0, "at": 1, "q1": 0}
+    assert {other.post(other.url(name), sent).status_code for name in ("answer", "proceed", "clock")} == {404}
+    assert not Answer.objects.exclude(choice=None)
+    assert not Attempt.objects.filter(submitted=True)
+
+
 def test_options_are_shuffled_for_each_student(world):
     world.enrol(["A"] * 12)
     world.open("A")

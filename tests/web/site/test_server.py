@@ -132,6 +132,13 @@ def test_a_first_start(server):
     assert "Calculus" in teacher.open("/courses/")
 
 
+def test_another_sites_cookie_in_any_alphabet_does_no_harm(server):
+    with closing(HTTPConnection("127.0.0.1", server.start().port)) as connection:
+        for cookie in ("name=Łukasz".encode(), "name=José".encode("latin-1")):
+            connection.request("GET", "/?%C5%81", headers={"Cookie": cookie})
+            assert b"personal code" in connection.getresponse().read()
+
+
 def test_phones_that_drop_out_in_mid_request_hold_nobody_up(server):
     server.start()
     head = "POST {} HTTP/1.1\r\nHost: 127.0.0.1\r\nCookie: csrftoken={}\r\nContent-Length: {}\r\n"

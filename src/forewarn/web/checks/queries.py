@@ -54,7 +54,9 @@ unit_state = query(
         Wording.objects.askable()
         .filter(question__unit=unit)
         .values_list("question__unit")
-        .annotate(Count("pk"), *map(Sum, ("pk", *_CURVE, "answered")), squares=Sum(F("pk") * F("pk")))
+        .annotate(
+            Count("pk"), *[Sum(name) for name in ("pk", *_CURVE, "answered")], squares=Sum(F("pk") * F("pk"))
+        )
     )
 )
 items_met = query(

@@ -110,10 +110,3 @@ def update_rows(model: type[Model], columns: Sequence[str], by_id: Mapping[int, 
     values = [(*row, key) for key, row in sorted(by_id.items())]
     with writing(), connection.cursor() as cursor:
         cursor.executemany(f"UPDATE {model._meta.db_table} SET {settings} WHERE id = %s", values)
-
-
-def insert_rows(model: type[Model], columns: Sequence[str], values: Sequence[Sequence[Any]]) -> None:
-    """Add rows of plain columns inside a transaction. `bulk_create` is too slow for a lecture hall."""
-    names, places = ", ".join(f'"{column}"' for column in columns), ", ".join(["%s"] * len(columns))
-    with connection.cursor() as cursor:
-        cursor.executemany(f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({places})", values)

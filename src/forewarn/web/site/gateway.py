@@ -66,7 +66,7 @@ class Gateway:
         protocol.write_bytes(*reply)
 
     def _respond(self, environ: dict[str, Any]) -> tuple[int, list[tuple[str, str]], bytes]:
-        """Answer without Django's request signals. Of their work, only this check on the database is needed."""
+        """Answer without Django's request signals, of which only the check on the database is needed."""
         self.this_thread.database.close_if_unusable_or_obsolete()
         request = WSGIRequest(environ)
         try:

@@ -59,7 +59,8 @@ class ForStaff:
     """This runs `STAFF_MIDDLEWARE`, except on students' pages, which use no session, user or messages."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.for_students = self.for_staff = get_response
+        self.for_students = get_response
+        self.for_staff: Callable[[HttpRequest], Any] = get_response
         self.before_view: list[Callable[..., HttpResponse | None]] = []
         for path in reversed(settings.STAFF_MIDDLEWARE):
             layer: Any = import_string(path)(self.for_staff)

@@ -1,8 +1,8 @@
 """ORM queries that are turned into SQL once, for what a whole lecture hall does at the same time.
 
-Building a query and its objects takes the ORM ten times as long as running it. So a student's requests use queries
-wrapped here. The wrapped function is called once, with a placeholder for each argument, and may only
-pass those on to the ORM. An argument that is a tuple, for `__in`, is built into the SQL instead.
+Building a query and its objects takes the ORM ten times as long as running it. So a student's requests
+use queries wrapped here. The wrapped function is called once, with a placeholder for each argument, and
+may only pass those on to the ORM. An argument that is a tuple, for `__in`, is built into the SQL instead.
 """
 
 from collections.abc import Callable, Sequence

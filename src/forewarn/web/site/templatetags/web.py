@@ -50,7 +50,8 @@ def percent(share: float) -> str:
 
 def jinja_environment(**options: Any) -> jinja2.Environment:
     """Give Jinja's templates the same filters, and `url`."""
-    environment = jinja2.Environment(**options | {"undefined": jinja2.StrictUndefined})
+    options["undefined"] = jinja2.StrictUndefined
+    environment = jinja2.Environment(**options)
     environment.filters.update(register.filters)
     environment.globals["url"] = lambda name, *args: reverse(name, args=args)
     return environment
