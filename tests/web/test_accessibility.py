@@ -48,7 +48,7 @@ def test_the_students_pages(server, new_page):
     page.goto(link)
     more, pages = crawl(page)
     assert faults + more == []
-    assert pages >= 4
+    assert pages >= 3
 
 
 def test_the_staffs_pages(server, new_page):

@@ -32,7 +32,8 @@ from forewarn.web.courses import student_codes
 from tests.web.world import World
 world = World()
 text, *options = {LONG!r}
-editing.save_question(world.unit.questions.first(), editing.wording_of(Draft("", text, options, [1, 0, 0, 0])))
+long = editing.wording_of(Draft("", text, options, [1, 0, 0, 0]))
+editing.save_question(world.unit.questions.first(), long)
 for wording in (question.wording for question in world.unit.questions.all()):
     wording.text_html += "<p><math><mi>x</mi></math></p>"
     wording.save()
@@ -141,5 +142,9 @@ def test_the_benchmarks_students_make_the_requests_that_a_browser_makes(server, 
         with ThreadPoolExecutor() as thread:
             thread.submit(asyncio.run, load.student(simulated, "second", plan, pace)).result()
         assert not simulated.record.errors
-        assert sorted(simulated.sent[1:]) == sorted(sent[1:])
+        # The browser reports a file again when it takes it from its cache.
+        files = {path for path in sent if path.startswith("/static/")}
+        assert sorted(simulated.sent[1:]) == sorted(
+            [*files, *(path for path in sent[1:] if path not in files)]
+        )
         assert len(simulated.record.seconds) == {"fixed": 9, "adaptive": 8}[kind]

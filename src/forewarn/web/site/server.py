@@ -168,8 +168,6 @@ def check_port(options: Options) -> None:
 def run(options: Options, on_start: Callable[[], None]) -> None:
     """Serve until interrupted."""
     _raise_open_file_limit()
-    # The report has static files too, which the pages share.
-    static = sorted(Path(__file__).parents[2].glob("**/static/*"))
     connection.close()
     server = Granian(
         "forewarn.web.site.gateway:Gateway",
@@ -186,8 +184,8 @@ def run(options: Options, on_start: Callable[[], None]) -> None:
         ssl_cert=options.certificate,
         ssl_key=options.key,
         ssl_protocol_min=SSLProtocols.tls12,
-        static_path_route=[f"{settings.STATIC_URL}{path.name}" for path in static],
-        static_path_mount=static,
+        static_path_route=[f"{settings.STATIC_URL}{path.name}" for path in settings.STATIC_FOLDERS],
+        static_path_mount=settings.STATIC_FOLDERS,
         static_path_expires=200 * 24 * 3600,
     )
     server.on_startup(threading.Thread(target=_when_listening, args=[options, on_start], daemon=True).start)

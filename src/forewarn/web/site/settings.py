@@ -1,7 +1,7 @@
 """Django's settings, from the environment that `forewarn serve` sets for its processes."""
 
 import os
-from importlib.metadata import version
+import zlib
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -114,7 +114,11 @@ TEMPLATES = [
 FORM_RENDERER = "forewarn.web.site.forms.Renderer"
 # Messages name students, so they stay on the server.
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
-STATIC_URL = f"/static/{version('forewarn')}/"
+# The report has static files too, which the pages share.
+STATIC_FOLDERS = sorted(Path(__file__).parents[2].glob("**/static/*"))
+# Browsers keep these files for months, so their address changes with their contents.
+_static = b"".join(file.read_bytes() for folder in STATIC_FOLDERS for file in sorted(folder.glob("*.*")))
+STATIC_URL = f"/static/{zlib.crc32(_static):08x}/"
 FILE_UPLOAD_MAX_MEMORY_SIZE = MAX_UPLOAD_BYTES
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 
