@@ -8,9 +8,11 @@ and database connection. RSGI, Granian's own interface, passes the fewest messag
 import asyncio
 import gc
 import io
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from importlib import import_module
+from queue import SimpleQueue
 from typing import Any
 
 from django.conf import settings
@@ -28,6 +30,9 @@ SILENCE_SECONDS = 30
 # This key of the WSGI environment is true for a large body that is sent in chunks.
 UNKNOWN_LENGTH = "forewarn.unknown_length"
 
+Environ = dict[str, Any]
+Reply = tuple[int, list[tuple[str, str]], bytes]
+
 
 class Gateway:
     """The application of one server process."""
@@ -35,8 +40,8 @@ class Gateway:
     def __init__(self) -> None:
         self.django = get_wsgi_application()
         self.this_thread = import_module("forewarn.web.site.database").this_thread
-        self.students = ThreadPoolExecutor(STUDENT_THREADS)
-        self.staff = ThreadPoolExecutor(settings.WAITING_PAGES + 2)
+        self.students = _Threads(STUDENT_THREADS, self._respond)
+        self.staff = _Threads(settings.WAITING_PAGES + 2, self._respond)
         # Load these now, not under the first student's request.
         import_module("forewarn.web.urls")
         import_module("forewarn.irt.pool")
@@ -46,26 +51,36 @@ class Gateway:
 
     async def __rsgi__(self, scope: Scope, protocol: Any) -> None:
         environ, loop = _environ(scope), asyncio.get_running_loop()
-        body = _Body(None if scope.method in ("GET", "HEAD") else protocol.reader(), loop)
+        length = int(environ.get("CONTENT_LENGTH", -1))
         threads = self.students if scope.path == "/" or scope.path.startswith(STUDENT_PATHS) else self.staff
         try:
-            if int(environ.get("CONTENT_LENGTH", 0)) <= SMALL_BODY:
-                await body.fill(SMALL_BODY)
+            if scope.method in ("GET", "HEAD") or 0 <= length <= SMALL_BODY:
+                whole = await _received(protocol.read()) if 0 < length <= SMALL_BODY else b""
+            else:
+                body = _Body(protocol.reader(), loop)
+                if length < 0:
+                    await body.fill(SMALL_BODY)
+                if not body.is_whole:
+                    protocol.write_bytes(*await self._upload(environ, body))
+                    return
+                whole = body.unread
         except OSError:
             protocol.write(408, [])
             return
-        if body.is_whole:
-            environ.update({"wsgi.input": io.BytesIO(body.unread), "CONTENT_LENGTH": str(len(body.unread))})
-        else:
-            # An upload is read only once Django has found that a member of staff is sending it.
-            environ["wsgi.input"], threads = io.BufferedReader(body), self.staff
-            environ[UNKNOWN_LENGTH] = "CONTENT_LENGTH" not in environ
-        reply = await loop.run_in_executor(threads, self._respond, environ)
-        if not body.is_whole:
-            await body.discard()
-        protocol.write_bytes(*reply)
+        environ["wsgi.input"], environ["CONTENT_LENGTH"] = io.BytesIO(whole), str(len(whole))
+        protocol.write_bytes(*await threads.reply_to(environ, loop))
 
-    def _respond(self, environ: dict[str, Any]) -> tuple[int, list[tuple[str, str]], bytes]:
+    async def _upload(self, environ: Environ, body: "_Body") -> Reply:
+        """An upload is read only once Django has found that a member of staff is sending it."""
+        environ["wsgi.input"], environ[UNKNOWN_LENGTH] = (
+            io.BufferedReader(body),
+            "CONTENT_LENGTH" not in environ,
+        )
+        reply = await self.staff.reply_to(environ, body.loop)
+        await body.discard()
+        return reply
+
+    def _respond(self, environ: Environ) -> Reply:
         """Answer without Django's request signals, of which only the check on the database is needed."""
         self.this_thread.database.close_if_unusable_or_obsolete()
         request = WSGIRequest(environ)
@@ -77,20 +92,48 @@ class Gateway:
             request.close()
 
 
+class _Threads:
+    """These threads answer requests. A `ThreadPoolExecutor` would cost as much as a bare view does."""
+
+    def __init__(self, count: int, respond: Callable[[Environ], Reply]) -> None:
+        self.respond, self.waiting = respond, SimpleQueue[tuple[Environ, asyncio.Future[Reply]]]()
+        for _ in range(count):
+            threading.Thread(target=self._work, daemon=True).start()
+
+    def reply_to(self, environ: Environ, loop: asyncio.AbstractEventLoop) -> asyncio.Future[Reply]:
+        reply = loop.create_future()
+        self.waiting.put((environ, reply))
+        return reply
+
+    def _work(self) -> None:
+        while True:
+            self._answer(*self.waiting.get())
+
+    def _answer(self, environ: Environ, reply: asyncio.Future[Reply]) -> None:
+        try:
+            reply.get_loop().call_soon_threadsafe(reply.set_result, self.respond(environ))
+        except Exception as error:
+            reply.get_loop().call_soon_threadsafe(reply.set_exception, error)
+
+
+async def _received(part: Awaitable[Any]) -> Any:
+    try:
+        async with asyncio.timeout(SILENCE_SECONDS):
+            return await part
+    except RSGIReadError as error:
+        raise ConnectionError("The request was cut short.") from error
+
+
 class _Body(io.RawIOBase):
     """A request's body, as it arrives. Another thread may read it as a file."""
 
     def __init__(self, reader: Any, loop: asyncio.AbstractEventLoop) -> None:
-        self.reader, self.loop, self.unread, self.is_whole = reader, loop, bytearray(), reader is None
+        self.reader, self.loop, self.unread, self.is_whole = reader, loop, bytearray(), False
 
     async def fill(self, size: int) -> None:
         """Receive until more than `size` bytes are unread, or all have arrived."""
         while not self.is_whole and len(self.unread) <= size:
-            try:
-                async with asyncio.timeout(SILENCE_SECONDS):
-                    part, self.is_whole = await self.reader.read()
-            except RSGIReadError as error:
-                raise ConnectionError("The request was cut short.") from error
+            part, self.is_whole = await _received(self.reader.read())
             self.unread += part
 
     async def discard(self) -> None:
@@ -113,7 +156,7 @@ class _Body(io.RawIOBase):
         return size
 
 
-def _environ(scope: Scope) -> dict[str, Any]:
+def _environ(scope: Scope) -> Environ:
     server, _, port = scope.server.rpartition(":")
     environ = {
         "REQUEST_METHOD": scope.method,
