@@ -129,6 +129,17 @@ def test_no_url_takes_a_post_from_another_site(world, values):
         assert "form has expired" in client.post(url).text, name
 
 
+def test_a_students_form_needs_no_token_only_if_the_browser_says_it_is_from_this_site(world):
+    world.open("A")
+    phone = world.phone(0)
+    phone.handler.enforce_csrf_checks = True
+    for site, status in (("cross-site", 403), ("same-site", 403), ("none", 403), ("same-origin", 302)):
+        sent = phone.post(phone.url("start"), {"room": world.room_code}, headers={"Sec-Fetch-Site": site})
+        assert sent.status_code == status
+    world.staff.handler.enforce_csrf_checks = True
+    assert world.staff.post(reverse("courses"), headers={"Sec-Fetch-Site": "same-origin"}).status_code == 403
+
+
 def test_a_tutor_cannot_reach_past_their_sections_or_role(world):
     tutor, theirs, other = browser_of(world.tutor), world.students[0], world.students[3]
     page = world.url("test", world.test.pk)

@@ -24,7 +24,7 @@ PROOF_LENGTH = 12
 _unless_signed_out = prepared.query(
     lambda student, cookie: Student.objects.filter(
         ~Exists(SignOut.objects.filter(pk=cookie)), pk=student
-    ).defer("other_columns")
+    ).defer("other_columns", "added")
 )
 
 
