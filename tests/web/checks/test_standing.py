@@ -77,6 +77,16 @@ def test_moving_neither_invents_nor_removes_an_absence(sat, wait):
     assert standings(sat)[1:] == ["Finished", "Absent", "Not due", "Not due", "Absent", "Absent", "Not due"]
 
 
+def test_more_time_to_start_puts_off_the_absences(world, wait):
+    world.open("A")
+    wait(minutes=10)
+    world.open("A")
+    wait(minutes=10)
+    assert standings(world)[0] == "Yet to sit"
+    sittings.close(world.test, ["A"])
+    assert standings(world)[0] == "Absent"
+
+
 def test_a_merged_student_is_due_only_in_their_own_section(world, wait):
     world.open("A")
     merging.merge(world.students[3], world.students[0])

@@ -46,13 +46,14 @@ def calibrate(course: Course) -> Findings:
     from forewarn.measures.faults import judge
 
     credits: dict[tuple[int, int], float] = {}
-    attempts, asked = Counter[int](), Counter[int]()
+    attempts, shown = Counter[int](), []
     for student, mark in _finished_marks(course):
         attempts[mark.test.unit_id] += 1
-        asked.update(score.wording.question_id for score in (*mark.scores, *mark.voided) if score.reached)
+        shown += [score.wording.question_id for score in (*mark.scores, *mark.voided) if score.reached]
         for score in mark.scores:
             # Should a student meet a question twice, their first answer stands.
             credits.setdefault((student, score.wording.pk), score.credit)
+    asked = Counter(shown)
     student_ids, wording_ids, scores = _matrix(credits)
     wordings = Wording.objects.filter(question__unit__course=course)
     # What has no answers that count, as after voiding, goes back to unknown.

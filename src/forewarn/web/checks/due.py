@@ -14,11 +14,12 @@ def record(sitting: Sitting) -> None:
     started = set(test.attempts.values_list("student", flat=True))
     members = test.term.students.filter(section=sitting.section).only("term", "joined_week", "left_week")
     expected = {student.pk for student in members if student.enrolled_in(test.week)}
-    pending = sitting.due.filter(closes__gt=timezone.now())
-    pending.filter(student__in=recorded - expected - started).delete()
-    pending.update(closes=sitting.closes)
+    if recorded:
+        pending = sitting.due.filter(closes__gt=timezone.now())
+        pending.filter(student__in=recorded - expected - started).delete()
+        pending.exclude(closes=sitting.closes).update(closes=sitting.closes)
     Due.objects.bulk_create(
-        Due(test=test, sitting=sitting, student_id=student, closes=sitting.closes)
+        Due(test_id=test.pk, sitting_id=sitting.pk, student_id=student, closes=sitting.closes)
         for student in sorted(expected - recorded - started)
     )
 

@@ -35,8 +35,8 @@ class Mark:
 
     test: CheckTest
     standing: Standing
-    scores: Sequence[Score] = ()
-    voided: Sequence[Score] = ()
+    scores: Sequence[Score]
+    voided: Sequence[Score]
 
     @property
     def out_of(self) -> int:
@@ -65,11 +65,11 @@ def marks(attendance: Attendance, test: CheckTest, students: Collection[Student]
     if test.adaptive:
         timed_out = {s: asked[s] for s in asked if (test.pk, s) not in attendance.handed_in}
         _add_unreached(test, timed_out)
-    found = {student: Mark(test, standing) for student, standing in standings.items()}
-    for student, scores in asked.items():
+    found = {}
+    for student, standing in standings.items():
+        scores = asked.get(student, ())
         counted = [score for score in scores if not score.wording.voided]
-        voided = [score for score in scores if score.wording.voided]
-        found[student] = Mark(test, Standing.FINISHED, counted, voided)
+        found[student] = Mark(test, standing, counted, [score for score in scores if score.wording.voided])
     return found
 
 
