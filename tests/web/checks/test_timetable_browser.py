@@ -5,12 +5,12 @@ from zoneinfo import ZoneInfo
 
 from playwright.sync_api import expect
 
-from tests.web.checks.test_browser import follow, new_page, press, set_up  # noqa: F401
+from tests.web.checks.test_browser import follow, press, set_up
 
 ZONE = "Pacific/Auckland"
 
 
-def test_a_restarted_server_opens_the_test_that_is_due(server, new_page):  # noqa: F811
+def test_a_restarted_server_opens_the_test_that_is_due(server, new_page):
     server.start()
     teacher, phone = new_page(timezone_id=ZONE), new_page()
     students = set_up(teacher, server)
