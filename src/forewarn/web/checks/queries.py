@@ -18,7 +18,9 @@ arrangements = query(lambda tests, student: Arrangement.objects.filter(test__in=
 attempts = query(lambda tests, student: Attempt.objects.filter(test__in=tests, student=student))
 lock_student = query(lambda student: Student.objects.select_for_update().filter(pk=student).values_list("pk"))
 lock_attempt = query(
-    lambda test, student: Attempt.objects.select_for_update().filter(test=test, student=student)
+    lambda test, student: (
+        Attempt.objects.select_for_update().filter(test=test, student=student).defer("started")
+    )
 )
 answer = query(lambda attempt, position: Answer.objects.filter(attempt=attempt, position=position))
 choices = query(

@@ -1,8 +1,9 @@
 """The cookie that keeps a student signed in. It is tied to their code, so a new code ends it everywhere."""
 
 import secrets
+import time
 from datetime import timedelta
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any
 
 from django.db.models import Exists
@@ -65,4 +66,12 @@ def sign_out(request: HttpRequest, response: HttpResponse) -> HttpResponse:
 
 
 def _cookie(request: HttpRequest) -> str:
-    return request.get_signed_cookie(COOKIE, default="", max_age=REMEMBER_SECONDS) or ""
+    return _unsigned(request.COOKIES.get(COOKIE, "")[:200], int(time.time()) // 600)
+
+
+@lru_cache(maxsize=16_384)
+def _unsigned(signed: str, _period: int) -> str:
+    """Check a cookie's signature and age once in ten minutes. A sign-out is looked for on every request."""
+    bearer = HttpRequest()
+    bearer.COOKIES[COOKIE] = signed
+    return bearer.get_signed_cookie(COOKIE, default="", max_age=REMEMBER_SECONDS) or ""

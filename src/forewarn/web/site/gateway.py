@@ -11,13 +11,16 @@ import io
 import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import lru_cache
 from importlib import import_module
 from queue import SimpleQueue
 from typing import Any
 
+import django
 from django.conf import settings
-from django.core.handlers.wsgi import WSGIRequest
-from django.core.wsgi import get_wsgi_application
+from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
+from django.http import HttpRequest
+from django.urls import ResolverMatch, resolve
 from granian.rsgi import RSGIReadError, Scope
 
 from forewarn.web.site.processes import end_with_parent
@@ -38,7 +41,8 @@ class Gateway:
     """The application of one server process."""
 
     def __init__(self) -> None:
-        self.django = get_wsgi_application()
+        django.setup()
+        self.django = _Handler()
         self.this_thread = import_module("forewarn.web.site.database").this_thread
         self.students = _Threads(STUDENT_THREADS, self._respond)
         self.staff = _Threads(settings.WAITING_PAGES + 2, self._respond)
@@ -48,6 +52,7 @@ class Gateway:
         end_with_parent()
         # What is loaded stays, so the collector need not pause a hall to look through it.
         gc.freeze()
+        gc.set_threshold(10_000)
 
     async def __rsgi__(self, scope: Scope, protocol: Any) -> None:
         environ, loop = _environ(scope), asyncio.get_running_loop()
@@ -90,6 +95,17 @@ class Gateway:
             return response.status_code, [*response.items(), *cookies], b"".join(response)
         finally:
             request.close()
+
+
+class _Handler(WSGIHandler):
+    """A whole hall asks for the same few addresses, so each is looked up once."""
+
+    _resolved = staticmethod(lru_cache(maxsize=256)(resolve))
+
+    def resolve_request(self, request: HttpRequest) -> ResolverMatch:
+        path = request.path_info
+        request.resolver_match = self._resolved(path) if path.startswith("/me/") else resolve(path)
+        return request.resolver_match
 
 
 class _Threads:

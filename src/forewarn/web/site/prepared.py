@@ -90,12 +90,19 @@ def insert(model: type[Model]) -> Callable[[Model], None]:
 
 class _Statement:
     def __init__(self, sql: str, parameters: Sequence[Any]) -> None:
-        self.sql, self.parameters = sql, parameters
+        self.sql, self.constants = sql, list(parameters)
+        self.gaps = [
+            (gap, each.place) for gap, each in enumerate(parameters) if isinstance(each, _Placeholder)
+        ]
 
     def run(self, database: Any, values: Sequence[Any]) -> list[Any]:
-        given = [values[each.place] if type(each) is _Placeholder else each for each in self.parameters]
-        adapt = database.ops.adapt_datetimefield_value
-        return _execute(database, self.sql, [adapt(v) if isinstance(v, datetime) else v for v in given])
+        filled = self.constants.copy()
+        for gap, place in self.gaps:
+            value = values[place]
+            filled[gap] = (
+                database.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value
+            )
+        return _execute(database, self.sql, filled)
 
 
 def _execute(database: Any, sql: str, values: list[Any]) -> list[Any]:

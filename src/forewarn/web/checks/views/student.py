@@ -157,11 +157,11 @@ def _clock(mine: Attempt) -> dict[str, int]:
 def _onward(request: HttpRequest, test: CheckTest, sheet: taking.Sheet) -> HttpResponse:
     if not _is_script(request):
         return redirect("attempt", test.pk)
-    return JsonResponse({"sheet": _html(test, sheet)} | _clock(sheet.attempt))
+    return JsonResponse({"sheet": _html(test, sheet, is_page=False)} | _clock(sheet.attempt))
 
 
-def _html(test: CheckTest, sheet: taking.Sheet) -> str:
-    return _part("sheet" if sheet.questions else "finished", test=test, sheet=sheet)
+def _html(test: CheckTest, sheet: taking.Sheet, *, is_page: bool) -> str:
+    return _part("sheet" if sheet.questions else "finished", test=test, sheet=sheet, is_page=is_page)
 
 
 def _part(name: str, **context: object) -> str:
@@ -177,5 +177,9 @@ def _attempt(request: HttpRequest, student: Student, test: CheckTest, problem: s
         template, context["review"] = "checks/my_test.html", review[0]
     else:
         template = "checks/attempt.html"
-        context |= {"sheet": _html(test, sheet), "is_running": bool(sheet.questions), **_clock(mine)}
+        context |= {
+            "sheet": _html(test, sheet, is_page=True),
+            "is_running": bool(sheet.questions),
+            **_clock(mine),
+        }
     return render(request, template, context, status=409 if problem else 200)
