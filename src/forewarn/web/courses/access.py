@@ -5,6 +5,7 @@ and a tutor gets 403 on an instructor's page.
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar
@@ -15,6 +16,7 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
+from forewarn.web.courses.locks import holding
 from forewarn.web.courses.models import Course, CourseTerm, Membership, Role, Student
 from forewarn.web.site.background import StillWorking
 from forewarn.web.site.search import is_found, words_of
@@ -69,13 +71,18 @@ class TermScope(CourseScope):
         return everyone if self.sections is None else everyone.filter(section__in=self.sections)
 
 
-def course_view(*, tutors: bool = False) -> Callable[[View], View]:
-    """Turn the URL's `course_id` into a `CourseScope`. Tutors are refused unless `tutors` is set."""
+def course_view(*, tutors: bool = False, in_turn: bool = False) -> Callable[[View], View]:
+    """Turn the URL's `course_id` into a `CourseScope`. Tutors are refused unless `tutors` is set.
+
+    With `in_turn`, the course's forms are handled one at a time, from the check of the sender's role on.
+    """
 
     def decorate(view: View) -> View:
         @wraps(view)
         def guarded(request: HttpRequest, course_id: int, **kwargs: Any) -> HttpResponseBase:
-            return view(request, _admitted(CourseScope(_member(request, course_id)), tutors), **kwargs)
+            waits = in_turn and request.method == "POST"
+            with holding(_member(request, course_id).course) if waits else nullcontext():
+                return view(request, _admitted(CourseScope(_member(request, course_id)), tutors), **kwargs)
 
         return login_required(guarded)
 

@@ -9,9 +9,9 @@ from django.db.models import QuerySet
 
 from forewarn.errors import ForewarnError
 from forewarn.web.courses import sections
+from forewarn.web.courses.locks import holding
 from forewarn.web.courses.models import CourseTerm, OutsideId, Student
 from forewarn.web.site import hooks
-from forewarn.web.site.database import writing
 
 MAX_STUDENTS = 20_000
 MAX_ID_LENGTH = 200
@@ -81,8 +81,7 @@ def find(term: CourseTerm, typed: str) -> Student | None:
 def enrol(term: CourseTerm, entries: Sequence[Entry], source: str = "") -> Enrolled:
     """Add or update the student of each entry, and record their new ids as coming from `source`."""
     check(entries)
-    with writing():
-        CourseTerm.objects.select_for_update().get(pk=term.pk)
+    with holding(term):
         matched = match(term.students.all(), entries)
         before = dict(term.students.values_list("pk", "section"))
         students = [s or Student(term=term, label=e.label) for e, s in zip(entries, matched, strict=True)]

@@ -1,12 +1,30 @@
-"""One job at a time reads or changes a course's uploads and results."""
+"""The locks that make staff and jobs take turns. Take a course's first, then a term's, then a student's."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import connection
+from django.db.models import Model
 
 from forewarn.errors import ForewarnError
 from forewarn.web.courses.models import CourseTerm
+from forewarn.web.site.database import writing
+
+
+@contextmanager
+def holding(*rows: Model) -> Iterator[None]:
+    """A transaction in which the rows are read afresh, and nobody else can change or delete them.
+
+    Whatever changes a term's students, or adds staff's records about one, holds the term.
+    """
+    with writing():
+        for row in rows:
+            try:
+                row.refresh_from_db(from_queryset=type(row)._default_manager.select_for_update(no_key=True))
+            except ObjectDoesNotExist:
+                raise ForewarnError("That has just been deleted.\nGo back, and reload the page.") from None
+        yield
 
 
 @contextmanager

@@ -6,16 +6,16 @@ from typing import Any
 from django.db.models import QuerySet
 
 from forewarn.errors import ForewarnError
+from forewarn.web.courses.locks import holding
 from forewarn.web.courses.models import OutsideId, Student
 from forewarn.web.site import hooks
-from forewarn.web.site.database import writing
 
 _FILLED_IN = (("name", "first_name", "last_name"), ("email",), ("section",), ("code_hash", "code_start"))
 
 
 def merge(kept: Student, duplicate: Student) -> None:
     """Give `kept` all that refers to `duplicate`, with its ids and the details that `kept` lacks."""
-    with writing():
+    with holding(kept.term):
         both = kept.term.students.select_for_update().in_bulk([kept.pk, duplicate.pk])
         if len(both) < 2:
             raise ForewarnError("One of the two records is gone.\nLook at the class list again.")

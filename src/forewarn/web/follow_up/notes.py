@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from forewarn.web.courses.locks import holding
 from forewarn.web.courses.models import Membership, Student
 from forewarn.web.follow_up.groups import Case
 from forewarn.web.follow_up.models import ContactState, FollowUp, Note
@@ -18,8 +19,8 @@ def record(
 
     A student who has no owner goes to whoever deals with them.
     """
-    with writing():
-        follow_up = _held(student)
+    with holding(student.term, student):
+        follow_up = _follow_up(student)
         state, text = changes.get("state") or "", changes.get("note", "")
         if state == _state_now(follow_up, week, case):
             state = ""
@@ -37,8 +38,8 @@ def mark_contacted(
     student: Student, member: Membership, week: int | None, case: Case | None
 ) -> ContactState | None:
     """Mark a student as contacted, unless they have been dealt with meanwhile: then give their state."""
-    with writing():
-        if (state := _state_now(_held(student), week, case)) != ContactState.TO_CONTACT:
+    with holding(student.term, student):
+        if (state := _state_now(_follow_up(student), week, case)) != ContactState.TO_CONTACT:
             return state
         record(student, member, week, case, {"state": ContactState.CONTACTED})
     return None
@@ -53,9 +54,8 @@ def correct(note: Note, text: str) -> None:
             Note.objects.filter(pk=note.pk).update(text=text, corrected=timezone.now() if text else None)
 
 
-def _held(student: Student) -> FollowUp:
-    """The student's follow-up, which nobody else can change until the transaction ends."""
-    return FollowUp.objects.select_for_update().get_or_create(student=student)[0]
+def _follow_up(student: Student) -> FollowUp:
+    return FollowUp.objects.get_or_create(student=student)[0]
 
 
 def _state_now(follow_up: FollowUp, week: int | None, case: Case | None) -> ContactState:

@@ -12,7 +12,7 @@ from django.contrib.sessions.models import Session
 
 from forewarn.errors import ForewarnError
 from forewarn.readers.erasing import words
-from forewarn.web.courses.locks import course_locked, locked
+from forewarn.web.courses.locks import course_locked, holding, locked
 from forewarn.web.courses.models import Course, CourseTerm, Student
 from forewarn.web.follow_up.models import Note
 from forewarn.web.lists import analysis
@@ -129,7 +129,7 @@ def _erase(person: Person) -> list[str]:
             # An emptied file stays as the record of what it replaced.
             UploadedFile.objects.filter(pk=key).update(content=content, **({} if content else {"holds": ""}))
     ids = set(map(words, person.search.ids))
-    with writing():
+    with holding(person.term, *person.records):
         for upload in person.term.uploads.all():
             person.term.uploads.filter(pk=upload.pk).update(answers=_not_about(upload.answers, ids))
         for student in person.records:

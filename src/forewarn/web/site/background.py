@@ -73,7 +73,8 @@ def call(job: Callable[[*A], T], *args: *A) -> T:
     outcome = run.call(*message) if settings.ANALYSE_IN_PROCESS else _outcome(message)
     if "refusal" in outcome:
         raise ForewarnError(outcome["refusal"])
-    result: T = unpack_result(job, b64decode(outcome["result"]))
+    with _unless_deleted():
+        result: T = unpack_result(job, b64decode(outcome["result"]))
     return result
 
 
@@ -115,8 +116,15 @@ def _message(job: Callable[..., Any], args: tuple[Any, ...]) -> list[str]:
 
 
 def _arguments(job: Callable[..., Any], packed: str) -> list[Any]:
-    try:
+    with _unless_deleted():
         return list(unpack_arguments(job, b64decode(packed)))
+
+
+@contextmanager
+def _unless_deleted() -> Iterator[None]:
+    """A model travels as its id, and a colleague may delete it on the way."""
+    try:
+        yield
     except ObjectDoesNotExist:
         raise ForewarnError("That has just been deleted.\nGo back to the course.") from None
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from forewarn.errors import ForewarnError
-from forewarn.web.courses.locks import locked
+from forewarn.web.courses.locks import holding, locked
 from forewarn.web.courses.models import CourseTerm
 from forewarn.web.site.database import writing
 from forewarn.web.uploads import replacing, students
@@ -50,6 +50,12 @@ def revise(term_id: int, upload_id: int, edits: Edits, keep: bool) -> Upload:
         return preview.upload
 
 
+def discard(term_id: int, upload_id: int) -> None:
+    """Delete a preview. This takes its turn as a job, since a colleague may be keeping it."""
+    with locked(term_id) as term, writing():
+        _find(term, upload_id, Upload.Status.PREVIEW).delete()
+
+
 def undo(term_id: int, upload_id: int) -> str:
     """Take an upload out of the term's data, and say what cannot be taken back."""
     with locked(term_id) as term:
@@ -83,7 +89,7 @@ def _switch(upload: Upload, status: str) -> None:
     # The files that now count may not be readable on their own. The week's page then says why.
     with suppress(ForewarnError):
         reading = Sources.of(term, counting).read()
-    with writing():
+    with holding(term):
         upload.save(update_fields=["status"])
         if reading:
             students.follow(term, reading, upload)

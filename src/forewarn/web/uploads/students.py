@@ -10,8 +10,8 @@ from forewarn.readers import Reading, term_files
 from forewarn.term import ROSTER_SCHEMA, Term
 from forewarn.web.courses import enrolment
 from forewarn.web.courses.enrolment import DETAILS, Entry
+from forewarn.web.courses.locks import holding
 from forewarn.web.courses.models import CourseTerm, OutsideId, Student
-from forewarn.web.site.database import writing
 from forewarn.web.uploads.models import ImportedStudent, Upload
 from forewarn.web.uploads.versions import kept_ids
 
@@ -46,6 +46,11 @@ def match(term: CourseTerm, named: list[Entry]) -> list[Student | None]:
 
 def follow(term: CourseTerm, reading: Reading, upload: Upload | None = None) -> None:
     """Bring the students into line with a reading, now that `upload` has been kept or undone."""
+    with holding(term):
+        _follow(term, reading, upload)
+
+
+def _follow(term: CourseTerm, reading: Reading, upload: Upload | None) -> None:
     named, kept = entries(reading), [0, *kept_ids(term)]
     found, source = match(term, named), f"upload:{upload.pk}" if upload else "upload"
     imported = ImportedStudent.objects.filter(student__term=term).select_related("student").in_bulk()
@@ -65,19 +70,18 @@ def follow(term: CourseTerm, reading: Reading, upload: Upload | None = None) -> 
         given = said | {"left_week": None if record.pk in working else 1} if record.only_in_files else {}
         wanted.append(Entry(record.student.label, (), _take(record.student, record, given, kept)))
         records.append(record)
-    with writing():
-        for record, student in zip(records, enrolment.enrol(term, wanted, source).students, strict=True):
-            record.student = student
-        ImportedStudent.objects.bulk_create(
-            {record.pk: record for record in records}.values(),
-            update_conflicts=True,
-            unique_fields=["student"],
-            update_fields=["history"],
-        )
-        if upload and upload.pk not in kept:
-            ids = OutsideId.objects.filter(student__term=term, source=source)
-            for value in set(ids.values_list("value", flat=True)) - {v for e in wanted for v in e.ids}:
-                ids.filter(value=value).delete()
+    for record, student in zip(records, enrolment.enrol(term, wanted, source).students, strict=True):
+        record.student = student
+    ImportedStudent.objects.bulk_create(
+        {record.pk: record for record in records}.values(),
+        update_conflicts=True,
+        unique_fields=["student"],
+        update_fields=["history"],
+    )
+    if upload and upload.pk not in kept:
+        ids = OutsideId.objects.filter(student__term=term, source=source)
+        for value in set(ids.values_list("value", flat=True)) - {v for e in wanted for v in e.ids}:
+            ids.filter(value=value).delete()
 
 
 def remove_those_of(upload: Upload, named: Collection[Student | None]) -> None:

@@ -12,7 +12,6 @@ from forewarn.errors import ForewarnError
 from forewarn.web.courses import plans
 from forewarn.web.courses.access import TermScope, term_view
 from forewarn.web.site import background
-from forewarn.web.site.database import writing
 from forewarn.web.site.pages import posted, reporting
 from forewarn.web.uploads import deletion, jobs
 from forewarn.web.uploads.edits import Edits
@@ -59,9 +58,9 @@ def preview(request: HttpRequest, scope: TermScope, upload_id: int) -> HttpRespo
         upload.answers or found["files"] or found["questions"] or (edits and edits.changes_anything)
     )
     if "discard" in request.POST or ("keep" in request.POST and edits and is_empty):
-        with writing():
-            upload.delete()
-        messages.info(request, "Nothing has changed.")
+        with reporting(request):
+            background.call(jobs.discard, scope.term.pk, upload.pk)
+            messages.info(request, "Nothing has changed.")
         return redirect("uploads", scope.term.pk)
     if edits:
         try:

@@ -45,7 +45,7 @@ def landing(request: HttpRequest) -> HttpResponse:
     return redirect("front", latest.pk) if latest else redirect("courses")
 
 
-@course_view(tutors=True)
+@course_view(tutors=True, in_turn=True)
 def course(request: HttpRequest, scope: CourseScope) -> HttpResponse:
     if request.method == "POST" and not scope.is_instructor:
         raise PermissionDenied

@@ -11,6 +11,7 @@ from forewarn.web.accounts import codes
 from forewarn.web.courses import enrolment, merging, student_codes
 from forewarn.web.courses.access import TermScope, searched, term_view
 from forewarn.web.courses.forms import NewStudentForm, RenameSectionForm, StudentForm
+from forewarn.web.courses.locks import holding
 from forewarn.web.site.database import writing
 from forewarn.web.site.pages import link, numbers, page_of, posted, reporting
 
@@ -90,7 +91,8 @@ def student(request: HttpRequest, scope: TermScope, student_id: int) -> HttpResp
     details = StudentForm(request.POST if "details" in request.POST else None, initial=vars(person))
     if not details.is_valid():
         return scope.render(request, "courses/student.html", student=person, details=details)
-    enrolment.enrol(scope.term, [enrolment.Entry(person.label, details=details.changes())])
+    with holding(scope.term, person):
+        enrolment.enrol(scope.term, [enrolment.Entry(person.label, details=details.changes())])
     messages.success(request, "Saved.")
     return redirect("student", scope.term.pk, person.pk)
 

@@ -15,7 +15,6 @@ from forewarn.web.courses.forms import InvitationForm, RoleForm
 from forewarn.web.courses.models import CourseTerm, Role
 from forewarn.web.courses.staff import admit
 from forewarn.web.courses.views.welcome import invite
-from forewarn.web.site.database import writing
 from forewarn.web.site.pages import posted
 from forewarn.words import natural_key
 
@@ -40,7 +39,7 @@ def index(request: HttpRequest, scope: CourseScope) -> HttpResponse:
     )
 
 
-@course_view()
+@course_view(in_turn=True)
 def member(request: HttpRequest, scope: CourseScope, member_id: int) -> HttpResponse:
     """Nobody changes their own role, so a course always keeps an instructor."""
     colleague = get_object_or_404(scope.course.staff.exclude(pk=scope.member.pk), pk=member_id)
@@ -48,15 +47,14 @@ def member(request: HttpRequest, scope: CourseScope, member_id: int) -> HttpResp
     removing = "remove" in request.POST
     if not removing and not form.is_valid():
         return scope.render(request, "courses/member.html", colleague=colleague, form=form)
-    with writing():
-        if removing or form.cleaned_data["role"] != Role.INSTRUCTOR:
-            scope.course.invitations.filter(author=colleague.user).delete()
-        if removing:
-            colleague.delete()
-        else:
-            scope.course.staff.filter(pk=member_id).update(role=form.cleaned_data["role"])
-            colleague.tutored.all().delete()
-            admit(scope.course, colleague.user, **form.cleaned_data)
+    if removing or form.cleaned_data["role"] != Role.INSTRUCTOR:
+        scope.course.invitations.filter(author=colleague.user).delete()
+    if removing:
+        colleague.delete()
+    else:
+        scope.course.staff.filter(pk=member_id).update(role=form.cleaned_data["role"])
+        colleague.tutored.all().delete()
+        admit(scope.course, colleague.user, **form.cleaned_data)
     messages.success(request, f"{colleague} no longer has access." if removing else "Saved.")
     return redirect("staff", scope.course.pk)
 

@@ -1,0 +1,104 @@
+"""What can be seen of a term from outside, and what the database holds."""
+
+import io
+import re
+import shlex
+import zipfile
+from contextlib import chdir
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+from django.apps import apps
+from django.urls import reverse
+
+import forewarn
+from forewarn.web.lists import issued
+
+COLUMNS = ["student", "name", "section", "risk", "flagged", "reason"]
+TERM_PAGES = ("students", "reteach", "lists")
+STUDENT_PAGES = ("student", "case", "draft")
+# Looking at a page may fill the cache, queue its work and use up a session's messages.
+NOT_RECORDS = ("cache", "django_tasks_database", "sessions")
+
+
+def unzipped(content):
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    return {name: archive.read(name) for name in archive.namelist()}
+
+
+def records():
+    """Every row of every table, by the table's name."""
+    models = (model for model in apps.get_models() if model._meta.app_label not in NOT_RECORDS)
+    return {model._meta.label: list(model.objects.order_by("pk").values()) for model in models}
+
+
+def stored_text():
+    """All that the database holds, with the cache."""
+    return repr([list(model._base_manager.values_list()) for model in apps.get_models()])
+
+
+def students_in(text):
+    """The ids of the students whom some text names, by id or by name."""
+    return {f"u{digits}" for digits in re.findall(r"(?:\bu|Given|Family)(\d{6})\b", text)}
+
+
+def downloaded_term(desk):
+    response = desk.get("export-term")
+    assert response.status_code == 200, response.text
+    return unzipped(response.content)
+
+
+def from_the_command_line(files, cli):
+    """The marks of a downloaded term, and the list that its README's command gives, if it has marks."""
+    with TemporaryDirectory() as folder, chdir(folder):
+        for name, content in files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(content)
+        if "this-term/responses.csv" not in files:
+            return {}, None
+        answers = forewarn.read_term("this-term").answers
+        cli(*shlex.split(Path("README.txt").read_text().splitlines()[-1])[1:], "-o", "list.parquet")
+        marks = {(row["student"], row["week"]): round(row["score"], 6) for row in answers.to_dicts()}
+        return marks, pl.read_parquet("list.parquet").select(COLUMNS)
+
+
+def shown_list(desk):
+    """The rows of the week's page, or None if it has no list."""
+    page = desk.get("front", show="everyone")
+    assert page.status_code == 200 and not page.context["week"].problem, page.text
+    if page.context["week"].report:
+        return pl.DataFrame([{name: case.row[name] for name in COLUMNS} for case in page.context["page"]])
+    return None
+
+
+def editions(lists):
+    """What each stored list says, by its key."""
+    return {each.pk: (each.week, each.made, each.rule, each.risks, each.reasons) for each in lists}
+
+
+def whole_state(desk):
+    """All that an action and its undo must leave as it was."""
+    students = desk.term.students.values_list("pk", "label", "name", "section", "left_week")
+    return {
+        **{name: content.decode().splitlines() for name, content in downloaded_term(desk).items()},
+        "students": set(students),
+        "notes": set(desk.term.students.values_list("pk", "notes__text")),
+        "lists": editions(issued.in_force(desk.term)),
+    }
+
+
+def all_that_is_read(desk, students):
+    """The text of a term's pages, those of `students` included, as one member of staff gets them."""
+    pages = [desk.get("front", show="everyone"), *(desk.get(name) for name in TERM_PAGES)]
+    pages += [desk.get("list", week) for week in {each.week for each in desk.term.lists.all()}]
+    pages += [desk.get(name, student.pk) for student in students for name in STUDENT_PAGES]
+    pages.append(desk.browser.get(reverse("course", args=[desk.term.course_id])))
+    assert {page.status_code for page in pages} <= {200, 404}
+    return " ".join(page.text for page in pages)
+
+
+def all_that_is_downloaded(desk):
+    """The text of the list's three downloads."""
+    files = [desk.post("download", file=kind).content for kind in ("list", "drafts", "report")]
+    return repr([unzipped(content) if content.startswith(b"PK") else content for content in files])
