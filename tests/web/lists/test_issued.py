@@ -9,6 +9,7 @@ from forewarn.web.courses import merging
 from forewarn.web.lists import issued
 from forewarn.web.site import worker
 from tests.web.desk import results, sheet, steady, words
+from tests.web.machine.looking import editions
 
 
 def history(term):
@@ -77,19 +78,53 @@ def test_undo_withdraws_what_the_upload_brought_and_restore_returns_it(desk, wro
     desk.post("plan", capacity=2)
     desk.keep({"marks.csv": sheet(steady(1))})
     desk.keep({"marks.csv": sheet(steady(2))})
-    before = list(issued.in_force(desk.term).values())
+    before = editions(issued.in_force(desk.term))
     desk.keep({"marks.csv": sheet(steady(wrong_weeks) | {"s-0009": [0] * wrong_weeks})})
     desk.post("plan", capacity=3)
     desk.post("plan", capacity=2)
-    wrong = list(issued.in_force(desk.term).values())
+    wrong = editions(issued.in_force(desk.term))
     assert len(wrong) == 5
     desk.undo()
-    assert list(issued.in_force(desk.term).values()) == before
+    assert editions(issued.in_force(desk.term)) == before
     desk.undo("restore")
-    assert list(issued.in_force(desk.term).values()) == wrong
+    assert editions(issued.in_force(desk.term)) == wrong
     desk.undo()
     desk.keep({"marks.csv": sheet(steady(6))})
     assert history(desk.term) == [(week, ["s-0001", "s-0002"]) for week in (1, 2, 6)]
+
+
+def test_an_undo_that_is_taken_back_leaves_no_edition(desk):
+    desk.keep({"marks.csv": sheet(steady(1))})
+    desk.keep({"marks.csv": sheet(steady(2))})
+    desk.post("plan", capacity=2)
+    before = editions(issued.in_force(desk.term))
+    desk.undo()
+    assert history(desk.term)[-1] == (1, ["s-0001", "s-0002"])
+    desk.undo("restore")
+    assert editions(issued.in_force(desk.term)) == before
+
+
+def test_restoring_an_upload_returns_its_students_to_their_lists_with_their_corrections(desk):
+    desk.post("plan", capacity=2)
+    desk.keep({"marks.csv": sheet(steady(1))})
+    desk.keep({"marks.csv": sheet(steady(2))})
+    desk.post("student", desk.student("s-0001"), section="C", details="")
+    for action in ("undo", "restore"):
+        for upload in desk.term.uploads.all():
+            desk.undo(action, upload)
+        assert desk.term.students.count() == (action == "restore") * 20
+        assert len(history(desk.term)) == (action == "restore") * 2
+    assert history(desk.term) == [(week, ["s-0001", "s-0002"]) for week in (1, 2)]
+    assert desk.cases()["s-0001"].row["section"] == "C"
+
+
+def test_a_list_that_stays_keeps_a_student_whose_upload_is_undone(desk):
+    desk.post("plan", capacity=1)
+    for marks in (steady(1), steady(2) | {"s-0099": [0, 0.1]}, steady(3)):
+        desk.keep({"marks.csv": sheet(marks)})
+    desk.undo(upload=desk.term.uploads.all()[1])
+    assert [row[0]["label"] for row in desk.get("list", 2).context["page"]] == ["s-0099"]
+    assert "s-0099" not in desk.cases("everyone")
 
 
 def test_tidying_up_or_an_older_download_loses_no_list(desk):

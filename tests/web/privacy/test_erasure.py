@@ -41,6 +41,15 @@ def test_the_export_has_all_of_one_student_and_nobody_else(world, checks):
     assert b"id-002" not in content
 
 
+def test_a_student_whom_an_undo_removed_is_deleted_and_not_restored(desk):
+    desk.keep({"marks.csv": sheet(steady(1))})
+    desk.undo()
+    desk.on_student("s-0003", delete="", confirm="s-0003")
+    assert not re.search("s-0003|Student 0003", everything_stored())
+    desk.undo("restore")
+    assert desk.term.students.count() == 19
+
+
 def test_a_deleted_student_is_in_no_row_and_the_others_lose_nothing(world, desk):
     desk.keep({"marks.csv": sheet(steady(1)), "term.toml": b'same_student = {"old-0003" = "s-0003"}'})
     desk.mark("s-0003", note="A private matter", owner="")

@@ -1,4 +1,4 @@
-"""Storing each week's list, withdrawing one that an undone upload brought, and comparing with them."""
+"""Storing each week's list, and comparing with those that are stored."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,6 +11,7 @@ from django.utils import timezone
 from forewarn.report import Report
 from forewarn.web.checks.attendance import Attendance
 from forewarn.web.courses.models import CourseTerm, Student
+from forewarn.web.lists import withdrawal
 from forewarn.web.lists.models import IssuedList
 from forewarn.web.lists.week import Week
 from forewarn.web.uploads.versions import kept_ids
@@ -21,7 +22,10 @@ WEEKS_TO_EXAM = 6
 
 def in_force(term: CourseTerm) -> QuerySet[IssuedList]:
     """The term's lists, by week and then by edition, without those that are withdrawn."""
-    return term.lists.filter(Q(withdrawn_with=None) | Q(withdrawn_with__in=kept_ids(term)))
+    kept = kept_ids(term)
+    return term.lists.filter(Q(withdrawn_with=None) | Q(withdrawn_with__in=kept)).exclude(
+        made_without__in=kept
+    )
 
 
 def last_editions(lists: QuerySet[IssuedList]) -> list[IssuedList]:
@@ -31,9 +35,8 @@ def last_editions(lists: QuerySet[IssuedList]) -> list[IssuedList]:
 
 def update(term: CourseTerm, week: Week) -> None:
     """Store the week's list if it is new or has changed. This runs with each new analysis of a term."""
-    if week.problem:
-        return
-    _withdraw_undone(term, week)
+    causes = {} if week.problem else withdrawal.follow_uploads(term, in_force(term), week)
+    withdrawal.keep_students(term, in_force(term))
     if week.report is None or week.is_over:
         return
     rows, last = week.rows(), in_force(term).filter(week=week.report.week).last()
@@ -46,6 +49,7 @@ def update(term: CourseTerm, week: Week) -> None:
         drift=week.report.drift,
         after_exam=any(week.passed.values()) or _is_too_late(term, week.report.week),
         uploads=kept_ids(term),
+        **causes,
     )
     # While students are handing in, the list changes by the second. An edition waits for them, but the
     # first waits only for the first section.
@@ -83,29 +87,6 @@ def merge_students(kept: Student, duplicate: Student) -> None:
                 issued.risks[ours], issued.reasons[ours] = risk, reason
             issued.risks.setdefault(ours, risk)
             issued.save(update_fields=["risks", "reasons"])
-
-
-def _withdraw_undone(term: CourseTerm, week: Week) -> None:
-    """Withdraw the lists that an upload brought, if it has just been undone. Restoring it returns them.
-
-    It brought the lists of weeks that the term no longer reaches, and those of the week in which it came if
-    no other week has followed. Any other list was used in its time, and stays whatever is undone later.
-    """
-    kept, reached = set(kept_ids(term)), week.number or 0
-    term.lists.filter(withdrawn_with__in=kept).update(withdrawn_with=None)
-    lists = list(in_force(term).only("term", "week", "uploads"))
-
-    def brought(upload: int, issued: IssuedList) -> bool:
-        weeks = {each.week for each in lists if upload in each.uploads and each.week <= reached}
-        is_superseded = week.is_over and upload < max(kept, default=0)
-        return issued.week > reached or (len(weeks) == 1 and not is_superseded)
-
-    for issued in lists:
-        undone, stored = set(issued.uploads) - kept, term.lists.filter(pk=issued.pk)
-        if causes := [upload for upload in undone if brought(upload, issued)]:
-            stored.update(withdrawn_with=max(causes))
-        elif undone:
-            stored.update(uploads=sorted(set(issued.uploads) - undone))
 
 
 def _are_alike(old: IssuedList, new: IssuedList) -> bool:

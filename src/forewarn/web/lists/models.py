@@ -22,9 +22,19 @@ class IssuedList(models.Model):
     # The report's `drift`, which sets the range of the number expected to fail. Version 0.1.0 kept none.
     drift = models.FloatField(null=True)
     after_exam = models.BooleanField(default=False)
-    # The ids of the uploads that it was made from, and of the one whose undoing withdrew it.
+    # The ids of the uploads that it was made from.
     uploads = models.JSONField(default=list)
+    # It is withdrawn while the first of these uploads is undone, and while the second is kept.
     withdrawn_with = models.BigIntegerField(null=True)
+    made_without = models.BigIntegerField(null=True)
 
     class Meta:
         ordering = ["week", "id"]
+
+
+class Basis(models.Model):
+    """The kept `uploads` and the `week` of a term's last analysis, from which the next sees what changed."""
+
+    term = models.OneToOneField(CourseTerm, models.CASCADE, primary_key=True, related_name="+")
+    uploads = models.JSONField()
+    week = models.PositiveSmallIntegerField(null=True)

@@ -15,10 +15,11 @@ from forewarn.readers.erasing import words
 from forewarn.web.courses.locks import course_locked, holding, locked
 from forewarn.web.courses.models import Course, CourseTerm, Student
 from forewarn.web.follow_up.models import Note
-from forewarn.web.lists import analysis
+from forewarn.web.lists import analysis, updates
 from forewarn.web.privacy.finding import Person
-from forewarn.web.site import hooks
+from forewarn.web.site import background, hooks
 from forewarn.web.site.database import in_turns, writing
+from forewarn.web.uploads import removed
 from forewarn.web.uploads.deletion import wipe_free_space
 from forewarn.web.uploads.models import Upload, UploadedFile
 from forewarn.web.uploads.sources import Sources
@@ -51,6 +52,7 @@ def erase_student(term_id: int, typed: str, keys: list[int]) -> Erased:
             erased.unsettled += [person.term] * (_others_marks(person) != before)
             erased.left += (f"{person.term}: {line}" for line in _left(person))
         forget_copies(term)
+    background.queue(updates.update, term.course_id, term_id)
     return finish(erased, lambda backup: any(_is_in(backup, person) for person in people))
 
 
@@ -132,6 +134,7 @@ def _erase(person: Person) -> list[str]:
     with holding(person.term, *person.records):
         for upload in person.term.uploads.all():
             person.term.uploads.filter(pk=upload.pk).update(answers=_not_about(upload.answers, ids))
+        removed.of(person.term).filter(pk__in=[each.key for each in person.removed]).delete()
         for student in person.records:
             hooks.call("erase_student", student)
         Student.objects.filter(pk__in=[student.pk for student in person.records]).delete()

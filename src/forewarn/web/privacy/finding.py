@@ -12,8 +12,8 @@ from forewarn.readers.config import Config
 from forewarn.readers.erasing import StudentSearch, words
 from forewarn.web.courses import enrolment
 from forewarn.web.courses.models import CourseTerm, OutsideId, Student
-from forewarn.web.uploads import students
-from forewarn.web.uploads.models import Upload, UploadedFile
+from forewarn.web.uploads import removed, students
+from forewarn.web.uploads.models import RemovedStudent, Upload, UploadedFile
 from forewarn.web.uploads.sources import Sources
 
 
@@ -71,6 +71,16 @@ class Person:
             (own if key in keys else others).update(filter(None, known + earlier * (key in keys)))
         classmates = set(map(words, others))
         return StudentSearch({each for each in own if words(each) not in classmates}, classmates)
+
+    @property
+    def removed(self) -> list[RemovedStudent]:
+        """The records of them that an undo has set aside."""
+        own = set(map(words, self.search.ids))
+        return [
+            each
+            for each in removed.of(self.term)
+            if not own.isdisjoint(map(words, (each.label, each.details["name"], each.details["email"])))
+        ]
 
     def files(self) -> Iterator[tuple[UploadedFile, StudentSearch]]:
         """Each stored file, with the map of the last reading that it was part of."""

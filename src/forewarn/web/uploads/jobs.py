@@ -6,7 +6,7 @@ from forewarn.errors import ForewarnError
 from forewarn.web.courses.locks import holding, locked
 from forewarn.web.courses.models import CourseTerm
 from forewarn.web.site.database import writing
-from forewarn.web.uploads import replacing, students
+from forewarn.web.uploads import removed, replacing, students
 from forewarn.web.uploads.edits import Edits
 from forewarn.web.uploads.models import Upload
 from forewarn.web.uploads.preview import Preview
@@ -93,7 +93,7 @@ def _switch(upload: Upload, status: str) -> None:
         upload.save(update_fields=["status"])
         if reading:
             students.follow(term, reading, upload)
-            students.remove_those_of(upload, students.match(term, students.entries(reading)))
+            removed.remove_unused(term, students.match(term, students.entries(reading)))
 
 
 def _find(term: CourseTerm, upload_id: int, status: str) -> Upload:

@@ -70,3 +70,16 @@ class ImportedStudent(models.Model):
     upload = models.ForeignKey(Upload, models.SET_NULL, null=True, related_name="+")
     only_in_files = models.BooleanField()
     history = models.JSONField(default=dict)
+
+
+class RemovedStudent(models.Model):
+    """A student who went when the `upload` that added them was undone.
+
+    Lists know them by their `key`, and staff may have corrected their `details`, so both wait here.
+    """
+
+    key = models.BigIntegerField(primary_key=True)
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="+")
+    label = models.TextField()
+    details = models.JSONField()
+    history = models.JSONField()

@@ -1,7 +1,7 @@
 """Keeping the term's students in step with the people whom its uploads name."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -12,6 +12,7 @@ from forewarn.web.courses import enrolment
 from forewarn.web.courses.enrolment import DETAILS, Entry
 from forewarn.web.courses.locks import holding
 from forewarn.web.courses.models import CourseTerm, OutsideId, Student
+from forewarn.web.uploads import removed
 from forewarn.web.uploads.models import ImportedStudent, Upload
 from forewarn.web.uploads.versions import kept_ids
 
@@ -53,6 +54,10 @@ def follow(term: CourseTerm, reading: Reading, upload: Upload | None = None) -> 
 def _follow(term: CourseTerm, reading: Reading, upload: Upload | None) -> None:
     named, kept = entries(reading), [0, *kept_ids(term)]
     found, source = match(term, named), f"upload:{upload.pk}" if upload else "upload"
+    new = {entry.label for entry, student in zip(named, found, strict=True) if student is None}
+    if returning := [each for each in removed.of(term) if each.label in new]:
+        removed.bring_back(term, returning, upload.pk if upload and upload.pk in kept else kept[-1])
+        found = match(term, named)
     imported = ImportedStudent.objects.filter(student__term=term).select_related("student").in_bulk()
     records, wanted = [], []
     for entry, student in zip(named, found, strict=True):
@@ -82,23 +87,6 @@ def _follow(term: CourseTerm, reading: Reading, upload: Upload | None) -> None:
         ids = OutsideId.objects.filter(student__term=term, source=source)
         for value in set(ids.values_list("value", flat=True)) - {v for e in wanted for v in e.ids}:
             ids.filter(value=value).delete()
-
-
-def remove_those_of(upload: Upload, named: Collection[Student | None]) -> None:
-    """Delete the students whom only undone uploads brought, unless there is more to lose."""
-    term = upload.term
-    unused = term.students.filter(
-        imported__only_in_files=True,
-        imported__upload__status=Upload.Status.UNDONE,
-        attempts=None,
-        notes=None,
-        follow_up=None,
-        code_hash="",
-    )
-    later = term.uploads.filter(status=Upload.Status.KEPT, changed__gt=upload.changed).first()
-    lists = term.lists.filter(made__gt=later.changed) if later else ()
-    on_record = {int(key) for issued in lists for key in issued.risks}
-    Student.objects.filter(pk__in={student.pk for student in set(unused) - set(named)} - on_record).delete()
 
 
 def enrolled_by_staff(term: CourseTerm) -> dict[str, bytes]:
