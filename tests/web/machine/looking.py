@@ -44,32 +44,32 @@ def students_in(text):
 
 
 def downloaded_term(desk):
+    """The files of the term's download, or none if its uploads cannot be read."""
     response = desk.get("export-term")
-    assert response.status_code == 200, response.text
-    return unzipped(response.content)
+    return {} if response.status_code == 400 else unzipped(response.content)
 
 
-def from_the_command_line(files, cli):
-    """The marks of a downloaded term, and the list that its README's command gives, if it has marks."""
+def from_the_command_line(files, cli, is_refused):
+    """The marks of a downloaded term, and the list that its README's command gives, if it gives one."""
+    if "this-term/responses.csv" not in files:
+        return {}, None
     with TemporaryDirectory() as folder, chdir(folder):
         for name, content in files.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(content)
-        if "this-term/responses.csv" not in files:
-            return {}, None
-        answers = forewarn.read_term("this-term").answers
-        cli(*shlex.split(Path("README.txt").read_text().splitlines()[-1])[1:], "-o", "list.parquet")
-        marks = {(row["student"], row["week"]): round(row["score"], 6) for row in answers.to_dicts()}
-        return marks, pl.read_parquet("list.parquet").select(COLUMNS)
+        answers = forewarn.read_term("this-term").answers.drop_nulls("score")
+        marks = {(row["student"], row["week"]): row["score"] for row in answers.to_dicts()}
+        command = shlex.split(Path("README.txt").read_text().splitlines()[-1])
+        cli(*command[1:], "-o", "list.parquet", ok=not is_refused)
+        return marks, None if is_refused else pl.read_parquet("list.parquet").select(COLUMNS)
 
 
-def shown_list(desk):
-    """The rows of the week's page, or None if it has no list."""
-    page = desk.get("front", show="everyone")
-    assert page.status_code == 200 and not page.context["week"].problem, page.text
-    if page.context["week"].report:
-        return pl.DataFrame([{name: case.row[name] for name in COLUMNS} for case in page.context["page"]])
-    return None
+def shown_week(desk):
+    """The week that the front page shows, and its rows if it has a list."""
+    context = desk.get("front", show="everyone").context
+    if not (week := context["week"]).report:
+        return week, None
+    return week, pl.DataFrame([{name: case.row[name] for name in COLUMNS} for case in context["page"]])
 
 
 def editions(lists):
