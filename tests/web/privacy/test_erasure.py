@@ -44,6 +44,7 @@ def test_the_export_has_all_of_one_student_and_nobody_else(world, checks):
 def test_a_student_whom_an_undo_removed_is_deleted_and_not_restored(desk):
     desk.keep({"marks.csv": sheet(steady(1))})
     desk.undo()
+    assert json.loads(desk.on_student("s-0003", export="").content)["terms"][0]["details"]["section"] == "A"
     desk.on_student("s-0003", delete="", confirm="s-0003")
     assert not re.search("s-0003|Student 0003", everything_stored())
     desk.undo("restore")

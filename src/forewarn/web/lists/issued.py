@@ -55,7 +55,13 @@ def update(term: CourseTerm, week: Week) -> None:
     # first waits only for the first section.
     register = Attendance(term.tests.filter(week=new.week))
     is_being_sat = register.in_progress() if last else register.first_under_way()
-    if not is_being_sat and not (last and _are_alike(last, new)):
+    if is_being_sat or (last and _are_alike(last, new)):
+        return
+    # Restoring uploads in another order can call for the very list that was withdrawn.
+    withdrawn = None if last else term.lists.filter(week=new.week, uploads=new.uploads).last()
+    if withdrawn and _are_alike(withdrawn, new):
+        term.lists.filter(pk=withdrawn.pk).update(**causes)
+    else:
         new.save()
 
 

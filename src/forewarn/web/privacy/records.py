@@ -29,6 +29,7 @@ def _held(person: Person) -> list[dict[str, Any]]:
         {key: value for part in hooks.call("student_records", student) for key, value in part.items()}
         for student in person.records
     ]
+    records += [{"details": {"id": each.label} | each.details} for each in person.removed]
     first, *others = records or [{}]
     where = {"course": person.term.course.name, "term": person.term.name}
     return [where | {"uploaded_files": files} | first, *(where | other for other in others)]
