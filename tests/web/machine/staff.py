@@ -295,11 +295,11 @@ class Staff(RuleBasedStateMachine):
                 assert set(stored.reasons) == {str(week.ids[label]) for label in flagged}
 
     def _marks_are_those_of_the_last_gradebook(self, term):
-        """Files of two names may both count, an older download may not, and a class list may omit someone."""
+        """Two names or classes may both count, an older download may not, and a class list may omit some."""
         kept = [each for each in term.uploads if each.counts]
         books = [each for each in kept if each.marks]
         assert term.marks.items() <= {pair for book in books for pair in book.marks.items()}
-        is_plain = term.download and len({book.name for book in books}) == 1
+        is_plain = term.download and len({(book.name, book.year) for book in books}) == 1
         if is_plain and books[-1].weeks == max(book.weeks for book in books):
             assert term.marks.items() <= books[-1].marks.items()
             assert term.marks == books[-1].marks or any(each.name == "class.csv" for each in kept)
