@@ -45,7 +45,8 @@ def rename_section(request: HttpRequest, scope: TermScope) -> HttpResponse:
         return scope.render(request, "courses/rename_section.html", form=form)
     labels = scope.students.filter(section=form.cleaned_data["section"]).values_list("label", flat=True)
     details = {"section": form.cleaned_data["name"]}
-    enrolment.enrol(scope.term, [enrolment.Entry(label, details=details) for label in labels])
+    with holding(scope.term):
+        enrolment.enrol(scope.term, [enrolment.Entry(label, details=details) for label in labels])
     messages.success(request, "Renamed.")
     return redirect("students", scope.term.pk)
 
