@@ -111,20 +111,30 @@ def test_an_older_page_changes_only_what_its_user_changed(world, desk, tutor):
     assert (plan.capacity, plan.expected_failures, plan.message) == (7, 30, "")
 
 
-def test_authors_alone_correct_and_remove_their_notes(desk, tutor):
+def test_authors_alone_correct_their_notes(desk, tutor):
     desk.keep({"marks.csv": sheet(steady(2))})
     student = desk.student("s-0001")
     tutor.mark("s-0001", note="Met on Mnoday")
     tutor.mark("s-0001", note="Meant for someone else")
     stray, met = Note.objects.values_list("pk", flat=True)
     assert "Correct or remove" not in words(desk.get("case", student))
-    assert desk.post("note", student, met, remove="").status_code == 404
+    assert desk.post("note", student, met, text="Other words").status_code == 404
     assert tutor.post("note", student, met, text="x" * 5001).status_code == 400
     tutor.post("note", student, stray, text="Meant for someone else", remove="")
     page = words(tutor.post("note", student, met, text="Met on Monday"))
     assert "Met on Monday" in page and "· corrected" in page and "someone else" not in page
     tutor.post("note", student, met, remove="")
     assert list(Note.objects.values_list("state", "text")) == [("contacted", "")]
+
+
+def test_an_instructor_can_remove_a_tutors_note_but_not_the_other_way_round(desk, tutor):
+    desk.keep({"marks.csv": sheet(steady(2))})
+    student = desk.student("s-0001")
+    tutor.mark("s-0001", note="Copies from Student 0002")
+    desk.mark("s-0001", note="Spoke to them")
+    ours, theirs = Note.objects.values_list("pk", flat=True)
+    assert tutor.post("note", student, ours, remove="").status_code == 404
+    assert "Copies from" not in words(desk.post("note", student, theirs, remove=""))
 
 
 def test_a_note_that_cannot_be_saved_is_not_lost(world, desk):

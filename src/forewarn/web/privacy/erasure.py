@@ -169,7 +169,7 @@ def _left(person: Person) -> Iterator[str]:
         yield "an answer about the files still names them. Undo its upload, and then delete it."
     for note in Note.objects.filter(student__term=term).select_related("student"):
         if search.names(note.text):
-            yield f"a note on {note.student} names them. Its author can correct it."
+            yield f"a note on {note.student} names them. Remove it, or ask its author to correct it."
     for student in person.records:
         if student.name and student.name not in search.ids:
             yield "another record has the same name, so the files were not searched for that name."

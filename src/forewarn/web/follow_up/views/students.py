@@ -55,7 +55,10 @@ def record(request: HttpRequest, scope: TermScope, student_id: int) -> HttpRespo
 @require_POST
 def change_note(request: HttpRequest, scope: TermScope, student_id: int, note_id: int) -> HttpResponse:
     person, form = get_object_or_404(scope.students, pk=student_id), NoteForm(request.POST)
-    note = get_object_or_404(person.notes, pk=note_id, user=scope.member.user_id)
+    # An instructor who erases a student has to remove the notes that name them, whoever wrote those.
+    any_note = scope.is_instructor and "remove" in request.POST
+    notes_open = person.notes.all() if any_note else person.notes.filter(user=scope.member.user_id)
+    note = get_object_or_404(notes_open, pk=note_id)
     if not form.is_valid():
         raise ForewarnError(
             f"A note is plain text of up to {LONGEST_NOTE:,} characters.\nGo back, and edit it."
