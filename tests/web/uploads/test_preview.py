@@ -202,3 +202,30 @@ def test_an_untouched_form_changes_nothing(desk):
     form = preview_form.PreviewForm(preview.context["found"], None, sent, {})
     assert form.is_valid()
     assert not form.edits().changes_anything
+
+
+def test_naming_the_column_of_names_keeps_the_ids_that_were_proposed(desk):
+    marks = table(
+        "Kennung,Who,Quiz 1,Quiz 2", lambda n: f"K520{n:02},Jo {chr(65 + n % 19)}ay,{n % 9},{n % 7}"
+    )
+    preview = desk.drop({"marks.csv": marks})
+    assert 'Is it the column "Kennung"?' in words(preview)
+    desk.answer(preview, {"Who: role": "name"}, keep="")
+    assert desk.term.students.count() == 20
+    assert desk.term.students.get(label="K52001").name == "Jo Bay"
+
+
+def test_exam_marks_are_not_kept_without_the_pass_mark(desk):
+    desk.keep({"marks.csv": sheet(steady(1))})
+    marks = table("Student ID,Quiz 1,Quiz 2,Final exam", lambda n: f"s-{n:04},{n % 9},{n % 7},{5 * n}")
+    preview = desk.answer(desk.drop({"marks.csv": marks}), keep="")
+    assert "Needs an answer What is the pass mark?" in words(preview)
+    assert "the term is over" in words(desk.answer(preview, {"Pass mark": 50}, keep=""))
+    assert [each.week for each in desk.term.lists.all()] == [1]
+
+
+def test_the_waiting_page_leaves_the_message_for_the_page_that_follows(desk):
+    preview = desk.drop({"marks.csv": sheet(steady(2))})
+    desk.browser.post(preview.request["PATH_INFO"], {"keep": ""})
+    assert desk.browser.head(desk.url("front")).status_code == 200
+    assert "Kept: 2 new quizzes" in words(desk.get("front"))

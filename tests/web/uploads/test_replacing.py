@@ -10,7 +10,7 @@ from forewarn.web.courses import merging
 from forewarn.web.courses.models import OutsideId
 from forewarn.web.uploads.sources import Sources
 from forewarn.web.uploads.terms import whole_term
-from tests.web.desk import results, sheet, steady, words
+from tests.web.desk import results, sheet, steady, words, zipped
 
 LAST_YEAR = sheet(steady(5, size=24)).replace(b"s-0", b"t-9").replace(b"Student 0", b"Student 9")
 
@@ -146,3 +146,26 @@ def test_both_ways_to_give_a_class_list_leave_out_who_has_withdrawn(world, desk)
     other = type(desk)(world.instructor, world.course.terms.create(name="Other"))
     other.post("upload-roster", file=SimpleUploadedFile("class.csv", listed))
     assert [each.term.students.get(left_week=1).label for each in (desk, other)] == ["s-0001"] * 2
+
+
+def test_a_past_term_is_dated_by_its_name_and_must_come_before_the_term(desk):
+    other = {key: marks[::-1] for key, marks in steady(3).items()}
+    desk.keep({"marks.csv": sheet(steady(3)), "outcomes.csv": results({1, 2})}, past="Autumn 2018")
+    preview = desk.drop({"marks.csv": sheet(other), "outcomes.csv": results({1, 2})}, past="2019/20")
+    refused = desk.answer(preview, {"Its first day": desk.term.start}, keep="")
+    assert "Give an earlier first day" in words(refused)
+    desk.answer(preview, keep="")
+    assert [term.name for term in desk.term.earlier()][-2:] == ["2019/20", "Autumn 2018"]
+    again = desk.keep({"marks.csv": sheet(steady(2, 12)), "outcomes.csv": results({1}, 12)}, past="2019/20")
+    assert "Kept 2019/20 (2) as a past term" in words(again)
+
+
+def test_a_downloaded_term_and_a_gradebook_do_not_count_the_same_quizzes_twice(desk):
+    desk.keep({"marks.csv": sheet(steady(2))})
+    before = whole_term(desk.term)
+    desk.keep({"term.zip": zipped(before)})
+    assert sorted(whole_term(desk.term).answers["score"]) == sorted(before.answers["score"])
+    part = desk.drop({"part.csv": sheet(steady(1))})
+    assert "would count as well: Quiz 1 (2)" in words(part)
+    desk.keep({"marks (1).csv": sheet(steady(3))})
+    assert [quiz.name for quiz in whole_term(desk.term).held] == ["Quiz 1", "Quiz 2", "Quiz 3"]

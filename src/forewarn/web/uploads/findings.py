@@ -72,7 +72,7 @@ def examine(kept: Sources, files: Sequence[UploadedFile], after: Sources) -> tup
         }
         replacing.refuse_two_of_a_kind(files)
         reading = after.read()
-        found["questions"] = [_question(question, names, is_past) for question in reading.questions]
+        found["questions"] = [_question(question, names) for question in reading.questions]
         found |= _changes(kept, reading, names)
         enrolment.check(students.entries(reading))
         if is_past and not any(question["blocks"] for question in found["questions"]):
@@ -95,7 +95,8 @@ def _require_past_term(term: Term) -> None:
         )
 
 
-def _question(question: Question, names: Names, is_past: bool) -> Findings:
+def _question(question: Question, names: Names) -> Findings:
+    """A question about the exam cannot wait: until it is answered, the term would seem to be running."""
     return {
         "key": question_key(question),
         "file": names.of(question.file),
@@ -103,7 +104,7 @@ def _question(question: Question, names: Names, is_past: bool) -> Findings:
         "options": [[option, names.of(option)] for option in question.options],
         "default": question.default,
         "typed": [setting[-1] for setting in question.typed],
-        "blocks": question.blocks or (is_past and question.blocks_outcomes),
+        "blocks": question.blocks or question.blocks_outcomes,
     }
 
 
@@ -166,6 +167,9 @@ def _changes(kept: Sources, reading: Reading, names: Names) -> Findings:
         "held": len(held),
         "outcomes": str(reading.outcomes or ""),
         "lost": [name for name in had if name not in held],
+        "twice": [
+            name for name in held if name not in had and replacing.unnumbered(name) in {*had} & {*held}
+        ],
         "gone": listing(sorted(gone)),
         "other_class": [len(were), len(gone), known.count(None)] * _is_other_class(were, known),
         "notes": names.of(reading.notices),

@@ -1,7 +1,9 @@
 """Uploads that add a past term, or correct one."""
 
+import re
 from contextlib import suppress
 from datetime import date, timedelta
+from itertools import chain, count
 
 import polars as pl
 
@@ -22,9 +24,8 @@ SAME_MARKS = 0.75
 
 def proposal(upload: Upload, marks: Term) -> Findings:
     """The term's first day, the terms that the upload could correct, and the one that it seems to."""
-    terms = upload.term.course.terms
-    finished = terms.filter(plan__finished=True, tests=None)
-    start = Config.of(upload.answers).start or terms.earliest("start").start - timedelta(weeks=52)
+    finished = upload.term.course.terms.filter(plan__finished=True, tests=None)
+    start = Config.of(upload.answers).start or _likely_start(upload)
     return {
         "start": start.isoformat(),
         "terms": [[term.pk, term.name] for term in finished],
@@ -43,9 +44,22 @@ def term_for(
         for file in files:
             replacing.replace(file, list(kept.current.values()))
         return term
-    return start_term(
-        course, upload.past_name, start, settings.weeks, simulated=settings.simulated, finished=True
-    )
+    if start >= upload.term.start:
+        raise ForewarnError(
+            f"{upload.term} began on {upload.term.start:%d %b %Y}, and learns only from terms before that.\n"
+            "Give an earlier first day, or correct its own in Settings."
+        )
+    names = chain([upload.past_name], (f"{upload.past_name[:190]} ({n})" for n in count(2)))
+    name = next(name for name in names if not course.terms.filter(name__iexact=name).exists())
+    return start_term(course, name, start, settings.weeks, simulated=settings.simulated, finished=True)
+
+
+def _likely_start(upload: Upload) -> date:
+    """A day in the year that the term's name gives, or else a year before the course's first term."""
+    now = upload.term.start
+    if year := re.search(r"(?<!\d)(19|20)\d\d(?!\d)", upload.past_name):
+        return min(now.replace(year=int(year[0]), day=1), now - timedelta(weeks=13))
+    return upload.term.course.terms.earliest("start").start - timedelta(weeks=52)
 
 
 def _has_marks_of(term: CourseTerm, marks: Term) -> bool:

@@ -152,8 +152,11 @@ class Preview:
 
     def _with_replies(self, settings: Settings, reading: Reading, edits: Edits) -> Settings:
         names = findings.Names(self.sources.current)
+        roles = {values.get("role") for *_, values in edits.columns}
         for question in reading.questions:
-            if reply := edits.replies.get(findings.question_key(question)):
+            # A column of names would otherwise take the place of the ids that the teacher saw proposed.
+            is_accepted = question.notice.code == "which_id" and "name" in roles and "id" not in roles
+            if reply := edits.replies.get(findings.question_key(question), is_accepted and question.default):
                 before, settings = settings, question.apply(settings, reply)
                 undo = difference(settings, before)
                 self.answered.append({"wording": names.of(question), "reply": names.of(reply), "undo": undo})

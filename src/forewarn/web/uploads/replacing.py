@@ -1,5 +1,6 @@
 """Which files of a term each new file replaces. A preview proposes it, and Keep records it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, count
@@ -7,6 +8,7 @@ from pathlib import PurePosixPath
 
 from forewarn.errors import ForewarnError
 from forewarn.readers import Reading, changed
+from forewarn.readers.inputs import role_of
 from forewarn.web.uploads.changes import Settings
 from forewarn.web.uploads.models import Contents, UploadedFile
 from forewarn.web.uploads.sources import Sources
@@ -72,10 +74,21 @@ def clash(one: UploadedFile, other: UploadedFile) -> bool:
     return one.path == other.path or (one.holds == other.holds and one.holds in ONE_EACH)
 
 
+def unnumbered(quiz: str) -> str:
+    """A quiz's name without the number by which the readers tell it from a namesake in another file."""
+    return re.sub(r" \(\d+\)$", "", quiz)
+
+
 def _may_replace(file: UploadedFile, old: UploadedFile) -> bool:
     namesake = file.name.casefold() == old.name.casefold()
     namesake |= all("_participants" in each.name for each in (file, old))
-    return file.holds == old.holds and (namesake or file.holds == Contents.OUTCOMES)
+    is_whole = _is_whole_term(file) or _is_whole_term(old)
+    return file.holds == old.holds and (namesake or is_whole or file.holds == Contents.OUTCOMES)
+
+
+def _is_whole_term(file: UploadedFile) -> bool:
+    """A downloaded term has all of its marks in one table, which the readers match with no other file."""
+    return role_of(file.name) == "responses"
 
 
 def _does_replace(file: UploadedFile, old: UploadedFile, beside: Reading | None) -> bool:
@@ -94,6 +107,9 @@ def _does_replace(file: UploadedFile, old: UploadedFile, beside: Reading | None)
         or {name for p in some for name in p.quizzes}
         for some in parts
     )
+    if _is_whole_term(file) != _is_whole_term(old):
+        ours, theirs = ({unnumbered(name) for p in some for name in p.quizzes} for some in parts)
+        return same_class and bool(ours & theirs) and (_is_whole_term(file) or theirs <= ours)
     return not theirs or (bool(ours & theirs) and (same_class or ours != theirs))
 
 

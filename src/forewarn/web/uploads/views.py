@@ -70,7 +70,9 @@ def preview(request: HttpRequest, scope: TermScope, upload_id: int) -> HttpRespo
         else:
             if upload.status == Upload.Status.PREVIEW:
                 if "keep" in request.POST:
-                    messages.warning(request, "It is not kept yet. Look over what is new or still open.")
+                    messages.warning(
+                        request, "It is not kept yet. Answer what is marked, and look over what is new."
+                    )
                 return redirect(request.get_full_path())
             kept = f"Kept {upload.term} as a past term" if upload.past_name else "Kept"
             messages.success(request, f"{kept}: {upload.summary}.")
