@@ -6,7 +6,7 @@ import polars as pl
 from playwright.sync_api import expect
 
 from forewarn.simulate import simulate_term
-from tests.web.checks.test_browser import follow, new_page, press  # noqa: F401
+from tests.web.checks.test_browser import follow, press
 
 
 def gradebook(term, weeks):
