@@ -215,13 +215,15 @@ def test_naming_the_column_of_names_keeps_the_ids_that_were_proposed(desk):
     assert desk.term.students.get(label="K52001").name == "Jo Bay"
 
 
-def test_exam_marks_are_not_kept_without_the_pass_mark(desk):
+def test_a_list_made_while_exam_marks_await_their_pass_mark_is_not_scored(desk):
     desk.keep({"marks.csv": sheet(steady(1))})
     marks = table("Student ID,Quiz 1,Quiz 2,Final exam", lambda n: f"s-{n:04},{n % 9},{n % 7},{5 * n}")
-    preview = desk.answer(desk.drop({"marks.csv": marks}), keep="")
+    assert "Exam marks are in" in words(desk.keep({"marks.csv": marks}))
+    page = desk.answer(desk.post("uploads", settle=""), {"Pass mark": 50}, keep="")
+    assert "the term is over" in words(page)
+    assert list(desk.term.lists.values_list("week", "after_exam")) == [(1, False), (2, True)]
+    preview = desk.answer(desk.drop({"marks.csv": marks.replace(b"s-", b"t-")}, past="Before"), keep="")
     assert "Needs an answer What is the pass mark?" in words(preview)
-    assert "the term is over" in words(desk.answer(preview, {"Pass mark": 50}, keep=""))
-    assert [each.week for each in desk.term.lists.all()] == [1]
 
 
 def test_the_waiting_page_leaves_the_message_for_the_page_that_follows(desk):

@@ -16,6 +16,7 @@ from forewarn.web.courses.plans import past_terms
 from forewarn.web.lists import issued
 from forewarn.web.lists.week import Week
 from forewarn.web.site import background
+from forewarn.web.uploads.sources import Sources
 from forewarn.web.uploads.terms import whole_term
 from forewarn.web.uploads.versions import uploads_version
 
@@ -58,6 +59,7 @@ def this_week(term: CourseTerm) -> Week:
         earlier=earlier,
         passed=passed,
         is_over=is_over,
+        exam_waits=not passed and _exam_waits(term, uploads_version(term)),
         without_results={each.pk: each.name for each, marks in history if not marks.has_outcomes},
         unanswered={each.pk: each.name for each, marks in history if absentees_without_result(marks)},
     )
@@ -91,6 +93,7 @@ def forget() -> None:
     """Drop what this process remembers of any term."""
     _latest.cache_clear()
     _past_term.cache_clear()
+    _exam_waits.cache_clear()
 
 
 @lru_cache(maxsize=1)
@@ -98,6 +101,11 @@ def _latest(term: CourseTerm, _version: Version) -> tuple[Term, Forecast | None]
     """The term's marks and their forecast, which the backtest needs straight after the list."""
     marks = _read(term)
     return marks, forecast_of(term, marks) if marks.held else None
+
+
+@lru_cache(maxsize=64)
+def _exam_waits(term: CourseTerm, _version: object) -> bool:
+    return any(question.blocks_outcomes for question in Sources.of(term).read().questions)
 
 
 def _read(term: CourseTerm) -> Term:

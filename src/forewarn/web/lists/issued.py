@@ -47,7 +47,7 @@ def update(term: CourseTerm, week: Week) -> None:
         risks={str(row["id"]): row["risk"] for row in rows},
         reasons={str(row["id"]): row["reason"] for row in rows if row["flagged"]},
         drift=week.report.drift,
-        after_exam=any(week.passed.values()) or _is_too_late(term, week.report.week),
+        after_exam=week.exam_waits or any(week.passed.values()) or _is_too_late(term, week.report.week),
         uploads=kept_ids(term),
         **causes,
     )

@@ -19,6 +19,7 @@ class Week:
     earlier: for each student on the list, their risk on the issued list of each earlier week.
     passed: the known exam results, keyed like an issued list.
     is_over: whether the term is finished or most results are known, so that nobody can be warned any more.
+    exam_waits: whether there are exam marks that do not count until a question is answered.
     without_results: the names, by key, of finished terms that cannot be learned from yet.
     unanswered: likewise, those whose results may leave out the students who stayed away.
     """
@@ -30,6 +31,7 @@ class Week:
     earlier: Mapping[int, Mapping[int, float]] = field(default_factory=dict)
     passed: Mapping[str, bool] = field(default_factory=dict)
     is_over: bool = False
+    exam_waits: bool = False
     without_results: Mapping[int, str] = field(default_factory=dict)
     unanswered: Mapping[int, str] = field(default_factory=dict)
 

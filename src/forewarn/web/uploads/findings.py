@@ -72,7 +72,7 @@ def examine(kept: Sources, files: Sequence[UploadedFile], after: Sources) -> tup
         }
         replacing.refuse_two_of_a_kind(files)
         reading = after.read()
-        found["questions"] = [_question(question, names) for question in reading.questions]
+        found["questions"] = [_question(question, names, is_past) for question in reading.questions]
         found |= _changes(kept, reading, names)
         enrolment.check(students.entries(reading))
         if is_past and not any(question["blocks"] for question in found["questions"]):
@@ -95,8 +95,7 @@ def _require_past_term(term: Term) -> None:
         )
 
 
-def _question(question: Question, names: Names) -> Findings:
-    """A question about the exam cannot wait: until it is answered, the term would seem to be running."""
+def _question(question: Question, names: Names, is_past: bool) -> Findings:
     return {
         "key": question_key(question),
         "file": names.of(question.file),
@@ -104,7 +103,7 @@ def _question(question: Question, names: Names) -> Findings:
         "options": [[option, names.of(option)] for option in question.options],
         "default": question.default,
         "typed": [setting[-1] for setting in question.typed],
-        "blocks": question.blocks or question.blocks_outcomes,
+        "blocks": question.blocks or (is_past and question.blocks_outcomes),
     }
 
 
