@@ -45,7 +45,7 @@ def make_account(page, link, name):
     press(page, "Create the account")
 
 
-def test_a_term_from_last_year_to_next(server, new_page):  # noqa: F811
+def test_a_term_from_last_year_to_next(server, new_page):
     last, now = (simulate_term(120, seed=seed, weeks=6) for seed in (1, 2))
     teacher, tutor = new_page(), new_page(viewport={"width": 360, "height": 740})
     make_account(teacher, re.search(r"\S+/welcome/\S+", server.start().output)[0], "Teacher")
