@@ -190,14 +190,16 @@ class Term(RuleBasedStateMachine):
             paper.missed |= {s for s in STUDENTS if self.sections[s] in closing}
         self.now += minutes
 
-    @rule(t=tests, s=students, action=st.sampled_from(["excuse", "reopen", "reopen", "undo"]))
-    def arrange(self, t, s, action):
+    @rule(t=tests, s=students, action=st.sampled_from(["excuse", "reopen"]), undo=st.booleans())
+    def arrange(self, t, s, action, undo):
         paper = self.papers[t]
-        self.post("script", t, self.world.students[s].pk, **{action: ""})
-        if action == "reopen" and (self.is_complete(t, s) or (paper.released and s in paper.tries)):
-            return
-        (paper.excused.add if action == "excuse" else paper.excused.discard)(s)
-        paper.reopened[s] = self.now + WEEK if action == "reopen" else -1
+        self.post("script", t, self.world.students[s].pk, **{action: "undo" if undo else ""})
+        if action == "excuse":
+            (paper.excused.discard if undo else paper.excused.add)(s)
+        elif undo:
+            paper.reopened.pop(s, None)
+        elif not (self.is_complete(t, s) or (paper.released and s in paper.tries)):
+            paper.reopened[s] = self.now + WEEK
 
     @rule(t=tests, place=st.integers(0, LENGTH - 1))
     def void_or_restore(self, t, place):

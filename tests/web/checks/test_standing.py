@@ -119,6 +119,35 @@ def test_running_out_of_time_is_no_better_than_answering_wrongly(world, wait):
     assert "harder" not in page.lower() + world.staff.get(world.url("results", test.pk)).text.lower()
 
 
+def test_an_excuse_outlasts_a_reopening_that_is_not_used(sat, wait):
+    def press(**button):
+        sat.staff.post(sat.url("script", sat.test.pk, sat.students[1].pk), button)
+
+    press(excuse="")
+    press(reopen="")
+    home = sat.phone(1).get(reverse("home")).text
+    assert "If you start it, it counts" in home
+    assert sat.test.arrangements.get().reopened_until.isoformat() in home
+    press(reopen="undo")
+    assert standings(sat)[1] == "Excused"
+    press(reopen="")
+    wait(days=8)
+    assert standings(sat)[1] == "Excused"
+    press(reopen="")
+    sat.sit(1, right=2)
+    assert standings(sat)[1] == "Finished"
+
+
+def test_a_student_excused_after_sitting_is_led_to_the_worked_answers(sat):
+    sittings.arrange(sat.test, sat.students[0], excused=True)
+    phone = sat.phone(0)
+    link = f'href="{phone.url("attempt")}"'
+    assert link not in phone.get(reverse("home")).text
+    sittings.release(sat.test, True)
+    assert link in phone.get(reverse("home")).text
+    assert link not in sat.phone(1).get(reverse("home")).text
+
+
 def test_release_waits_for_a_student_who_has_it_reopened(sat):
     sittings.arrange(sat.test, sat.students[1], reopened=True)
     with pytest.raises(ForewarnError, match="reopened for Student 002"):

@@ -43,7 +43,7 @@ class Attendance:
         self.working: dict[Key, bool] = {}
         self.handed_in: set[Key] = set()
         self._excused: set[Key] = set()
-        self._reopened: set[Key] = set()
+        self._reopened: dict[Key, datetime] = {}
         self._missed: set[Key] = set()
         if student:
             self._read_one(student)
@@ -74,6 +74,10 @@ class Attendance:
         """Give the time until which the student's section may start, if it has been let in."""
         window = self.windows.get((test.pk, student.section))
         return window.closes if window else None
+
+    def last_start(self, test: CheckTest, student: Student) -> datetime | None:
+        """Give the time until which this student may start, which a reopening puts off."""
+        return self._reopened.get((test.pk, student.pk)) or self.closes(test, student)
 
     def needs_code(self, test: CheckTest, student: Student) -> bool:
         window = self.windows.get((test.pk, student.section))
@@ -135,7 +139,7 @@ class Attendance:
         if excused:
             self._excused.add(key)
         if reopened_until and self.now < reopened_until:
-            self._reopened.add(key)
+            self._reopened[key] = reopened_until
 
 
 @prepared.query

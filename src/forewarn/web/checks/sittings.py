@@ -108,13 +108,15 @@ def release(test: CheckTest, released: bool) -> None:
         test.save(update_fields=["released", "was_released"])
 
 
-def arrange(test: CheckTest, student: Student, *, excused: bool = False, reopened: bool = False) -> None:
-    """Excuse a student, or reopen the test for them. With neither flag set, both are removed."""
+def arrange(
+    test: CheckTest, student: Student, *, excused: bool | None = None, reopened: bool | None = None
+) -> None:
+    """Excuse a student or reopen the test for them, or undo either. What is not given stays as it is."""
     with changing(test):
-        arranged: dict[str, object] = {"excused": excused, "reopened_until": None, "question_ids": []}
-        if reopened:
-            arranged["question_ids"] = _paper_on_reopening(test, student)
-            arranged["reopened_until"] = timezone.now() + REOPENED_FOR
+        arranged: dict[str, object] = {} if excused is None else {"excused": excused}
+        if reopened is not None:
+            arranged["question_ids"] = _paper_on_reopening(test, student) if reopened else []
+            arranged["reopened_until"] = timezone.now() + REOPENED_FOR if reopened else None
         Arrangement.objects.update_or_create(test=test, student=student, defaults=arranged)
 
 

@@ -81,8 +81,8 @@ def one_student(request: HttpRequest, scope: TermScope, test_id: int, student_id
     test, student = test_of(scope, test_id), get_object_or_404(scope.students, pk=student_id)
     if request.method == "POST":
         with reporting(request):
-            excused, reopened = "excuse" in request.POST, "reopen" in request.POST
-            sittings.arrange(test, student, excused=excused, reopened=reopened and not excused)
+            excused, reopened = (_switched(request, name) for name in ("excuse", "reopen"))
+            sittings.arrange(test, student, excused=excused, reopened=reopened)
             messages.success(request, "Saved.")
         return redirect("script", scope.term.pk, test.pk, student.pk)
     attendance = Attendance([test], student)
@@ -108,6 +108,10 @@ def extra_time(request: HttpRequest, scope: TermScope, student_id: int) -> HttpR
     else:
         messages.error(request, "Give the extra time as a whole number from 0 to 400.")
     return redirect("student", scope.term.pk, student.pk)
+
+
+def _switched(request: HttpRequest, button: str) -> bool | None:
+    return request.POST[button] != "undo" if button in request.POST else None
 
 
 def _progress(request: HttpRequest, scope: TermScope, test: CheckTest) -> dict[str, Any]:

@@ -35,8 +35,8 @@ def _home(request: HttpRequest, student: Student, problem: str = "") -> HttpResp
         if reopened or standing == Standing.WORKING or attendance.may_start(test, student):
             now.append(_offer(attendance, test, student))
         elif standing in (Standing.FINISHED, Standing.ABSENT, Standing.EXCUSED):
-            earlier.append((test, standing))
-    has_results = any(test.released and standing == Standing.FINISHED for test, standing in earlier)
+            earlier.append((test, standing, test.released and (test.pk, student.pk) in attendance.working))
+    has_results = any(is_marked for *_, is_marked in earlier)
     shared = {"student": student, "token": get_token(request)}
     context = shared | {
         "course": queries.course(student.term_id)[0],
@@ -58,7 +58,8 @@ def _offer(attendance: Attendance, test: CheckTest, student: Student) -> dict[st
         "working": is_begun and not reopened,
         "reopened": reopened,
         "needs_code": attendance.needs_code(test, student),
-        "closes": attendance.closes(test, student),
+        "last_start": attendance.last_start(test, student),
+        "excused": attendance.standing(test, student) == Standing.EXCUSED,
     }
 
 
