@@ -208,12 +208,14 @@ def test_a_reopened_test_holds_the_release(term, at):
 def test_homework_is_open_for_days_with_no_room_code(term, at):
     fields = {"name": "Week 1", "week": 1, "unit": term.unit.pk, "length": 5, "minutes": 10}
     term.staff.post(term.url("edit-test", term.test.pk), fields | {"homework_days": 7})
+    listed = term.staff.get(term.url("timetable")).text
     at("03-05 05:00")
     assert opened(term.test) == ["A", "B"]
-    at("03-12 03:59")
+    at("03-12 03:58")
+    assert "Mon 5 Mar, 00:00 to Sun 11 Mar, 23:59" in listed
     assert "Room code" not in term.phone(0).get(reverse("home")).text
     sit(term, 0)
-    at("03-12 04:00")
+    at("03-12 03:59")
     assert (is_released(term), standings(term)[:2]) == (True, ["Finished", "Absent"])
 
 

@@ -8,6 +8,8 @@ from forewarn.web.checks.models import CheckTest, Slot, Timetable
 
 DAY, WEEK = timedelta(days=1), timedelta(weeks=1)
 WORKING_DAYS = 5
+# A deadline of "Friday, 12:00 AM" would be read as the end of Friday.
+LAST_MINUTE = time(23, 59)
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,8 @@ class Schedule:
             return []
         if test.homework_days:
             day = self._day(test.week, self.timetable.first_day.weekday())
-            opens, closes = (self._moment(each, time()) for each in (day, day + test.homework_days * DAY))
+            opens = self._moment(day, time())
+            closes = self._moment(day + (test.homework_days - 1) * DAY, LAST_MINUTE)
             return [Turn(section, opens, closes) for section in self.sections]
         turns, window = [], timedelta(minutes=self.timetable.minutes)
         for slot in self.slots:
