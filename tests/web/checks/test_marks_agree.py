@@ -91,8 +91,9 @@ class Term(RuleBasedStateMachine):
             return "Working" if self.is_working(t, s) else "Finished"
         if s in paper.missed:
             return "Absent"
-        too_late = self.sections[s] in paper.closes and not self.is_open(t, self.sections[s])
-        return "Not due" if too_late else "Yet to sit"
+        if self.is_reopened(t, s) or self.is_open(t, self.sections[s]):
+            return "Yet to sit"
+        return "Not due" if paper.released or self.sections[s] in paper.closes else "Yet to sit"
 
     def counted(self, t, s):
         """What was chosen for each question that counts. One that was never reached is blank."""

@@ -1,5 +1,7 @@
 """Who was due, and what keeps a test's questions fair."""
 
+import re
+
 import numpy as np
 import pytest
 from django.urls import reverse
@@ -167,6 +169,35 @@ def test_once_the_answers_are_out_latecomers_get_other_questions(sat):
     sat.open("B")
     sat.sit(3, right=1)
     assert check_term(sat.term).answers["question"].drop_nulls().n_unique() == 20
+
+
+def test_hiding_the_results_does_not_hide_that_questions_would_repeat(sat):
+    def warnings():
+        pages = sat.url("test", sat.test.pk), sat.url("script", sat.test.pk, sat.students[3].pk)
+        return ["too few other questions" in sat.staff.get(page).text for page in pages]
+
+    assert warnings() == [False, False]
+    sittings.release(sat.test, True)
+    sittings.release(sat.test, False)
+    assert warnings() == [True, True]
+    add_questions(sat.course, "Limits", 4)
+    assert warnings() == [False, False]
+
+
+def test_nobody_is_yet_to_sit_a_released_test_unless_it_is_reopened(sat):
+    add_questions(sat.course, "Limits", 4)
+    sittings.release(sat.test, True)
+    sittings.arrange(sat.test, sat.students[3], reopened=True)
+    assert standings(sat)[3:] == ["Yet to sit", "Not due", "Not due"]
+    sittings.release(sat.test, False)
+    assert standings(sat)[3:] == ["Yet to sit"] * 3
+
+
+def test_the_questions_page_shows_what_each_day_was_given(sat, wait):
+    wait(days=1)
+    sat.open("B")
+    page = sat.staff.get(sat.url("test-questions", sat.test.pk)).text
+    assert sorted(re.findall(r"Given to: (.*?)<", page)) == ["A", *["A, B"] * 4, "B"]
 
 
 @pytest.mark.parametrize("chosen", [False, True])

@@ -154,7 +154,7 @@ def test_a_server_that_was_down_over_a_slot_makes_nobody_absent(term, at, was_op
     assert not is_released(term)
     at(B, days=8)
     assert is_released(term)
-    assert standings(term)[:3] == ["Yet to sit"] * 3
+    assert standings(term)[:3] == ["Not due"] * 3
 
 
 @pytest.mark.parametrize(("late", "sections"), [(7, ["A"]), (8, [])])
@@ -190,7 +190,7 @@ def test_a_section_on_holiday_is_not_absent_and_holds_nothing_up(term, at):
     at(B)
     sit(term, 3)
     at(B, minutes=15)
-    assert (is_released(term), standings(term)[0]) == (True, "Yet to sit")
+    assert (is_released(term), standings(term)[0]) == (True, "Not due")
 
 
 def test_a_reopened_test_holds_the_release(term, at):
@@ -203,6 +203,16 @@ def test_a_reopened_test_holds_the_release(term, at):
     term.sit(1, right=2)
     at(B, days=2)
     assert is_released(term)
+
+
+def test_an_early_release_says_which_openings_it_stops(term, at):
+    at(A)
+    sit(term, 0)
+    at(A, minutes=30)
+    sittings.release(term.test, True)
+    assert "Will not open on Wed 7 Mar, 14:30" in term.staff.get(term.url("timetable")).text
+    holiday(term, "03-07")
+    assert "is in a holiday" in term.staff.get(term.url("timetable")).text
 
 
 def test_homework_is_open_for_days_with_no_room_code(term, at):

@@ -60,8 +60,9 @@ class Attendance:
             return Standing.NOT_DUE
         if key in self._missed:
             return Standing.ABSENT
-        closes = self.closes(test, student)
-        return Standing.NOT_DUE if closes and closes <= self.now else Standing.YET_TO_SIT
+        last_start = self.last_start(test, student)
+        is_over = last_start <= self.now if last_start else test.released
+        return Standing.NOT_DUE if is_over else Standing.YET_TO_SIT
 
     def can_reopen(self, test: CheckTest, student: Student) -> bool:
         """An adaptive test never goes back, so one that is handed in has nothing left to ask."""

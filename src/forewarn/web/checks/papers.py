@@ -1,7 +1,7 @@
 """Which questions a test asks, of which sitting."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
@@ -12,7 +12,7 @@ from forewarn.web.bank.models import Question, Wording, WordingSet
 from forewarn.web.checks.attendance import Attendance
 from forewarn.web.checks.models import Answer, Arrangement, CheckTest, Sitting, Timetable
 from forewarn.web.site.database import writing
-from forewarn.words import count
+from forewarn.words import count, natural_key
 
 MAX_LENGTH = 50
 # A term with no timetable has no time zone, so openings this close together count as one day's.
@@ -73,6 +73,20 @@ def for_today(test: CheckTest) -> list[int]:
 def unseen(test: CheckTest) -> int:
     """Count the unit's questions that the test has given to nobody."""
     return len(_askable(test) - set(_given(test)))
+
+
+def would_repeat(test: CheckTest) -> bool:
+    """Say whether the answers have been out, and the unit has too few other questions for a fixed test."""
+    return test.was_released and not test.adaptive and unseen(test) < test.length
+
+
+def sections_asked(test: CheckTest) -> dict[int, list[str]]:
+    """Give the sections that have been given each question."""
+    asked = defaultdict(list)
+    for sitting in sorted(test.sittings.all(), key=lambda sitting: natural_key(sitting.section)):
+        for question in sitting.question_ids or test.question_ids:
+            asked[question].append(sitting.section or "No section")
+    return dict(asked)
 
 
 def check_enough(test: CheckTest, question_ids: Collection[int] = ()) -> None:

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from forewarn.web.checks import calibration, sittings
+from forewarn.web.checks import calibration, papers, sittings
 from forewarn.web.checks.attendance import Attendance, Standing
 from forewarn.web.checks.forms import ExtraTimeForm, OpenForm
 from forewarn.web.checks.models import Answer, CheckTest, running
@@ -46,7 +46,12 @@ def run(request: HttpRequest, scope: TermScope, test_id: int) -> HttpResponse:
     schedule = schedule_of(scope.term)
     planned = list(coming(schedule, test, sections)) if schedule and not test.by_hand else []
     return scope.render(
-        request, "checks/test.html", form=form, coming=planned, **_progress(request, scope, test)
+        request,
+        "checks/test.html",
+        form=form,
+        coming=planned,
+        would_repeat=papers.would_repeat(test),
+        **_progress(request, scope, test),
     )
 
 
@@ -94,6 +99,7 @@ def one_student(request: HttpRequest, scope: TermScope, test_id: int, student_id
         standing=attendance.standing(test, student),
         reopened=attendance.reopened(test, student),
         can_reopen=attendance.can_reopen(test, student),
+        would_repeat=papers.would_repeat(test),
         review=next(iter(reviews(student, [test])), None),
     )
 

@@ -67,15 +67,18 @@ def questions(request: HttpRequest, scope: TermScope, test_id: int) -> HttpRespo
     """Let an instructor choose which of the unit's questions a fixed test asks."""
     test = test_of(scope, test_id)
     settled = papers.is_settled(test)
-    offered = papers.pool(test) if settled else Wording.objects.askable().filter(question__unit=test.unit)
     if request.method == "POST":
         with reporting(request):
             papers.choose_questions(test, numbers(request, "question"))
             return redirect("test", scope.term.pk, test.pk)
-    wordings = offered.select_related("question").order_by("question")
+    asked = papers.sections_asked(test) if settled else {}
+    offered = Wording.objects.askable().filter(question__unit=test.unit)
+    if settled:
+        offered = Wording.objects.filter(current=True, question__in={*test.question_ids, *asked})
+    rows = [(w, asked.get(w.question_id)) for w in offered.select_related("question").order_by("question")]
     varies = not test.same_questions and len(scope.term.sections()) > 1
     return scope.render(
-        request, "checks/test_questions.html", test=test, wordings=wordings, settled=settled, varies=varies
+        request, "checks/test_questions.html", test=test, rows=rows, settled=settled, varies=varies
     )
 
 

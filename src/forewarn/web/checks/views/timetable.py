@@ -53,7 +53,7 @@ def coming(schedule: Schedule, test: CheckTest, sections: list[str]) -> Iterator
         turn = turns.get(section)
         if section in opened:
             state = "Opened", False
-        elif not turn or test.released or test.was_released:
+        elif not turn:
             state = "By hand", False
         elif turn.on_holiday:
             state = f"No test: {_local(schedule, turn.opens)} is in a holiday", False
@@ -61,6 +61,8 @@ def coming(schedule: Schedule, test: CheckTest, sections: list[str]) -> Iterator
             state = dealt_with[section, turn.opens] or "Not held, as nobody started", True
         elif now >= turn.latest_opening:
             state = f"Not opened on {_local(schedule, turn.opens)}", True
+        elif test.released or test.was_released:
+            state = f"Will not open on {_local(schedule, turn.opens)}, as the answers are out", True
         else:
             until = f" to {_local(schedule, turn.closes)}" if test.homework_days else ""
             state = _local(schedule, turn.opens) + until, False
