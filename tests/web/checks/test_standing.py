@@ -211,6 +211,17 @@ def test_another_day_gets_other_questions_unless_they_were_chosen(world, wait, c
     assert questions(world.sit(3, right=1)) - first == (set() if chosen else {"6"})
 
 
+def test_a_second_test_of_a_unit_avoids_what_any_day_of_the_first_was_asked(sat, wait):
+    add_questions(sat.course, "Limits", 9)
+    wait(days=1)
+    sat.open("B")
+    second = sat.term.tests.model(term=sat.term, unit=sat.unit)
+    for _ in range(5):
+        second.question_ids = []
+        papers.fill(second)
+        assert len({*second.question_ids, *papers.sections_asked(sat.test)}) == 15
+
+
 def test_a_question_that_a_test_needs_cannot_be_deleted(world):
     first, *_, last = world.unit.questions.all()
     world.open("A")

@@ -120,8 +120,9 @@ def _askable(test: CheckTest) -> set[int]:
 
 
 def _in_other_tests(test: CheckTest) -> set[int]:
-    others = test.term.tests.exclude(pk=test.pk).values_list("question_ids", flat=True)
-    return {question for questions in others for question in questions}
+    others = test.term.tests.exclude(pk=test.pk)
+    holders = (others, Sitting.objects.filter(test__in=others), Arrangement.objects.filter(test__in=others))
+    return {q for each in holders for paper in each.values_list("question_ids", flat=True) for q in paper}
 
 
 def _given(test: CheckTest) -> Counter[int]:
