@@ -117,6 +117,7 @@ def test_running_out_of_time_is_no_better_than_answering_wrongly(world, wait):
     sittings.release(test, True)
     page = world.phone(0, test).page()
     assert "20% for taking part" in page
+    assert "Week 2 (% answered)" in world.staff.get(world.url("marks-download")).text
     assert "Time ran out before 3 more questions" in page
     assert "harder" not in page.lower() + world.staff.get(world.url("results", test.pk)).text.lower()
 

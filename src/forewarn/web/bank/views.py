@@ -112,7 +112,8 @@ def key(request: HttpRequest, scope: CourseScope, wording_id: int) -> HttpRespon
     wording = get_object_or_404(Wording, question__unit__course=scope.course, pk=wording_id)
     with reporting(request):
         editing.correct_key(wording, numbers(request, "right"), voided="voided" in request.POST)
-        messages.success(request, f"Every answer to “{wording.question}” in that wording is rescored.")
+        effect = "is left out of the marks" if wording.voided else "is rescored"
+        messages.success(request, f"Every answer to “{wording.question}” in that wording {effect}.")
     back = request.POST.get("back", "")
     if back.startswith("/") and url_has_allowed_host_and_scheme(back, None):
         return redirect(back)

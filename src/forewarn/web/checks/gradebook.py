@@ -39,7 +39,8 @@ def spreadsheet(term_id: int, sections: tuple[str, ...] | None) -> bytes:
     term = CourseTerm.objects.get(pk=term_id)
     students = term.students.all() if sections is None else term.students.filter(section__in=sections)
     tests, found = rows(term, list(students.order_by("section", "label")))
-    headings = ["student", "name", "email", "section", *(f"{test} (%)" for test in tests), "average %"]
+    titles = [f"{test} (% answered)" if test.adaptive else f"{test} (%)" for test in tests]
+    headings = ["student", "name", "email", "section", *titles, "average %"]
     cells = [
         [
             *(text or None for text in (r.student.label, r.student.name, r.student.email, r.student.section)),

@@ -7,7 +7,7 @@ const GRACE = 5000;
 const LINGER = 5000;
 // With this many seconds left, the page asks whether the student has been given more time.
 const ASK_AT = [60, 30, 10, 0];
-const NO_CONNECTION = "No connection. Keep this page open and carry on: your answers are sent as soon as it is back.";
+const NO_CONNECTION = "No connection. Keep this page open: your answers are sent as soon as it is back.";
 const SOMEONE_ELSE =
   "This browser has been signed out, or signed in with another code. Open your link for this course in a new tab, " +
   "or sign in there, and come back. Your answers wait here.";
