@@ -169,3 +169,9 @@ def test_a_downloaded_term_and_a_gradebook_do_not_count_the_same_quizzes_twice(d
     assert "would count as well: Quiz 1 (2)" in words(part)
     desk.keep({"marks (1).csv": sheet(steady(3))})
     assert [quiz.name for quiz in whole_term(desk.term).held] == ["Quiz 1", "Quiz 2", "Quiz 3"]
+
+
+def test_a_preview_warns_of_marks_that_a_check_test_has_given_already(checks):
+    name = checks.term.tests.first().name
+    marks = sheet(steady(1)).replace(b"Quiz 1", name.encode())
+    assert f"would count as well: {name}." in words(checks.drop({"marks.csv": marks}))

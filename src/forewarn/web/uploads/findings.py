@@ -155,6 +155,7 @@ def _changes(kept: Sources, reading: Reading, names: Names) -> Findings:
     known = students.match(kept.term, students.entries(reading))
     were = students.match(kept.term, students.entries(before)) if before else []
     gone = [str(student) for student in set(were) - set(known) if student]
+    counted = {*had} & {*held} | set(kept.term.tests.values_list("name", flat=True) if kept.term.pk else ())
     news = {"new quiz": len(set(held) - set(had)), "new student": known.count(None)}
     added = [count(number, what) for what, number in news.items() if number]
     if reading.outcomes and reading.outcomes != (before and before.outcomes):
@@ -166,9 +167,7 @@ def _changes(kept: Sources, reading: Reading, names: Names) -> Findings:
         "held": len(held),
         "outcomes": str(reading.outcomes or ""),
         "lost": [name for name in had if name not in held],
-        "twice": [
-            name for name in held if name not in had and replacing.unnumbered(name) in {*had} & {*held}
-        ],
+        "twice": [name for name in held if name not in had and replacing.unnumbered(name) in counted],
         "gone": listing(sorted(gone)),
         "other_class": [len(were), len(gone), known.count(None)] * _is_other_class(were, known),
         "notes": names.of(reading.notices),
