@@ -181,6 +181,9 @@ def test_hiding_the_results_does_not_hide_that_questions_would_repeat(sat):
     sittings.release(sat.test, True)
     sittings.release(sat.test, False)
     assert warnings() == [True, True]
+    sat.open("B")
+    assert warnings() == [False, True]
+    sittings.cancel(sat.test, ["B"])
     add_questions(sat.course, "Limits", 4)
     assert warnings() == [False, False]
 
