@@ -397,6 +397,22 @@ def test_a_games_report_gives_the_right_answers_of_one_quiz():
     assert totals(read(files)) == {f"Pupil.{n}": 9 - n for n in range(1, 6)}
 
 
+def test_codes_beside_names_are_proposed_as_ids():
+    rows = [
+        ["Kennung", "Name", "Quiz 1"],
+        *([f"ab{n}", ["Kim Lee", "Kim Ito"][n % 2], n] for n in range(1, 5)),
+    ]
+    assert (codes(asked({"g.csv": rows})), totals(read({"g.csv": rows}))) == (
+        ["which_id"],
+        {f"ab{n}": n for n in range(1, 5)},
+    )
+
+
+def test_a_name_in_place_of_the_last_id_is_a_student():
+    found = totals(asked({"g.csv": [*gradebook(quizzes(1)), ["Ben Abara", 7], ["Keskiarvo", 5]]}))
+    assert (len(found), found["Ben Abara"]) == (21, 7)
+
+
 def test_a_finished_term_needs_no_ids_and_a_running_one_does():
     rows = [row[1:] for row in gradebook(quizzes(3) | {"Final exam": exam})]
     assert asked({"g.csv": rows}, pass_mark=50).outcomes.failed == 6

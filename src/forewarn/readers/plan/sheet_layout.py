@@ -23,6 +23,7 @@ _MAXIMA = re.compile(
     r"(max(imum|imale)?\.?|out of|possible|total possible|full|bareme|erreichbare|満点|配点)( \w+)?:?"
     r"|(points|marks)( possible| available)?:?|total (marks|points):?"
 )
+_CODE = re.compile(r"\S*[\d@]\S*").fullmatch
 _WEEKS = re.compile(r"(week|wk|woche|semaine|semana|週):?")
 
 
@@ -91,12 +92,17 @@ def labelled_rows(table: Table, people: People) -> tuple[list[float], list[float
 def sheet_people(export: Export) -> tuple[People, int | None]:
     """Who the rows are about, and the position of the id column if it is only proposed."""
     table, people = export.table, export.find_people()
-    if people.identified.any():
+    if people.ids:
         return people, None
     titles, said = [read_title(heading) for heading in table.headings], stated_roles(table, export.log)
     work = [place for place, title in enumerate(titles) if title.numbers or title.day or title.role == "exam"]
     lead = [place for place in range(min([*work, 3, len(titles) - 1])) if place not in said]
     own = [place for place in lead if _tells_apart(table, place, beside_quizzes=bool(work))]
+    if people.name.filled.any():
+        # Names can be shared, so a column of codes beside them is proposed as the id.
+        coded = (p for p in own if p not in people.places and table[p].where(_CODE).sum() > len(table) / 2)
+        first = next((place for place in coded if not counts_rows(table[place])), None)
+        return (people, None) if first is None else (export.find_people(first=first), first)
     if own:
         first = next((place for place in own if not counts_rows(table[place])), own[0])
         return export.find_people(first=first), first if table.headings[first] else None
@@ -124,8 +130,7 @@ def unknown_summaries(table: Table, people: People) -> BoolArray:
     """Captions and first or last rows, with words in place of the number that every other id has."""
     if not people.ids:
         return np.zeros(len(people), dtype=np.bool_)
-    coded = re.compile(r"\S*[\d@]\S*").fullmatch
-    words = ~np.any([column.where(coded) for column in people.ids.values()], axis=0)
+    words = ~np.any([column.where(_CODE) for column in people.ids.values()], axis=0)
     students = np.flatnonzero(~words)
     if not words.any():
         return np.asarray(words)
@@ -134,9 +139,14 @@ def unknown_summaries(table: Table, people: People) -> BoolArray:
     if len(students) < max(enough, 4 * words.sum() / 3):
         return np.zeros(len(people), dtype=np.bool_)
     alone = np.sum([column.filled for column in table.columns], axis=0) == 1
-    caption = alone & next(iter(people.ids.values())).where(lambda cell: " " in cell)
+    label = next(iter(people.ids.values()))
+    caption = alone & label.where(lambda cell: " " in cell)
     in_a_block = students[-1] - students[0] < len(students) + caption.sum()
-    return np.asarray(words & ~people.name.filled & (caption | in_a_block))
+    # A name typed in place of an id is still a student's.
+    named = (
+        people.name.filled | people.section.filled | label.where(lambda cell: " " in cell and cell.istitle())
+    )
+    return np.asarray(words & (caption | (in_a_block & ~named)))
 
 
 def tell_sections_apart(exports: list[Export], log: Log) -> None:
