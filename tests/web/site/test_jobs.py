@@ -123,8 +123,7 @@ def test_a_job_outlives_a_restart_and_a_killed_worker_but_not_for_ever(server):
         time.sleep(0.1)
 
 
-@pytest.mark.skipif(not POSTGRES, reason="several workers need PostgreSQL")
-def test_two_workers_run_each_job_once(server):
+def test_the_workers_run_each_job_once(server):
     script = """
 for number in range(30):
     background.queue(jobs.add_slowly, str(number))
@@ -132,5 +131,5 @@ while background.DBTaskResult.objects.filter(finished_at=None):
     time.sleep(0.1)
 names()
 """
-    printed = server.start("--workers", 2).run_python(SET_UP + script)
+    printed = server.start("--workers", 2 if POSTGRES else 1).run_python(SET_UP + script)
     assert sorted(map(int, printed.split()[:-1])) == list(range(30))
