@@ -17,6 +17,7 @@ from forewarn.web.courses.models import Student
 from forewarn.web.uploads.models import UploadedFile
 from forewarn.web.uploads.terms import whole_term
 from tests.web.desk import Desk, results, sheet, steady, words
+from tests.web.servers import POSTGRES
 
 
 def everything_stored():
@@ -231,8 +232,10 @@ def test_nothing_is_claimed_for_an_id_that_nobody_has(desk):
 
 def test_the_database_is_not_locked_for_wiping_while_a_test_is_open(world, checks):
     world.open("A")
-    assert "wiped later" in words(checks.on_student("id-004", delete="", confirm="id-004"))
-    assert DBTaskResult.objects.filter(args_kwargs__args__0__endswith="_wipe_later").exists()
+    said = words(checks.on_student("id-004", delete="", confirm="id-004"))
+    queued = DBTaskResult.objects.filter(args_kwargs__args__0__endswith="_wipe_later").exists()
+    # PostgreSQL's VACUUM keeps no writer out, and so need not wait.
+    assert ("wiped later" in said, queued) == (not POSTGRES, not POSTGRES)
 
 
 def test_a_namesake_in_an_undone_file_is_someone_else(desk):
