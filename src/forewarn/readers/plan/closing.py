@@ -9,6 +9,7 @@ from forewarn.arrays import BoolArray, IntArray
 from forewarn.readers.cells.marks import Status
 from forewarn.readers.findings import Log
 from forewarn.readers.notices import Notice
+from forewarn.readers.plan.downloads import among
 from forewarn.readers.plan.entries import Entry, for_each
 
 # Work may be open below this share of the turnout before it, or of the class if it is the first.
@@ -44,10 +45,11 @@ def closings(
             blanks_wait = _is_open(entry, doubtful[entry], int(enrolled.sum()), log)
         waiting = (idle[section + 1] & (entry.rule.open is not False)) | bool(blanks_wait and not newest)
         is_open = newest and (bool(blanks_wait) or bool(idle.any())) and entry.kind != "practice"
-        found[entry] = Closing(is_open if entry.rule.open is None else entry.rule.open, enrolled & waiting)
+        not_asked = enrolled & waiting & ~done[entry]
+        found[entry] = Closing(is_open if entry.rule.open is None else entry.rule.open, not_asked)
     if names := [entry.name for entry, closing in found.items() if closing.open]:
         log.note("open", names=names)
-    return {entry: Closing(each.open, each.not_asked & ~done[entry]) for entry, each in found.items()}
+    return found
 
 
 def last_closed_week(entries: list[Entry], log: Log, *, finished: bool) -> int:
@@ -120,4 +122,4 @@ def _done(entry: Entry, size: int) -> BoolArray:
     """The students who have a mark, or a stated reason for having none."""
     marks = entry.work.marks
     settled = marks.answered | marks.are(Status.ABSENT) | marks.are(Status.EXCUSED)
-    return np.bincount(entry.work.student[settled.any(axis=1)], minlength=size) > 0
+    return among(entry.work.student[settled.any(axis=1)], size)

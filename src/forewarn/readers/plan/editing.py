@@ -58,11 +58,8 @@ def with_role(
         table["max_score"] = tuple(
             maximum if q is column else m for q, m in zip(questions, maxima, strict=True)
         )
-    if (
-        table := {key: value or None for key, value in table.items() if value is not None}
-        if role not in _PEOPLE
-        else {}
-    ):
+    table = {key: value or None for key, value in table.items() if value is not None}
+    if table and role not in _PEOPLE:
         changes["quiz"] = {name: table}
     result = changed(settings, changes)
     Config.of(result)
