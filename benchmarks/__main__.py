@@ -1,4 +1,4 @@
-"""Every speed measurement in docs/speed.md, one after another: `python -m benchmarks`."""
+"""Every speed measurement in docs/reference/speed.md, one after another: `python -m benchmarks`."""
 
 import subprocess
 import sys

@@ -1,4 +1,4 @@
-"""Forecast later OULAD terms from earlier ones, and print the table in docs/accuracy.md.
+"""Forecast later OULAD terms from earlier ones, and print the table in docs/research/accuracy.md.
 
     python -m benchmarks.accuracy OULAD_FOLDER [CAMPUS_FOLDER]
 

@@ -1,4 +1,4 @@
-"""Remake docs/report.png from the demo's simulated course: python -m benchmarks.screenshot."""
+"""Remake docs/pictures/report.png from the demo's simulated course: python -m benchmarks.screenshot."""
 
 import io
 import tempfile
@@ -10,7 +10,7 @@ from PIL import Image
 import forewarn
 from benchmarks.report import WEEK, browser_page
 
-PICTURE = Path(__file__).parents[1] / "docs" / "report.png"
+PICTURE = Path(__file__).parents[1] / "docs" / "pictures" / "report.png"
 
 
 def main() -> None:

@@ -15,8 +15,8 @@ import forewarn
 from forewarn.cli import main
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-REFERENCE = ROOT / "docs/reference.md"
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+REFERENCE = ROOT / "docs/reference/commands.md"
 
 
 def examples(page):
@@ -57,7 +57,8 @@ def test_links_lead_to_files(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text("utf-8")] == []
+    readme = PAGES[0].read_text("utf-8")
+    assert [page for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in readme] == []
 
 
 @pytest.mark.parametrize("name", main.commands)

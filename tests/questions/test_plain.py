@@ -10,7 +10,7 @@ from forewarn.questions import check, model
 from forewarn.questions.formats.plain import KEYWORDS, read_plain, read_question, write_plain, write_question
 from forewarn.questions.model import Draft, Key, Option, Question, Range
 
-MANUAL = (Path(__file__).parents[2] / "docs/questions.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/reference/questions.md").read_text(encoding="utf-8")
 EXAMPLES = re.findall(r"^```text\n(.*?)^```", MANUAL, re.DOTALL | re.MULTILINE)
 
 

@@ -355,7 +355,7 @@ def test_a_folder_without_results_says_what_a_term_is(cli, tmp_path):
 
 
 def test_the_manual_has_every_setting_and_its_example_is_valid():
-    page = (HERE.parents[1] / "docs/terms.md").read_text(encoding="utf-8")
+    page = (HERE.parents[1] / "docs/reference/terms.md").read_text(encoding="utf-8")
     keys = [key.name for shape in (Config, QuizRule, FileRule) for key in fields(shape) if key.metadata]
     assert [key for key in keys if not re.search(rf"`\[?{key}\b", page)] == []
     assert Config.of(tomllib.loads(re.search("```toml(.*?)```", page, re.DOTALL)[1])).weeks == 14

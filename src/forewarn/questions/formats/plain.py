@@ -1,4 +1,4 @@
-"""Questions as plain text that a teacher can read and edit. docs/questions.md describes it."""
+"""Questions as plain text that a teacher can read and edit. docs/reference/questions.md describes it."""
 
 import difflib
 import re
