@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command
 
-from tests.web.legacy.make_stored import STUDENT_CODE
+from tests.connectors.school import TOKEN
+from tests.web.legacy.make_stored import SECRET, STUDENT_CODE
 from tests.web.servers import POSTGRES, Server, Visitor, new_database
 from tests.web.visits import ready, sign_in
 
@@ -33,6 +34,7 @@ def test_there_is_a_stored_database():
 def upgraded(request, server):
     """A server, not yet started, whose database is as a released version left it."""
     server.folder.mkdir(mode=0o700)
+    (server.folder / "secret").write_text(SECRET)
     if POSTGRES:
         command = [sys.executable, "-m", "tests.web.legacy.to_postgres", request.param, server.folder]
         subprocess.run(command, env=server.environment, cwd=Path(__file__).parents[3], check=True)
@@ -71,6 +73,36 @@ def test_it_opens_whole(upgraded):
     assert "Correct or remove" in ready(sign_in(server, "tutor-a@example.edu"), "/terms/1/week/students/1/")
     assert "A new tutor" in teacher.open("/courses/1/staff/")
     assert "Student 001" in Visitor(server.url).open(f"/join/{STUDENT_CODE}/")
+
+
+@pytest.mark.parametrize("upgraded", STORED[2:], ids=lambda path: path.stem, indirect=True)
+def test_practice_platforms_and_messages_open_whole(upgraded):
+    secrets = """
+from forewarn.web.lms import encryption
+from forewarn.web.lms.pulls.models import Connection
+print(encryption.decrypt(Connection.objects.get().token))
+"""
+    assert upgraded.run_python(secrets).strip() == TOKEN
+    server = upgraded.start()
+    expected = {
+        "instructor": {
+            "/terms/1/lti/": ["Mathematics 101"],
+            "/terms/1/tests/timetable/": ["14:30"],
+            "/terms/1/week/students/1/": ["Sums", "Caught up"],
+        },
+        "outsider": {
+            "/terms/2/students/": ["004101"],
+            "/terms/4/week/students/39/": ["Referred"],
+            "/terms/4/week/messages/": ["s-0002@example.edu"],
+            "/terms/4/settings/lottery/": ["Switch the lottery off", "Week 2"],
+        },
+        "centre": {"/courses/2/referrals/": ["Student 0001"]},
+    }
+    for who, pages in expected.items():
+        visitor = sign_in(server, f"{who}@example.edu")
+        for path, texts in pages.items():
+            page = ready(visitor, path)
+            assert [text for text in texts if text not in page] == [], path
 
 
 def test_tutors_of_0_1_0_keep_only_the_running_terms(server):
