@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from forewarn.report import write_study as write_study
     from forewarn.risk import Forecast as Forecast
     from forewarn.risk import forecast as forecast
+    from forewarn.risk.forecasting import features as features
     from forewarn.simulate import simulate_term as simulate_term
     from forewarn.term import Quiz as Quiz
     from forewarn.term import Settings as Settings
@@ -42,6 +43,7 @@ _HOMES = {
     "simulate": ("simulate_term",),
     "measures": ("abilities", "items"),
     "risk": ("Forecast", "forecast"),
+    "risk.forecasting": ("features",),
     "evaluation": ("backtest", "impact", "study"),
     "report": ("drafts", "report_html", "write_drafts", "write_report", "write_study"),
 }

@@ -6,7 +6,7 @@ from math import nan, sqrt
 
 import numpy as np
 
-from forewarn.arrays import BoolArray, FloatArray, logistic, logit
+from forewarn.arrays import BoolArray, FloatArray, IntArray, logistic, logit
 
 Z = 1.959964
 # Scores are compared to this many decimals, so that rounding error breaks no tie.
@@ -176,6 +176,12 @@ def places(score: FloatArray, size: int) -> FloatArray:
     _, level, tied = np.unique(-_rounded(score), return_inverse=True, return_counts=True)
     shares: FloatArray = np.clip((size - (tied.cumsum() - tied)) / tied, 0, 1)[level]
     return shares
+
+
+def ranks(score: FloatArray) -> IntArray:
+    """The highest score has rank 1, and tied students all have the first of their ranks."""
+    falling = -_rounded(score)
+    return np.searchsorted(np.sort(falling), falling) + 1
 
 
 def brier_skill(risk: FloatArray, failed: BoolArray, base_rate: FloatArray | float) -> Interval:

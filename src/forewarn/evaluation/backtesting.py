@@ -1,7 +1,8 @@
 """`backtest`: replay finished terms week by week, to learn how far the forecast can be trusted."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -9,17 +10,23 @@ import polars as pl
 from forewarn.errors import ForewarnError
 from forewarn.evaluation import scoring
 from forewarn.evaluation.trials import COMPARED, DEFAULT, FOLDS, Trial, run_trial
+from forewarn.evaluation.user_models import Classifier, as_methods
 from forewarn.evaluation.verdict import judged_weeks, trusted_from, verdict
 from forewarn.readers import TermLike
 from forewarn.risk import history, no_shows
 from forewarn.risk.cohort import Replay
 from forewarn.risk.flags import Rule
+from forewarn.risk.methods import Method
 from forewarn.term import Outcome, Term
 from forewarn.words import count, listing
 
 POOLED = "pooled"
 MOST_GROUPS = 2000
 DRAWN = "Students got different questions in some quizzes, so their percent correct does not compare."
+UNFITTED = (
+    "In some weeks or folds, those learned from had all passed or all failed. Your models were not fitted "
+    "there, and gave everyone a risk of 0 or 1 to match."
+)
 # A term's place among those given, and a week of it.
 Key = tuple[int, int]
 
@@ -49,7 +56,21 @@ class Backtest:
     outcome: Outcome
     marks_compare: bool
     notes: tuple[str, ...]
-    _trials: dict[int, list[Trial]]
+    _trials: dict[tuple[str, int], Trial]
+    _pools: dict[int, list[Trial]]
+
+    @cached_property
+    def predictions(self) -> pl.DataFrame:
+        """There is a row per `term`, `week`, `method` and `student` that `table` counts.
+
+        Beside `risk` and `failed` it has `rank`, where 1 is the most at risk; `on_list`, which is 1, 0 or
+        a share of a tied place; `no_work`; and `base_rate`, the fail rate of those learned from.
+        """
+        return pl.concat(
+            _labelled(scoring.predictions(trial, method), term=term, week=week, method=method)
+            for (term, week), trial in self._trials.items()
+            for method in trial.risk
+        )
 
     @property
     def judged_weeks(self) -> list[int]:
@@ -58,7 +79,7 @@ class Backtest:
 
     def lists_of(self, shares: Sequence[float], week: int, method: str) -> pl.DataFrame:
         """The rows are those of `list_sizes`, for lists that hold exactly these shares of the class."""
-        return scoring.list_sizes(self._trials[week], method, np.array(shares))
+        return scoring.list_sizes(self._pools[week], method, np.array(shares))
 
     @property
     def trusted_from(self) -> int | None:
@@ -81,6 +102,7 @@ def backtest(
     progress: Callable[[str], None] | None = None,
     *,
     methods: Iterable[str] | None = None,
+    models: Mapping[str, Classifier] | None = None,
     weeks: int | Iterable[int] | None = None,
     top: int | None = None,
     catch: float | None = None,
@@ -93,11 +115,14 @@ def backtest(
     term, and other terms are matched to them by the share of the term gone. One of `top`, `catch` or
     `threshold` sets the length of the list, as in `forecast`.
 
+    `models` names your own, each with scikit-learn's `fit` and `predict_proba`. For every term, week and
+    fold, a new copy is fitted on a Polars frame of `forewarn.features`, with y as 1 for a failure.
+
     >>> import forewarn
     >>> forewarn.backtest(forewarn.simulate_term(300), weeks=[7]).table["method"].to_list()
     ['default', 'neighbours', 'percent', 'ability cut']
     """
-    step, compared = progress or (lambda _: None), _methods(methods)
+    step, compared = progress or (lambda _: None), _methods(methods) | as_methods(models)
     rule = Rule(top, catch, threshold)
     step("Reading the terms")
     replays = history.finished(history.read_finished(terms))
@@ -127,13 +152,13 @@ def backtest(
         )
     step("Scoring")
     questions = no_shows.questions(replays, history.each_of(terms))
-    return _summarise(trials, pools, columns, compared, replays, questions)
+    return _summarise(trials, pools, columns, list(compared), replays, questions)
 
 
 def _run(
     replays: Sequence[Replay],
     wanted: set[Key],
-    methods: Sequence[str],
+    methods: Mapping[str, Method],
     rule: Rule,
     step: Callable[[str], None],
 ) -> dict[Key, Trial]:
@@ -172,15 +197,12 @@ def _summarise(
             if len(replays) > 2:
                 pooled.append({"term": POOLED, **where, **scoring.metrics_row(pool, method)})
             calibration += [where | row for row in scoring.calibration_rows(pool, method)]
-            sizes.append(
-                scoring.list_sizes(pool, method, np.linspace(0, 1, 101)).select(
-                    pl.lit(week, pl.Int64).alias("week"), pl.lit(method).alias("method"), pl.all()
-                )
-            )
+            sizes.append(_labelled(scoring.list_sizes(pool, method, np.linspace(0, 1, 101)), **where))
         if audit_columns:
             groups = [trials[key].students[audit_columns[key[0]]] for key in keys]
             audit += [{"week": week, **row} for row in scoring.audit_rows(pool, groups)]
     terms, drawn = [replay.term for replay in replays], any(replay.matrix.drawn.any() for replay in replays)
+    unfitted = set(methods) - COMPARED.keys() and any(trial.one_outcome for trial in trials.values())
     return Backtest(
         table=_frame(rows + pooled),
         overall=_frame(pooled or rows),
@@ -189,8 +211,14 @@ def _summarise(
         audit=_frame(audit) if audit_columns else None,
         outcome=terms[0].settings.outcome,
         marks_compare=not drawn,
-        notes=(*_notes(terms, names), *questions, *([DRAWN] if drawn else [])),
-        _trials={week: [trials[key] for key in keys] for week, keys in pools.items()},
+        notes=(
+            *_notes(terms, names),
+            *questions,
+            *([DRAWN] if drawn else []),
+            *([UNFITTED] if unfitted else []),
+        ),
+        _trials={(names[place], week): trial for (place, week), trial in sorted(trials.items())},
+        _pools={week: [trials[key] for key in keys] for week, keys in pools.items()},
     )
 
 
@@ -198,13 +226,17 @@ def _frame(rows: Sequence[scoring.Row]) -> pl.DataFrame:
     return pl.DataFrame(rows).fill_nan(None).with_columns(pl.col(pl.Float64).round(6))
 
 
-def _methods(asked: Iterable[str] | None) -> list[str]:
+def _labelled(rows: pl.DataFrame, **labels: object) -> pl.DataFrame:
+    return pl.DataFrame([labels]).join(rows, how="cross", maintain_order="right")
+
+
+def _methods(asked: Iterable[str] | None) -> dict[str, Method]:
     wanted = {DEFAULT, *(COMPARED if asked is None else [asked] if isinstance(asked, str) else asked)}
     if unknown := sorted(wanted - COMPARED.keys()):
         raise ForewarnError(
             f"There is no method called {unknown[0]!r}.\nThe methods are {listing(list(COMPARED))}."
         )
-    return [name for name in COMPARED if name in wanted]
+    return {name: method for name, method in COMPARED.items() if name in wanted}
 
 
 def _names(replays: Sequence[Replay]) -> list[str]:

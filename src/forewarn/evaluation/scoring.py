@@ -16,6 +16,7 @@ from forewarn.metrics import (
     calibration_bins,
     calibration_slope,
     places,
+    ranks,
 )
 
 TOO_FEW, NOT_GIVEN = "too few to tell", "(not given)"
@@ -56,6 +57,18 @@ def metrics_row(trials: Sequence[Trial], method: str) -> Row:
         **_with_intervals(fail_rate=Share.of(listed.failed, len(failed))),
         **_with_intervals(auc_with_work=Share.mean([ranking.auc for ranking in with_work])),
     }
+
+
+def predictions(trial: Trial, method: str) -> pl.DataFrame:
+    """The students' rows hold everything that `metrics_row` goes by."""
+    return trial.students.select("student").with_columns(
+        risk=trial.risk[method],
+        failed=trial.failed,
+        rank=ranks(trial.order[method]),
+        on_list=_places(trial, method),
+        no_work=trial.no_work,
+        base_rate=pl.lit(trial.base_rate),
+    )
 
 
 def calibration_rows(trials: Sequence[Trial], method: str) -> list[Row]:

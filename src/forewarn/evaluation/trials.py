@@ -1,6 +1,6 @@
 """One week of a finished term, forecast by each method as if the outcomes were still unknown."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,7 +25,8 @@ class Trial:
     base_rate: the fail rate of the students learned from.
     no_work: who had handed in nothing, and so is on no method's list.
     flagged: the default method's own list. Every method is judged on a list of that size.
-    order: what each method ranks students by, which for all but the ability cut is their risk.
+    order: what each method ranks students by. It follows their risk, for all but the ability cut.
+    one_outcome: whether those learned from, in any fold, had all failed or all passed.
     """
 
     students: pl.DataFrame
@@ -35,6 +36,7 @@ class Trial:
     flagged: BoolArray
     risk: dict[str, FloatArray]
     order: dict[str, FloatArray]
+    one_outcome: bool
 
 
 def ability_cut(now: Cohort, past: Sequence[Cohort], _options: Options) -> Estimate:
@@ -50,13 +52,15 @@ def ability_cut(now: Cohort, past: Sequence[Cohort], _options: Options) -> Estim
 COMPARED: dict[str, Method] = {**METHODS, ABILITY_CUT: ability_cut}
 
 
-def run_trial(now: Cohort, past: Sequence[Cohort], methods: Sequence[str], rule: Rule) -> Trial:
+def run_trial(now: Cohort, past: Sequence[Cohort], methods: Mapping[str, Method], rule: Rule) -> Trial:
     """Forecast from the past cohorts, or with none, each fifth of the class from the other four."""
     if past:
-        risk = {name: COMPARED[name](now, past, Options()).risk for name in methods}
+        learned_from = [past]
+        risk = {name: method(now, past, Options()).risk for name, method in methods.items()}
     else:
         folds = [(fold, now.hiding(fold)) for fold in _folds(now)]
-        risk = {name: _cross_validated(COMPARED[name], now, folds) for name in methods}
+        learned_from = [[others] for _, others in folds]
+        risk = {name: _cross_validated(method, now, folds) for name, method in methods.items()}
     known = now.known
     flagged = rule.flag(risk[DEFAULT], now)
     return Trial(
@@ -66,8 +70,16 @@ def run_trial(now: Cohort, past: Sequence[Cohort], methods: Sequence[str], rule:
         no_work=now.derived(no_work)[known],
         flagged=flagged[known],
         risk={name: risk[name][known] for name in methods},
-        order={name: (_weakness(now) if name == ABILITY_CUT else risk[name])[known] for name in methods},
+        order={name: _order(name, now, risk[name])[known] for name in methods},
+        one_outcome=any(len(np.unique(_failed(cohorts))) == 1 for cohorts in learned_from),
     )
+
+
+def _order(method: str, now: Cohort, risk: FloatArray) -> FloatArray:
+    if method not in COMPARED:
+        # Scoring rounds what it is given, and a user's model may tell students apart by risks near 1e-12.
+        return np.unique(risk, return_inverse=True)[1].astype(np.float64)
+    return _weakness(now) if method == ABILITY_CUT else risk
 
 
 def _cross_validated(method: Method, now: Cohort, folds: Sequence[tuple[BoolArray, Cohort]]) -> FloatArray:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from forewarn.arrays import FloatArray, logistic, logit
 from forewarn.irt.threads import one_thread
@@ -36,14 +37,7 @@ def estimate(now: Cohort, past: Sequence[Cohort], options: Options) -> Estimate:
     """Each student's chance of failing, with what moved it."""
     rate = options.expect_fail_rate or USUAL_FAIL_RATE
     comparisons = [compare(now, cohort) for cohort in past]
-    worth = telling.worth(now, past)
-    inputs = features(now, past, worth)
-    lessons = _lessons(past, inputs)
-    if weights := question_weights(now, past, lessons, [found.repeats for found in comparisons]):
-        inputs = features(now, past, worth, weights)
-        lessons = _lessons(past, inputs)
-    if (trust := telling.trust(now, past, worth == 1)) < 1:
-        inputs = replace(inputs, now=inputs.now * np.where(inputs.of(SCORES), trust, 1))
+    inputs, lessons, weighted = _inputs(now, past, comparisons)
     # After the inputs comes an offset for each past term, and last this term's, of which nothing is known.
     rows = _with_offsets(inputs.now, len(past), len(past))
     sitting, no_show = _priors(inputs, _spreads(inputs, lessons), rows, rate, options)
@@ -79,19 +73,45 @@ def estimate(now: Cohort, past: Sequence[Cohort], options: Options) -> Estimate:
     }
     causes[CLASS] = moved([np.full(now.size, shift @ part.mean) for part in parts])
     shifts = [comparison.shift for comparison in comparisons if comparison.shift is not None]
+    weights = {
+        name: damping * np.append(part.mean[0] + part.mean[-1] + shift @ part.mean, own)
+        for name, part, own, damping in zip(("sitting", "no_show"), parts, slopes, dampings, strict=True)
+    }
     return replace(
         found,
         causes=causes,
+        weights=pl.DataFrame({"feature": ["intercept", *(each.name for each in inputs.columns)], **weights}),
         warnings=(
             *(_doubts(past, lessons, parts, inputs) if past else [_assumption(rate, options)]),
             *telling.warnings(now, past),
         ),
         notes=(
             *(each.note(cohort.term.name) for each, cohort in zip(comparisons, past, strict=True)),
-            *_notes(now, weighted=weights is not None),
+            *_notes(now, weighted=weighted),
         ),
         class_shift=float(np.mean(shifts)) if shifts else None,
     )
+
+
+@one_thread()
+def feature_table(now: Cohort, past: Sequence[Cohort] = ()) -> pl.DataFrame:
+    """The table holds the inputs that `estimate` weighs, with a row for each student of `now`."""
+    return _inputs(now, past, [compare(now, cohort) for cohort in past])[0].table()
+
+
+def _inputs(
+    now: Cohort, past: Sequence[Cohort], comparisons: Sequence[Comparison]
+) -> tuple[Features, list[Lesson], bool]:
+    """The result holds the inputs, the past terms' lessons, and whether questions were weighted apart."""
+    worth = telling.worth(now, past)
+    inputs = features(now, past, worth)
+    lessons = _lessons(past, inputs)
+    if weights := question_weights(now, past, lessons, [found.repeats for found in comparisons]):
+        inputs = features(now, past, worth, weights)
+        lessons = _lessons(past, inputs)
+    if (trust := telling.trust(now, past, worth == 1)) < 1:
+        inputs = replace(inputs, now=inputs.now * np.where(inputs.of(SCORES), trust, 1))
+    return inputs, lessons, weights is not None
 
 
 def _tidy(risk: FloatArray) -> FloatArray:

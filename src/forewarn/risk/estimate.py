@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import polars as pl
+
 from forewarn.arrays import BoolArray, FloatArray
 from forewarn.risk.builtin import Weights
 from forewarn.risk.neighbours import NEIGHBOURS
@@ -36,6 +38,7 @@ class Estimate:
     no_show: the part of `risk` that is the chance of not sitting, for a method that tells them apart.
         The rest is the chance of sitting and failing.
     drift: how far the whole class may be off, for `ranges.failure_range`.
+    weights: the table of `Forecast.weights`, for a method that has one.
     """
 
     risk: FloatArray
@@ -45,3 +48,4 @@ class Estimate:
     class_shift: float | None = None
     no_show: FloatArray | None = None
     drift: float = 0.0
+    weights: pl.DataFrame | None = None

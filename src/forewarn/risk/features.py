@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 
 from forewarn.arrays import BoolArray, FloatArray
 from forewarn.risk.cohort import Cohort
@@ -28,12 +29,13 @@ _HABIT, _HABIT_PAIRS = 0.3, 5.0
 
 @dataclass(frozen=True)
 class Column:
-    """One input: the cause that it belongs to, and what is believed of its weight before any past term.
+    """A column is one input, with its cause and what is believed of its weight before any past term.
 
     That weight is `share_of_level` of the two level weights together, give or take `spread`. The
     columns of `CORE` come first and have built-in weights. `one_quiz` marks a single quiz's score.
     """
 
+    name: str
     cause: str
     spread: float
     share_of_level: float = 0.0
@@ -52,6 +54,10 @@ class Features:
     def of(self, *causes: str) -> FloatArray:
         """1 for the columns of those causes, and 0 for the rest."""
         return np.array([float(column.cause in causes) for column in self.columns])
+
+    def table(self) -> pl.DataFrame:
+        """The table is `now`, under the columns' names."""
+        return pl.DataFrame(self.now, [column.name for column in self.columns], orient="row")
 
 
 def features(
@@ -72,17 +78,16 @@ def features(
             seen = reweighted(now, weights[0])
             alone = replace(alone, now=_rows(now, seen, now, _habit([seen])))
         return replace(alone, past=(alone.now,))
-    own = now.derived(evidence)
-    quizzes = len(now.matrix.quizzes)
-    one_more_quiz = 1 / (quizzes + _DOUBT + 1)
+    tests, quizzes = now.derived(evidence).placement, now.matrix.quizzes
+    one_more_quiz, root = 1 / (len(quizzes) + _DOUBT + 1), np.sqrt(len(quizzes))
     columns = (
-        *[Column(SCORES, 0.15)] * 2,
-        *[Column(MISSED, 0.45)] * 2,
-        *[Column(GAPS, 3.0)] * 2,
-        Column(MIDTERM, 0.4, one_more_quiz),
-        *[Column(PLACEMENT, 0.3, one_more_quiz / 2 / max(len(own.placement), 1))] * len(own.placement),
-        *[Column(SCORES, _QUIZ_SPREAD / np.sqrt(quizzes), one_quiz=True)] * quizzes,
-        *[Column(MISSED, _QUIZ_MISSED_SPREAD / np.sqrt(quizzes))] * quizzes,
+        *(Column(name, SCORES, 0.15) for name in ("level", "recent_level")),
+        *(Column(name, MISSED, 0.45) for name in ("missed", "recently_missed")),
+        *(Column(name, GAPS, 3.0) for name in ("gaps", "recent_gaps")),
+        Column("midterm", MIDTERM, 0.4, one_more_quiz),
+        *(Column(f"placement: {test}", PLACEMENT, 0.3, one_more_quiz / 2 / len(tests)) for test in tests),
+        *(Column(f"score: {quiz.name}", SCORES, _QUIZ_SPREAD / root, one_quiz=True) for quiz in quizzes),
+        *(Column(f"missed: {quiz.name}", MISSED, _QUIZ_MISSED_SPREAD / root) for quiz in quizzes),
     )
     classes = (now, *past)
     habit = _habit([cohort.derived(evidence) for cohort in classes])
@@ -125,6 +130,11 @@ def same_quizzes(now: Cohort, past: Cohort) -> list[tuple[int, int]]:
     return named
 
 
+def shared_quizzes(now: Cohort, past: Cohort) -> list[tuple[int, int]]:
+    """These `same_quizzes` share a column. In a term of another length, a quiz plays another part."""
+    return same_quizzes(now, past) if past is now or past.replay.pace(now) == 1 else []
+
+
 def _rows(cohort: Cohort, seen: Evidence, now: Cohort, habit: float) -> FloatArray:
     size, width = seen.taken.shape
     scored = seen.standing * seen.taken
@@ -151,9 +161,7 @@ def _rows(cohort: Cohort, seen: Evidence, now: Cohort, habit: float) -> FloatArr
     usually_scored = scored.sum(axis=1) / (width + _DOUBT)
     usually_missed = seen.missed.sum(axis=1) / np.maximum(seen.due.sum(axis=1), 1)
     telling = seen.due * width / (width + doubt)
-    # In a term of another length, a quiz of the same name plays another part.
-    alike = cohort is now or cohort.replay.pace(now) == 1
-    for ours, theirs in same_quizzes(now, cohort) if alike else ():
+    for ours, theirs in shared_quizzes(now, cohort):
         rows[:, len(common) + ours] = scored[:, theirs] - usually_scored
         rows[:, len(common) + quizzes + ours] = (seen.missed[:, theirs] - usually_missed) * telling[:, theirs]
     return rows

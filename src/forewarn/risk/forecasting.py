@@ -1,4 +1,4 @@
-"""`forecast`: from terms to a ranked list."""
+"""`forecast` goes from terms to a ranked list, and `features` stops at the default method's inputs."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -9,13 +9,14 @@ import polars as pl
 from forewarn.arrays import BoolArray, FloatArray
 from forewarn.errors import ForewarnError
 from forewarn.readers import TermLike, as_term
-from forewarn.risk import history, no_shows, reasons, vote
+from forewarn.risk import default, history, no_shows, reasons, vote
 from forewarn.risk.cohort import Cohort, Replay
 from forewarn.risk.estimate import Estimate, Options
 from forewarn.risk.flags import Rule
 from forewarn.risk.methods import METHODS
 from forewarn.risk.neighbours import NEIGHBOURS, THRESHOLD
 from forewarn.risk.result import Forecast
+from forewarn.term import Term
 from forewarn.words import count, listing
 
 # The default list is said to be as long as the expected failures if it is within this share of them.
@@ -53,13 +54,7 @@ def forecast(
     current, earlier = as_term(term), history.read_finished(past)
     _check(method, expect_fail_rate, neighbours, has_past=bool(earlier))
     progress("Forecasting")
-    replay = Replay(current)
-    now = replay.at(current.resolve_week(week))
-    if not now.size or not now.matrix.items.height:
-        raise ForewarnError(
-            f"In week {now.week}, {current.name} has no marks of enrolled students.\n"
-            "Choose a later week, or check `joined_week` and `left_week` in the roster."
-        )
+    now = _class_in(current, week)
     replays = history.finished(earlier)
     lessons = [history.lesson(finished, now) for finished in replays]
     options = Options(expect_fail_rate, neighbours)
@@ -106,12 +101,39 @@ def forecast(
         now,
         tuple(lessons),
         found.drift,
+        found.weights,
     )
 
 
 def as_forecast(source: Forecast | TermLike) -> Forecast:
     """A forecast as it is, or a term's with no past term and every default."""
     return source if isinstance(source, Forecast) else forecast(source)
+
+
+def features(
+    term: TermLike, week: int | None = None, *, past: TermLike | Sequence[TermLike] | None = None
+) -> pl.DataFrame:
+    """The table is what the default method sees: `student` and its inputs, for everyone enrolled in `week`.
+
+    Past terms change the inputs a little, so give the same `past` as to `forecast` to get that one's.
+
+    >>> import forewarn
+    >>> forewarn.features(forewarn.simulate_term(50), week=7).columns[:5]
+    ['student', 'level', 'recent_level', 'missed', 'recently_missed']
+    """
+    now = _class_in(as_term(term), week)
+    lessons = [history.lesson(replay, now) for replay in history.finished(history.read_finished(past))]
+    return now.matrix.students.select("student").hstack(default.feature_table(now, lessons))
+
+
+def _class_in(term: Term, week: int | None) -> Cohort:
+    now = Replay(term).at(term.resolve_week(week))
+    if not now.size or not now.matrix.items.height:
+        raise ForewarnError(
+            f"In week {now.week}, {term.name} has no marks of enrolled students.\n"
+            "Choose a later week, or check `joined_week` and `left_week` in the roster."
+        )
+    return now
 
 
 def _check(method: str, expect_fail_rate: float | None, neighbours: int, *, has_past: bool) -> None:

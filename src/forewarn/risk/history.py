@@ -63,7 +63,7 @@ def lesson(replay: Replay, now: Cohort) -> Cohort:
     if _same_class(now.matrix, replay.matrix):
         raise ForewarnError(
             f"The past term ({name}) is the current term: it has the same students and marks.\n"
-            "Give an earlier term as the past. To replay a finished term, use `forewarn backtest`."
+            "Give an earlier term as the past, or none."
         )
     if not cohort.known.any():
         raise ForewarnError(

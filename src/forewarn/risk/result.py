@@ -45,6 +45,8 @@ class Forecast:
     warnings: what to know before reading the risks. notes: what was used, assumed and decided.
     class_shift: how much abler this class is than the past ones, in SD, where that can be measured.
     drift: how far the whole class may be off, which sets the range of any expected count.
+    weights: `feature, sitting, no_show`: the log odds of each way of failing, as an intercept and a weight
+        for each column of `forewarn.features`. It is None for a method other than the default.
     """
 
     table: pl.DataFrame
@@ -57,6 +59,7 @@ class Forecast:
     cohort: Cohort
     past_cohorts: tuple[Cohort, ...]
     drift: float
+    weights: pl.DataFrame | None
 
     @property
     def term(self) -> Term:
