@@ -27,6 +27,8 @@ class Server:
     def __init__(self, folder: Path, database_url: str = "") -> None:
         self.folder, self.log = folder, folder.with_suffix(".log")
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith("FOREWARN_")}
+        # The demo starts this program, which does nothing, in place of a browser.
+        self.environment["BROWSER"] = "true"
         if database_url:
             self.environment["FOREWARN_DATABASE_URL"] = database_url
         with socket.create_server(("127.0.0.1", 0)) as free:

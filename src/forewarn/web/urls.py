@@ -14,6 +14,7 @@ APPS = (
     "privacy",
     "lms.lti",
     "lms.pulls",
+    "demo",
 )
 urlpatterns = [path("", include(f"forewarn.web.{app}.urls")) for app in APPS]
 

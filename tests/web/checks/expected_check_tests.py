@@ -12,7 +12,7 @@ from tests.web.visitors import (
 )
 
 _NAMES = {
-    EVERYONE: "enter join leave sign-in sign-out welcome reset",
+    EVERYONE: "enter join leave sign-in sign-out welcome reset enter-demo",
     ANY_STUDENT: "home my-results read",
     CLASS: "attempt answer clock start proceed",
     ANY_STAFF: "courses landing account invited",

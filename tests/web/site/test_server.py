@@ -172,6 +172,7 @@ def test_half_a_form_is_not_acted_on(server, framing):
 
 
 def test_the_demo_has_two_ways_in_and_keeps_out_of_a_database(server):
+    server.environment["BROWSER"] = "echo Opened %s"
     server.start("--demo")
     email, password = re.search(r"as (\S+), password (\S+)", server.output).groups()
     link, room = re.search(r"(/join/\S+) with room code (\d+)", server.output).groups()
@@ -183,6 +184,18 @@ def test_the_demo_has_two_ways_in_and_keeps_out_of_a_database(server):
     start = re.search(r'action="(\S+/start/)"', student.open(link))[1]
     assert student.open(start, room=room).count("<fieldset") == 5
     assert "already holds a database" in run(server, "--demo").stderr
+
+    opened = re.search(rf"Opened {server.url}(\S+)", server.output)[1]
+    assert f"Teacher: {server.url}{opened}" in server.output
+    assert "This year" in Visitor(server.url).open(opened)
+    assert "Staff sign-in" in Visitor(server.url).open(f"/demo/{'0' * 32}/")
+
+
+def test_a_hosted_demo_opens_no_browser(server):
+    server.environment["BROWSER"] = "echo Opened %s"
+    server.start("--demo", "--url", server.url)
+    assert "This year" in Visitor(server.url).open(re.search(r"/demo/\S+", server.output)[0])
+    assert "Opened" not in server.output
 
 
 def test_the_documented_https_set_ups_pass_the_deployment_check(server):

@@ -50,5 +50,6 @@ def command(folder: Path | None) -> None:
         f"  forewarn forecast {this_year} --past {last_year} --top 60 -o list.xlsx",
         f"  forewarn drafts {this_year} --past {last_year} --top 60 -o drafts",
         f"  forewarn backtest {last_year}",
+        "  forewarn serve --demo    (a course in your browser, with follow-up and check tests)",
         "For your own course, give `forewarn check` a gradebook, or a folder with downloads in quizzes/.",
     )

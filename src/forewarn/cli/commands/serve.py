@@ -1,4 +1,6 @@
 import os
+import sys
+import webbrowser
 from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
@@ -30,7 +32,7 @@ WEB_EXTRA = (
 
 @click.command()
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path))
-@click.option("--demo", is_flag=True, help="Start with a simulated course, in a new database.")
+@click.option("--demo", is_flag=True, help="Open a simulated course in your browser.")
 @click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True, metavar="P")
 @click.option(
     "--host", default="127.0.0.1", show_default=True, help="Where to listen; 0.0.0.0 is everywhere."
@@ -119,13 +121,18 @@ def _serve(options: "Options", demo: bool) -> None:
         lines.append(f"{options.address}/ works only once a proxy passes its requests on to that address.")
         lines.append("To do without a proxy, listen at the public address with --host and --port.")
     lines.append(f"Its data is in {options.folder}. Ctrl+C stops it.")
+    page = None
     if demo:
         from forewarn.web.demo.course import build_demo
 
-        credentials = build_demo()
+        with show.progress() as progress:
+            progress("Simulating a course")
+            credentials = build_demo()
+        page = options.address + credentials.teacher_path
         lines += [
             "\nThe course and its students are simulated.",
-            f"Teacher: {options.address}/staff/ as {credentials.email}, password {credentials.password}",
+            f"Teacher: {page}",
+            f"  or at {options.address}/staff/ as {credentials.email}, password {credentials.password}",
             f"Student: {options.address}{credentials.student_path} with room code {credentials.room_code}",
         ]
     elif path := invitations.first_instructor():
@@ -134,4 +141,15 @@ def _serve(options: "Options", demo: bool) -> None:
         )
     if options.is_exposed:
         show.notes(["Warning: without HTTPS, others on the network can read passwords, codes and answers."])
-    server.run(options, on_start=lambda: show.say(*lines))
+
+    def announce() -> None:
+        show.say(*lines)
+        if page and options.is_local and not options.url and _has_browser():
+            webbrowser.open(page)
+
+    server.run(options, on_start=announce)
+
+
+def _has_browser() -> bool:
+    """On Linux with no desktop, Python would start a text browser in the server's own terminal."""
+    return sys.platform != "linux" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))

@@ -26,6 +26,7 @@ from forewarn.web.courses.models import Course, CourseTerm, Role
 from forewarn.web.courses.staff import admit
 from forewarn.web.courses.terms import start_term
 from forewarn.web.demo.practice import add_practice
+from forewarn.web.demo.views import EMAIL, token_of
 from forewarn.web.demo.weeks import add_follow_up
 from forewarn.web.site.database import writing
 
@@ -35,13 +36,13 @@ WEEKS, WEEKS_SO_FAR = 6, 4
 ADAPTIVE_WEEKS = (4, 6)
 # The simulated students meet only so many variants of a question, which keeps the start quick.
 SEEDS = 3
-EMAIL = "teacher@example.edu"
 
 
 @dataclass(frozen=True)
 class Credentials:
     email: str
     password: str
+    teacher_path: str
     student_path: str
     room_code: str
 
@@ -65,7 +66,8 @@ def build_demo() -> Credentials:
         calibration.calibrate.refresh(course)
         add_follow_up(*terms)
         add_practice(this_year, leave=students[0])
-    return Credentials(EMAIL, password, reverse("join", args=[code]), room_code)
+    paths = reverse("enter-demo", args=[token_of(teacher)]), reverse("join", args=[code])
+    return Credentials(EMAIL, password, *paths, room_code)
 
 
 def simulated_term(
