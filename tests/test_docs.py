@@ -4,6 +4,7 @@ import doctest
 import re
 import shlex
 import shutil
+import tomllib
 from importlib import import_module
 from pathlib import Path
 
@@ -50,10 +51,57 @@ def test_the_examples_run(page, demo, cli, tmp_path, monkeypatch):
                 cli(*words[1:])
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def prose(page):
+    return re.sub(r"^ *```.*?^ *```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    links = re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page))
+    assert [link for link in links if not leads_somewhere(page, link)] == []
+
+
+def test_the_pages_that_the_code_names_exist():
+    code = "".join(
+        path.read_text("utf-8") for top in ("src", "benchmarks") for path in (ROOT / top).rglob("*.py")
+    )
+    assert [name for name in re.findall(r"docs/[\w/-]+\.md", code) if not (ROOT / name).exists()] == []
+
+
+def test_every_picture_is_shown_small_and_said_to_be_simulated():
+    shown = [found for page in PAGES for found in re.findall(r"!\[(.*?)\]\(.*/(.*?)\)", prose(page))]
+    pictures = list((ROOT / "docs/pictures").iterdir())
+    assert {name for _, name in shown} == {picture.name for picture in pictures}
+    assert [name for alt, name in shown if "simulated" not in alt] == []
+    assert sum(picture.stat().st_size for picture in pictures) < 1_000_000
+
+
+@pytest.mark.parametrize("page", sorted((ROOT / "docs/teach").glob("*.md")), ids=lambda page: page.name)
+def test_the_buttons_that_teachers_are_told_to_press_exist(page):
+    """Bold type with a capital and no stop is a screen's own words. Other platforms' menus are in italics."""
+    files = [path for kind in ("html", "py") for path in (ROOT / "src/forewarn").rglob(f"*.{kind}")]
+    screens = re.sub(
+        r"\{%[^%]*\b(if|else|endif)\b[^%]*%\}", "", "".join(path.read_text("utf-8") for path in files)
+    )
+    bold = re.findall(r"\*\*(.+?)\*\*", " ".join(prose(page).partition("\n> ")[0].split()))
+    names = [name for path in bold if re.fullmatch(r"[A-Z].*[^.,:]", path) for name in path.split(" > ")]
+    assert [name for name in names if name not in screens] == []
+
+
+def test_the_changelog_starts_with_this_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+    assert re.search(r"^## (.*)", prose(ROOT / "CHANGELOG.md"), re.MULTILINE)[1] == version
 
 
 def test_the_readme_lists_every_page():

@@ -29,7 +29,8 @@ def command(platform: str, url: str, course: int, folder: Path, afresh: bool) ->
     """
     if not (token := os.environ.get("FOREWARN_TOKEN")):
         raise ForewarnError(
-            "There is no token.\nPut yours in FOREWARN_TOKEN; docs/host/pull.md says how to get one."
+            "There is no token.\n"
+            "Put yours in FOREWARN_TOKEN; docs/teach/moodle-canvas.md says how to get one."
         )
     from forewarn.connectors.pulling import pull_into
     from forewarn.readers.platforms.pulled import TOTAL
