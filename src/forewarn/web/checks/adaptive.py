@@ -2,7 +2,6 @@
 
 import math
 import random
-from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from forewarn.web.bank.models import curve
@@ -21,11 +20,21 @@ class Offer(NamedTuple):
     wordings: list[int]
     places: dict[int, int]
     pool: "Pool"
+    state: object
+
+
+_MOST_OFFERS = 32
+# This has each unit's latest offer, by the unit's id.
+_offers: dict[int, Offer] = {}
 
 
 def offer_of(test: CheckTest) -> Offer:
-    offer = _offer(test.unit_id, tuple(queries.unit_state(test.unit_id)))
-    _last_read(test.unit_id)[:] = [offer]
+    """Read a unit once for each state of its questions, which an edit or a calibration changes."""
+    state, offer = queries.unit_state(test.unit_id), _offers.get(test.unit_id)
+    if not offer or offer.state != state:
+        if len(_offers) >= _MOST_OFFERS:
+            _offers.clear()
+        offer = _offers[test.unit_id] = _read(test.unit_id, state)
     return offer
 
 
@@ -37,22 +46,16 @@ def draw(
     Each start reads the unit again. In mid-test that reading serves, unless the unit could run out or the
     drawn question has been withdrawn since.
     """
-    for offer in _last_read(test.unit_id) if so_far else ():
-        is_ample = len(offer.places) > 2 * test.length
-        if is_ample and (found := queries.wording(_next_wording(offer, test, attempt, so_far), test.unit_id)):
+    offer = _offers.get(test.unit_id)
+    if so_far and offer and len(offer.places) > 2 * test.length:
+        found = queries.wording(_next_wording(offer, test, attempt, so_far), test.unit_id)
+        if found:
             return found, offer
     offer = offer_of(test)
     return queries.wording(_next_wording(offer, test, attempt, so_far), test.unit_id), offer
 
 
-@lru_cache(maxsize=16)
-def _last_read(_unit: int) -> list[Offer]:
-    return []
-
-
-@lru_cache(maxsize=16)
-def _offer(unit: int, _state: object) -> Offer:
-    """Read a unit once for each state of its questions, which an edit or a calibration changes."""
+def _read(unit: int, state: object) -> Offer:
     import numpy as np
 
     from forewarn.irt import Items
@@ -66,7 +69,8 @@ def _offer(unit: int, _state: object) -> Offer:
     # A question that has only a level is rated as the unit's sharpest, or it might never get its answers.
     discrimination[by_level] = np.nanmax(discrimination[answered >= CALIBRATED_FROM], initial=1.0)
     items = Items(discrimination, difficulty, answered=np.where(by_level, CALIBRATED_FROM, answered))
-    return Offer([row[0] for row in rows], {row[1]: place for place, row in enumerate(rows)}, Pool(items))
+    places = {row[1]: place for place, row in enumerate(rows)}
+    return Offer([row[0] for row in rows], places, Pool(items), state)
 
 
 def _next_wording(offer: Offer, test: CheckTest, attempt: Attempt, so_far: list[queries.Asked]) -> int | None:

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from forewarn.web.bank.coverage import ENOUGH_PER_UNIT
 from forewarn.web.bank.models import Unit, Wording
 from forewarn.web.checks.models import CheckTest, Timetable
 from forewarn.web.checks.papers import MAX_LENGTH, fill, is_settled
@@ -55,7 +56,7 @@ class CheckTestForm(NamedForm):
         }
         help_texts = {
             "adaptive": "Each student gets the unit's questions that tell most about them, one at a time. "
-            "It pays from about 20 questions a unit."
+            f"A unit needs {ENOUGH_PER_UNIT} questions or more for that."
         }
 
     def __init__(self, data: Any, test: CheckTest) -> None:
