@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from html.parser import HTMLParser
 
 import pytest
@@ -100,6 +101,42 @@ def test_an_unreadable_answer_says_why(part, answer, code):
     assert (problem.code, variant.mark(response)) == (code, 0)
     assert str(problem) in variant.html("q", response)
     assert 'aria-invalid="true"' in variant.html("q", response)
+
+
+@pytest.mark.parametrize(
+    ("part", "answer", "mended", "mark"),
+    [
+        ("expression: e^(2x)", "e^2x", "e^(2x)", 0),
+        ("expression: x/2", "1/2x", "(1/2)x", 1),
+        ("number: pi/200\nunits: m, cm = 100", "1/2pi cm", "(1/2)pi cm", 1),
+        ("vector: [1, x/2]", ["1", "1/2x"], ["1", "x/2"], 1),
+        ("roots: 1/2", "0,5", "0.5", 0),
+        ("roots: 1/2", "x = 0,5", "x = 0.5", 0),
+        ("roots: 0, 5", "0,5", "0, 5", 1),
+        ("roots: 1, sqrt(2)", "1, 2^1/2", "1, 2^(1/2)", 0),
+    ],
+)
+def test_an_answer_with_two_readings_is_asked_about_and_keeps_its_mark(part, answer, mended, mark):
+    variant = asked(f"Answer.\n{part}")
+    (problem,) = variant.problems([answer])
+    assert "can be read in two ways" in str(problem)
+    assert variant.mark([answer]) == mark
+    assert (variant.problems([mended]), variant.mark([mended])) == ([], 1)
+
+
+def test_a_hint_that_boxes_share_is_shown_once():
+    def shown(parts):
+        page = re.sub(r'<span id="[^"]*" hidden><span.*?</span></span>', "", asked(parts).html("q"))
+        return re.findall(r'class="hint">([^<]*)', page)
+
+    exact = "Give the exact value."
+    assert shown("Give.\nnumber: 1") == shown("Give.\nnumber: 1\nnumber: 2\nnumber: 3") == [exact]
+    assert shown("Give [[1]].\nnumber: 1\nnumber: 2") == [exact]
+    assert shown("Give.\nnumber: 1\nantiderivative: x\nnumber: 3") == [
+        f"Answers 1, 3: {exact}",
+        "You may leave out + C.",
+    ]
+    assert shown("[[2]] and [[1]]\nnumber: 1\ntext: a") == [f"Blank 2: {exact}"]
 
 
 def test_a_past_choice_keeps_its_order_and_its_part_credit():

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 
 from forewarn.errors import ForewarnError
 from forewarn.questions import maths, text
@@ -20,10 +21,11 @@ from forewarn.questions.model import (
     Question,
     Range,
     Several,
+    formulas,
     names_of,
     texts,
 )
-from forewarn.questions.parameters import MAX_TRIES, draw
+from forewarn.questions.parameters import MAX_TRIES, draw, formula
 from forewarn.questions.variants import BLANK, TEST_SEEDS, Variant, has_blanks, prepare, variant_of
 
 MAX_PARTS = 50
@@ -34,6 +36,10 @@ MAX_MEAN_TRIES = 200
 MAX_CHARACTERS = 20_000
 MAX_PICTURE_BYTES = 1_500_000
 _PICTURE = re.compile(text.EMBEDDED_IMAGE.pattern + "[A-Za-z0-9+/=]*")
+_POWER_OF_TEN = re.compile(r"(?<![\w.])([2-9]|[1-9]\d+)e([-+])([1-9]\d*)(?![.\d])")
+_SPEAKS_OF_E = re.compile(
+    r"(?<![A-Za-z])(?:[a-z]?e\s*\^|(?:exp|ln|log|sinh|cosh|tanh)(?![a-z]{2}))|[$(]e[$\\]"
+)
 
 
 def check(question: Question, seeds: Iterable[int] = TEST_SEEDS) -> None:
@@ -63,6 +69,27 @@ def check(question: Question, seeds: Iterable[int] = TEST_SEEDS) -> None:
                     "Show its value in the question, as in @{a}."
                 )
             )
+
+
+def check_meaning(question: Question, before: Question | None = None) -> None:
+    """Raise `ForewarnError` if a formula that a person typed, and `before` lacks, can be read in two ways.
+
+    It is apart from `check`, since a stored question keeps the reading under which it was answered.
+    """
+    names = (*(name for each in question.parameters for name in names_of(each)), *question.variables)
+    settled, written = set(formulas(before) if before else ()), dict.fromkeys(formulas(question))
+    for source in (source for source in written if source not in settled and source.strip("-.0123456789")):
+        for found in _POWER_OF_TEN.finditer(source):
+            if found[3] == "1" or any(map(_SPEAKS_OF_E.search, [*texts(question), *written])):
+                raise ForewarnError(
+                    f"“{found[0]}” can be read in two ways.\n"
+                    f"Write {found[1]}e {found[2]} {found[3]}, or {found[0].upper()} for a power of ten."
+                )
+        doubt = None
+        with suppress(ForewarnError):
+            doubt = maths.doubt_in([formula(f"[{source}]" if "," in source else source, names)])
+        if doubt:
+            raise ForewarnError(str(doubt).replace(". ", ".\n", 1))
 
 
 def prepare_checked(question: Question, seed: int) -> Variant:

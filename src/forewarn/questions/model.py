@@ -204,6 +204,33 @@ def texts(question: Question) -> Iterator[str]:
             yield from (*part.prompts, *part.options)
 
 
+def formulas(question: Question) -> Iterator[str]:
+    """Give every formula that the author wrote, whether in a parameter, a condition, a term or a key."""
+    for each in question.parameters:
+        for sources in _sources(each).values():
+            yield from sources
+    yield from question.conditions
+    for text in (*texts(question), question.explanation) if question.parameters else ():
+        yield from (term.partition(":")[0] for term in TERM.findall(text))
+    for part in question.parts:
+        if isinstance(part, Number | Expression | Grid | Roots):
+            yield from (key.value for key in part.keys)
+        if not isinstance(part, Matching):
+            yield from (each.when for each in (part.keys if isinstance(part, Typed) else part.options))
+
+
+def _sources(parameter: Parameter) -> dict[str, list[str]]:
+    """Give the formulas from which each of a parameter's names gets its value."""
+    if isinstance(parameter, OneOf):
+        columns = enumerate(parameter.names)
+        return {
+            name: [source for row in parameter.rows for source in row[at : at + 1]] for at, name in columns
+        }
+    if isinstance(parameter, Range):
+        return {parameter.name: [parameter.low, parameter.high, parameter.step, *parameter.excluded]}
+    return {parameter.name: [parameter.formula]}
+
+
 def wording(question: Question) -> Question:
     """Strip a question down to what students saw. If two give the same, one only corrects the other."""
 
@@ -222,29 +249,21 @@ def wording(question: Question) -> Question:
 
 def _shown_parameters(question: Question) -> tuple[Parameter, ...]:
     """Leave out the parameters, and the columns of a table, that only keys and the worked answer use."""
-    formulas: dict[str, list[str]] = {}
-    for each in question.parameters:
-        if isinstance(each, OneOf):
-            for at, name in enumerate(each.names):
-                formulas[name] = [source for row in each.rows for source in row[at : at + 1]]
-        elif isinstance(each, Range):
-            formulas[each.name] = [each.low, each.high, each.step, *each.excluded]
-        else:
-            formulas[each.name] = [each.formula]
-    terms = [term for text in texts(question) for term in TERM.findall(text)] if formulas else []
+    sources = {name: found for each in question.parameters for name, found in _sources(each).items()}
+    terms = [term for text in texts(question) for term in TERM.findall(text)] if sources else []
     waiting = [term.partition(":")[0] for term in terms] + list(question.conditions)
     shown: set[str] = set()
     while waiting:
         try:
-            used = maths.variables(maths.parse(waiting.pop(), [*formulas, *question.variables], author=True))
+            used = maths.variables(maths.parse(waiting.pop(), [*sources, *question.variables], author=True))
         except maths.Unreadable:
             return question.parameters
-        for name in used.intersection(formulas) - shown:
+        for name in used.intersection(sources) - shown:
             shown.add(name)
-            waiting += formulas[name]
+            waiting += sources[name]
 
     def trimmed(table: OneOf) -> OneOf:
-        columns = (formulas[name] for name in table.names if name in shown)
+        columns = (sources[name] for name in table.names if name in shown)
         # The first name stays in any case, since the row is drawn by it.
         names = (table.names[0], *(name for name in table.names if name in shown))
         return OneOf(names, tuple(zip(*columns, strict=False)))

@@ -121,7 +121,7 @@ def _safe_parts(text: str, markup: Markup) -> list[str]:
 
 
 # With their formulas held apart, a question's variants mostly have the same text.
-_remembered_parts = lru_cache(maxsize=2000)(_safe_parts)
+_remembered_parts = lru_cache(maxsize=4000)(_safe_parts)
 
 
 def markdown_as_html(source: str) -> str:

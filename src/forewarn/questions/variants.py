@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from html import escape
-from itertools import islice
+from itertools import islice, starmap
 
 from forewarn.errors import ForewarnError
 from forewarn.language import current, gettext, ngettext
 from forewarn.questions import maths, terms, text
 from forewarn.questions.kinds import prepare_part
-from forewarn.questions.kinds.base import Fields, Form, Kind, Place, Raw, Reading, Scope, rendered
+from forewarn.questions.kinds.base import Fields, Form, Kind, Place, Raw, Reading, Scope
 from forewarn.questions.kinds.options import WithOptions
 from forewarn.questions.model import Choice, Matching, Part, Question, Several, texts
 from forewarn.questions.parameters import Values, draw, every_draw, formula, shuffled
@@ -50,9 +50,11 @@ class Variant:
         self.is_typed = any(part.is_maths for part in self.parts)
         self.guess = math.prod(part.guess for part in self.parts)
         pieces = _HELD.split(
-            rendered(_hold_blanks(question, self.scope.fill(question.text)), question.markup)
+            text.render(_hold_blanks(question, self.scope.fill(question.text)), question.markup)
         )
         self.pieces, self.blanks = pieces[::2], [int(number) - 1 for number in pieces[1::2]]
+        # A student meets the blanks first, in the order of the text.
+        self.as_met = list(dict.fromkeys([*self.blanks, *range(len(self.parts))]))
         if any(self.parts[at].is_block for at in self.blanks):
             # A list of options would close the paragraph around it.
             self.pieces = [re.sub(r"<(/?)p>", r"<\1div>", piece) for piece in self.pieces]
@@ -95,42 +97,40 @@ class Variant:
         self, name: str, response: Response | None = None, *, required: bool = False, disabled: bool = False
     ) -> str:
         """Show the text and the inputs, which hold the response. Nothing in it gives away the key."""
-        name, shown = escape(name), []
+        name, shown, hints = escape(name), [], self._shared_hints()
         for at, (part, field, raw) in enumerate(self._each(name, response)):
             in_blank = at in self.blanks
             called = (gettext("Blank") if in_blank else gettext("Answer")) + self._number(at)
-            inputs = part.html(Place(field, called, in_blank, required, disabled), raw)
+            is_hinted = any(at in parts for parts in hints.values())
+            inputs = part.html(Place(field, called, in_blank, is_hinted, required, disabled), raw)
             tag = "span" if in_blank and not part.is_block else "div"
             kind = self.question.parts[at].__struct_config__.tag
             shown.append(f'<{tag} class="part part-{kind}" data-part="{at + 1}">{inputs}</{tag}>')
         filled = "".join(shown[at] + piece for at, piece in zip(self.blanks, self.pieces[1:], strict=True))
         after = "".join(inputs for at, inputs in enumerate(shown) if at not in self.blanks)
-        return f'<div class="text" id="{name}-text">{self.pieces[0]}{filled}</div>{self._hints}{after}'
+        lines = "".join(starmap(self._hint_line, hints.items()))
+        hinted = lines and f'<div class="part">{lines}</div>'
+        return f'<div class="text" id="{name}-text">{self.pieces[0]}{filled}</div>{hinted}{after}'
 
-    @property
-    def _hints(self) -> str:
-        """The blanks' hints follow the text, each once, since beside them they would break up a sentence."""
-        hinted: dict[str, list[str]] = {}
-        for at in self.blanks:
+    def _shared_hints(self) -> dict[str, list[int]]:
+        """Give the hints that follow the text: those that several boxes share, and those of blanks."""
+        hinted: dict[str, list[int]] = {}
+        for at in self.as_met if self.blanks or len(self.parts) > 1 else ():
             if hint := self.parts[at].hint:
-                hinted.setdefault(hint, []).append(self._number(at))
-        lines = "".join(
-            '<span class="hint">'
-            + ngettext("Blank{numbers}: ", "Blanks{numbers}: ", len(numbers)).format(
-                numbers=",".join(numbers)
-            )
-            * (len(numbers) < len(self.blanks))
-            + f"{hint}</span>"
-            for hint, numbers in hinted.items()
-        )
-        return lines and f'<div class="part">{lines}</div>'
+                hinted.setdefault(hint, []).append(at)
+        return {hint: parts for hint, parts in hinted.items() if len(parts) > 1 or parts[0] in self.blanks}
+
+    def _hint_line(self, hint: str, parts: list[int]) -> str:
+        """A hint names its boxes, unless it is for all of them."""
+        if parts[-1] in self.blanks:
+            boxes = ngettext("Blank{numbers}: ", "Blanks{numbers}: ", len(parts))
+        else:
+            boxes = gettext("Answers{numbers}: ")
+        named = boxes.format(numbers=",".join(map(self._number, parts))) * (len(parts) < len(self.parts))
+        return f'<span class="hint">{named}{hint}</span>'
 
     def _number(self, at: int) -> str:
-        """Count the parts in the order in which a student meets them."""
-        if len(self.parts) == 1:
-            return ""
-        met = self.blanks + [other for other in range(len(self.parts)) if other not in self.blanks]
-        return f" {met.index(at) + 1}"
+        return f" {self.as_met.index(at) + 1}" if len(self.parts) > 1 else ""
 
     def read(self, form: Form, name: str) -> Response:
         return [part.read(form, field) for part, field, _ in self._each(name, None)]

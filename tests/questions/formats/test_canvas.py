@@ -176,3 +176,16 @@ def test_a_course_export_gives_its_banks_and_each_quiz_once():
 def test_a_bad_zip_gets_a_clear_error(files, message):
     with pytest.raises(ForewarnError, match=message):
         import_file("a.zip", zipped(files))
+
+
+@pytest.mark.parametrize(
+    ("text", "beside"),
+    [
+        ("Which?", '<material><matimage uri="a.png"/></material>'),
+        ('<p style="background: url(a.png)">?</p>', ""),
+    ],
+)
+def test_a_picture_that_cannot_be_kept_is_not_dropped_in_silence(text, beside):
+    question = item("multiple_choice", text, beside + options("response1", "a", "b"), equal("a"))
+    (entry,) = import_file("quiz.xml", qti(question).encode())
+    assert (entry.status, "picture" in entry.reason) == ("skipped", True)

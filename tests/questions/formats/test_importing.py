@@ -99,3 +99,21 @@ def test_the_command_lists_and_converts(tmp_path):
     assert "no question to write" in bank(
         SAMPLES / "hidden-question.xml", "-o", tmp_path / "none.xml", code=1
     )
+
+
+@pytest.mark.parametrize(
+    ("question", "remedy"),
+    [
+        ("Give it.\nnumber: 2e-1", "2e - 1, or 2E-1"),
+        ("Integrate $2e^x + 1$.\nnumber: 2e-3", "2e - 3, or 2E-3"),
+        ("Give it.\nexpression: e^2x", "(e^2)x or e^(2x)"),
+        ("let a = 2..9\nGive @{1/2a}.\nnumber: a", "(1/2)a or 1/(2a)"),
+        ("let a = 2..9\nlet b = a^1/2\nGive @{a}.\nroots: a, b", "(a^1)/2 or a^(1/2)"),
+        ("Give the mass in tonnes.\nnumber: 2e-3", ""),
+        ("Integrate $2e^x$.\nnumber: 2e - 2\nalso: 2E-1", ""),
+        ("Which word?\ntext: 1/2x", ""),
+    ],
+)
+def test_an_authors_formula_with_two_readings_is_asked_about(question, remedy):
+    (entry,) = import_file("a.txt", f"## Q\n{question}".encode())
+    assert (entry.status, remedy in entry.reason) == ("skipped" if remedy else "imported", True)

@@ -3,10 +3,14 @@
 import csv
 import datetime
 import io
+import zipfile
 
 import openpyxl
 import pytest
+import xlsxwriter
+from PIL import Image
 
+from forewarn.errors import ForewarnError
 from forewarn.questions.formats.importing import import_file
 from tests.questions.formats.support import SAMPLES, marks, sample, variant
 
@@ -95,6 +99,8 @@ def test_the_answer_says_its_kind(answer, kind):
         ("question,answer,kind", "Q,A,choice", "no options"),
         ("question,answer,tolerance", "Q,Paris,1", "not a number"),
         ("question,answer", "Q,", "no answer"),
+        ("question,answer", "Q,e^2x", "two ways"),
+        ("question,answer", "Q,2e-1", "two ways"),
         ("question,answer,image", "Q,4,a.png", "picture"),
         ("question,answer,first,second", "Q,y,x,y", "columns"),
         ("question,answer,first,second", "Q,B,x,y", "columns"),
@@ -102,3 +108,57 @@ def test_the_answer_says_its_kind(answer, kind):
 )
 def test_what_is_doubtful_is_listed(headings, cells, reason):
     assert reason in row(headings, cells).reason
+
+
+def test_a_row_that_would_lose_a_picture_or_a_power_is_skipped(tmp_path):
+    picture = tmp_path / "graph.png"
+    Image.new("RGB", (30, 15)).save(picture)
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        plain, sheet = book.add_worksheet("Plain"), book.add_worksheet("Graphs")
+        for each in (plain, sheet):
+            each.write_row(1, 0, ["question", "answer"])
+            for number in (3, 4, 5, 6, 7, 8, 9, 13, 14):
+                each.write_row(number - 1, 0, [f"{each.name} {number}?", "1"])
+        sheet.insert_image("A1", picture)
+        sheet.insert_image("C4", picture)
+        sheet.embed_image("C5", picture)
+        sheet.insert_textbox("C6", "x + 1", {"height": 20})
+        sheet.write_rich_string("A8", "What is 10", book.add_format({"font_script": 1}), "0", "?")
+        sheet.insert_image("A11", picture)
+    entries = import_file("a.xlsx", (tmp_path / "a.xlsx").read_bytes())
+    reasons = {entry.place: entry.reason.split()[2:4] for entry in entries if entry.status == "skipped"}
+    assert reasons.pop("Graphs row 8") == ["raised", "or"]
+    assert reasons == {f"Graphs row {number}": ["a", "picture,"] for number in (4, 5, 6, 9, 13)}
+
+
+def open_document(*questions, shapes=""):
+    def line(question, answer):
+        start = '<table:table-cell office:value-type="string">'
+        cells = f"{start}{question}</table:table-cell>{start}<text:p>{answer}</text:p></table:table-cell>"
+        return f"<table:table-row>{cells}</table:table-row>"
+
+    rows = line("<text:p>question</text:p>", "answer") + "".join(line(each, "1") for each in questions)
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr(
+            "content.xml",
+            '<office:document-content><office:automatic-styles><style:style style:name="T1">'
+            '<style:text-properties style:text-position="super 58%"/></style:style></office:automatic-styles>'
+            f'<office:body><office:spreadsheet><table:table table:name="S">{shapes}{rows}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    return import_file("a.ods", data.getvalue())
+
+
+def test_the_same_holds_for_open_document():
+    frame = '<draw:frame><draw:image xlink:href="Pictures/1.png"/></draw:frame>'
+    plain, pictured, raised = open_document(
+        "<text:p>One?</text:p>",
+        f"{frame}<text:p>Which?</text:p>",
+        '<text:p>What is 10<text:span text:style-name="T1">0</text:span>?</text:p>',
+    )
+    assert (plain.status, "picture" in pictured.reason, "raised" in raised.reason) == ("imported", True, True)
+    with pytest.raises(ForewarnError, match="belongs to no row"):
+        open_document("<text:p>One?</text:p>", shapes=f"<table:shapes>{frame}</table:shapes>")

@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from forewarn.errors import ForewarnError
-from forewarn.questions.maths import Unreadable, parse, parse_answer, parse_list, typed
+from forewarn.questions.maths import Unreadable, doubt_in, parse, parse_answer, parse_list, typed
 
 
 def author(text):
@@ -123,6 +123,32 @@ def test_both_signs_are_not_taken_for_a_minus(text):
 def test_a_comma_that_could_part_roots_or_decimals_is_not_guessed_at(text):
     with pytest.raises(Unreadable, match="two ways"):
         parse_list(text, author("1"))
+
+
+TWO_READINGS = {
+    "e^2x": ("(e^2)x", "e^(2x)"), "3 + e^-kt": ("(e^-k)t", "e^(-kt)"), "x^2n": ("(x^2)n", "x^(2n)"),
+    "2^3(x+1)": ("(2^3)(x+1)", "2^(3(x+1))"), "x^1/2": ("(x^1)/2", "x^(1/2)"), "√2x": ("(√2)x", "√(2x)"),
+    "sin(3x/2y)": ("(3x/2)y", "3x/(2y)"), "1/2|x|": ("(1/2)|x|", "1/(2|x|)"),
+    "1/x(x+1)": ("(1/x)(x+1)", "1/(x(x+1))"), "1 / 2 x": ("(1 / 2) x", "1 /(2 x)"),
+    "sin x/2": ("(sin x)/2", "sin(x/2)"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("text", "ways"), TWO_READINGS.items())
+def test_typing_with_two_readings_is_offered_both(text, ways):
+    asked = doubt_in([parse(text)]).values
+    assert (asked["first"], asked["second"]) == ways
+    assert not doubt_in(map(parse, ways))
+    assert parse(text.replace(asked["text"], ways[0])) == parse(text)
+
+
+def test_usual_typing_raises_no_doubt():
+    usual = (
+        "x^2y, x^3/3, e^xsinx, e^x(x+1), e^x/2, ½x, 1/2 x, 1/2*x, e^2 x, e²x, √2/2, √3i, sin pi/6, sin x/x"
+    )
+    assert [text for text in usual.split(", ") if doubt_in([parse(text)])] == []
+    for roots in ("1, 2", "1,2,3", "1,-2", "{1,2}", "0,5; 2", "x=1,x=2", "1/2,3"):
+        assert not doubt_in(parse_list(roots, author("1")))
 
 
 def test_long_names_are_one_variable():

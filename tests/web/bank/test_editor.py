@@ -7,8 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from forewarn.questions import model
-from forewarn.web.bank import files
-from forewarn.web.bank.models import Wording
+from forewarn.web.bank import editing, files
+from forewarn.web.bank.models import Question, Wording
 from forewarn.web.checks.models import Answer
 from tests.web.desk import words
 from tests.web.filling import filled
@@ -144,3 +144,11 @@ def test_difficulty_shows_only_once_the_course_has_an_adaptive_test(world):
     assert not re.search("Difficulty|Discrimination|Calibrated", pages())
     world.add_test("Week 2", week=2, adaptive=True)
     assert all(word in pages() for word in ("Difficulty", "Discrimination", "Calibrated"))
+
+
+def test_a_new_formula_with_two_readings_is_refused_and_a_stored_one_stays(world, unit):
+    stored = editing.wording_of(model.Question("Give it.", (model.Number((model.Key("2e-1"),)),)))
+    editing.save_question(Question(unit=unit, title="Old"), stored)
+    url = url_of(world, "question", stored.question_id)
+    assert "Saved “New”" in words(send(world, url, title="New"))
+    assert "Write 3e - 1, or 3E-1" in words(send(world, url, key0="3e-1"))

@@ -84,6 +84,16 @@ def test_an_unreadable_answer_holds_up_handing_in_until_it_is_mended_or_meant(wo
     assert marks(world)[1:4] == [0, 0, 1]
 
 
+@pytest.mark.parametrize("sign", ["", "-"])
+def test_brackets_are_asked_for_whether_or_not_the_answer_is_right(world, test, sign):
+    phone = begin(world, test)
+    page = phone.proceed(q4=f"-2, {sign}4/2(1)").text
+    assert "question 4 cannot be marked" in page
+    assert "(4/2)(1) or 4/(2(1))" in page
+    phone.proceed(**filled(page, anyway=""))
+    assert marks(world)[3] == (not sign)
+
+
 def test_a_page_erases_only_the_answers_that_it_showed(world, test):
     phone = begin(world, test)
     old = phone.page()

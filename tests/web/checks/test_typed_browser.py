@@ -117,7 +117,7 @@ def test_an_adaptive_test_shows_the_reading_before_it_moves_on(server, course, n
     page, sent = start(new_page, server, course, "adaptive"), []
     page.clock.install()
     page.clock.pause_at(page.evaluate("Date.now() / 1000 + 5"))
-    page.locator("#q1").fill("1/2x")
+    page.locator("#q1").fill("x/2")
     press(page, "Next question")
     expect(page.get_by_text("Check how your answer is read")).to_be_visible()
     expect(page.locator("#q1-reading mfrac")).to_be_visible()
@@ -157,7 +157,7 @@ def test_an_adaptive_test_shows_the_reading_before_it_moves_on(server, course, n
     expect(page.get_by_role("heading", name="Question 5 of 5")).to_be_visible()
 
     bare = start(new_page, server, course, "adaptive", student=2, java_script_enabled=False)
-    bare.locator("#q1").fill("1/2x")
+    bare.locator("#q1").fill("x/2")
     bare.keyboard.press("Enter")
     expect(bare.locator("#q1-reading mfrac")).to_be_visible()
     press(bare, "Next question")

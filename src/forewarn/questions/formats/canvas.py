@@ -30,6 +30,7 @@ from forewarn.questions.model import Draft, Key, Number, Option, Parameter, Part
 
 _OTHER_KINDS = {"essay": "essay", "file_upload": "essay", "text_only": "description"}
 _OTHER_KINDS |= dict.fromkeys(("categorization", "ordering", "hot_spot"), "drag and drop")
+_MEDIA = ("matimage", "mataudio", "matvideo", "matapplet", "matapplication")
 _MOST_PICTURE_BYTES = 200_000_000
 
 
@@ -149,6 +150,8 @@ class _Item:
         }
         if kind not in readers:
             raise ForewarnError(NOT_ASKED.get(kind, f"It is of the type “{kind}”, which is not read."))
+        if any(each.tag in _MEDIA for shown in self.item.iter("presentation") for each in shown.iter()):
+            raise ForewarnError("It has a picture, sound or video beside its text, which is not read.")
         if len(self.item.findall(".//response_lid")) > MAX_PARTS:
             raise ForewarnError(f"It has more than {MAX_PARTS} answers.")
         return self.builder.question(readers[kind](), self.remark("general_fb"), self.parameters)

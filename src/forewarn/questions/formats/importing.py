@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from forewarn.errors import ForewarnError, InputError
 from forewarn.questions import starter, text
-from forewarn.questions.checking import check
+from forewarn.questions.checking import check, check_meaning
 from forewarn.questions.formats import trees
 from forewarn.questions.formats.building import UNSHOWN
 from forewarn.questions.formats.canvas import read_canvas_zip, read_qti
@@ -176,7 +176,7 @@ def _read(name: str, data: bytes) -> Iterable[Draft | Unsupported]:
         return read_moodle_xml(root) if root.tag == "quiz" else read_qti(root)
     is_gift = name.lower().endswith(".gift") or re.search(r"^(::.*::|\$CATEGORY:)", words, re.MULTILINE)
     if not is_gift and re.search(r"^\s{0,9}##(?!#)", words, re.MULTILINE):
-        return read_plain(name, words)
+        return map(_if_clear, read_plain(name, words))
     if not is_gift and re.match(r"(?i)(.*\t)?question(\t| text\t|\r?$)", words.partition("\n")[0][:500]):
         return _read_packed_or_sheet(name, data)
     if not is_gift and "{" not in words:
@@ -185,6 +185,16 @@ def _read(name: str, data: bytes) -> Iterable[Draft | Unsupported]:
         )
         raise InputError(name, "it holds no questions in a form that is read.", remedy)
     return read_gift(words)
+
+
+def _if_clear(found: Draft | Unsupported) -> Draft | Unsupported:
+    """People type the formulas of a text file, where a platform's have one meaning."""
+    try:
+        if isinstance(found, Draft):
+            check_meaning(found.question)
+    except ForewarnError as error:
+        return Unsupported(found.place, found.title, str(error).replace("\n", " "), found.unit)
+    return found
 
 
 def _read_packed_or_sheet(name: str, data: bytes) -> Iterator[Draft | Unsupported]:

@@ -165,6 +165,8 @@ class _Rewriter(HTMLParser):
             raise ForewarnError("Its text is nested too deeply.")
         if tag in _ACTIVE:
             raise ForewarnError(f"It holds sound, video, a drawing or an embedded page (<{tag}>).")
+        if re.search(r"background(-image)?:[^;]*url\(", style):
+            raise ForewarnError("It has a picture as a background, which is not shown.")
         if "symbol" in (given.get("face", "").lower(), *re.findall(r"font-family:\W*(symbol)\b", style)):
             raise ForewarnError("It uses the Symbol font, whose letters would show as other ones.")
         if tag == "a" and re.match("@@|[$%].*(IMS|CANVAS|WIKI)|/", given.get("href", "")):

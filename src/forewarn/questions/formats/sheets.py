@@ -1,6 +1,7 @@
 """A spreadsheet with a row for each question."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -8,8 +9,10 @@ from msgspec.structs import replace
 
 from forewarn.errors import ForewarnError, InputError
 from forewarn.questions import maths
+from forewarn.questions.checking import check_meaning
 from forewarn.questions.formats.building import Answer, Builder, Source, decimal, drafted
 from forewarn.questions.formats.draft import NOT_ASKED, Unsupported
+from forewarn.questions.formats.drawings import unread
 from forewarn.questions.model import Draft, Expression, Key, Number, Part, Question, Text
 from forewarn.readers.tables.headings import fold, spellings, squash
 from forewarn.readers.tables.loading import load_sheets
@@ -36,19 +39,24 @@ _KINDS = {
 _KIND = {word: kind for kind, words in _KINDS.items() for word in spellings(words)}
 _OPTION = re.compile(r"(?:option|choice|answer)?([a-j])|(?:option|choice|answer)(\d\d?)")
 _WRONG = re.compile(r"(wrong|incorrect|distractor)(answer|option)?[a-j\d]*")
+_PICTURED = "It has a picture, chart or equation, which is not read from a spreadsheet."
+_RAISED = "It has raised or lowered text, which would be read as level. Type it as $x^2$ or $x_1$."
 
 
 def read_sheets(name: str, data: bytes) -> Iterator[Draft | Unsupported]:
     tables = []
     for sheet in load_sheets(name, data):
-        rows = enumerate(zip(*(column.to_list() for column in sheet.grid), strict=True), start=1)
+        lines = enumerate(zip(*(column.to_list() for column in sheet.grid), strict=True), start=1)
         # Whatever stands above the headings is passed over.
-        if headings := next((row for _, row in rows if {"question", "answer"} <= set(_columns(row))), None):
-            tables.append((sheet.part, headings, rows))
+        if top := next((pair for pair in lines if {"question", "answer"} <= set(_columns(pair[1]))), None):
+            tables.append((sheet.part, *top, [(n, row) for n, row in lines if any(row) and row != top[1]]))
     if not tables:
         remedy = "Add a row of headings, such as: unit, question, A, B, C, D, answer."
         raise InputError(name, 'it has no columns headed "question" and "answer".', remedy)
-    for part, headings, rows in tables:
+    beyond = unread(name, data)
+    for part, top_row, headings, rows in tables:
+        drawings = [span for span in beyond.drawings[part or ""] if span[1] > top_row]
+        pictured = _touched([number for number, _ in rows], drawings)
         columns, tab = _columns(headings), (part or "") * (len(tables) > 1)
         named = {
             at: found[1] or found[2]
@@ -58,13 +66,14 @@ def read_sheets(name: str, data: bytes) -> Iterator[Draft | Unsupported]:
         labels = sorted(named.items(), key=lambda pair: pair[1].zfill(2))
         wrong = [at for at, one in enumerate(headings) if _WRONG.fullmatch(squash(one))]
         for number, row in rows:
-            if not any(row) or row == headings:
-                continue
             cells = dict.fromkeys(_COLUMNS, "") | {column: row[at] for column, at in columns.items()}
             options = {label: row[at] for at, label in labels if row[at]}
             others = [cell for at, cell in enumerate(row) if cell and at not in columns.values()]
+            lost = _PICTURED if number in pictured or cells["picture"] else ""
+            if beyond.raised and any("".join(cell.split()) in beyond.raised for cell in row):
+                lost = _RAISED
             draft = drafted(
-                partial(_question, cells, options, [row[at] for at in wrong if row[at]], others),
+                partial(_question, cells, options, [row[at] for at in wrong if row[at]], others, lost),
                 title=cells["title"],
                 text=Source(cells["question"], "plain"),
                 unit=(cells["unit"] or tab)[:200],
@@ -73,6 +82,19 @@ def read_sheets(name: str, data: bytes) -> Iterator[Draft | Unsupported]:
             )
             level = re.fullmatch(r"([1-5])(?:[.,]0*)?", cells["level"])
             yield replace(draft, level=int(level[1])) if level and isinstance(draft, Draft) else draft
+
+
+def _touched(rows: list[int], drawings: list[tuple[int, int]]) -> set[int]:
+    """Give the rows that drawings cover. One that lies between two rows may belong to either."""
+    touched: set[int] = set()
+    reached = 0
+    for first, last in sorted(drawings):
+        start, end = bisect_left(rows, first), bisect_right(rows, last)
+        if start == end:
+            start, end = max(start - 1, 0), end + 1
+        touched.update(rows[start : start + 1], rows[max(start, reached) : end])
+        reached = max(reached, end)
+    return touched
 
 
 def _columns(row: Sequence[str]) -> dict[str, int]:
@@ -86,9 +108,11 @@ def _columns(row: Sequence[str]) -> dict[str, int]:
 
 
 def _question(
-    cells: dict[str, str], options: dict[str, str], wrong: list[str], others: list[str]
+    cells: dict[str, str], options: dict[str, str], wrong: list[str], others: list[str], lost: str
 ) -> Question:
-    """`others` are the row's cells under headings that are not known."""
+    """`others` are the row's cells under headings that are not known. `lost` says what cannot be read."""
+    if lost:
+        raise ForewarnError(lost)
     builder, answer = Builder(Source(cells["question"], "plain")), cells["answer"]
     kind = _KIND.get(squash(cells["kind"]), "")
     if kind == "essay":
@@ -99,8 +123,6 @@ def _question(
         )
     if not answer:
         raise ForewarnError("It has no answer.")
-    if cells["picture"]:
-        raise ForewarnError("Its picture is kept elsewhere.")
     names_one = answer in others or re.fullmatch("[A-Ja-j1-9]", answer)
     if len(others) > 1 and names_one and not (kind or options or wrong):
         raise ForewarnError("It may have options. Head their columns A, B, C, or add a column for its kind.")
@@ -127,6 +149,8 @@ def _question(
     else:
         builder.place_input()
         part = _typed(kind, answer, cells["tolerance"])
+        if not isinstance(part, Text):
+            check_meaning(Question(cells["question"], (Number((Key(answer.rpartition("=")[2]),)),)))
     return builder.question([part], Source(cells["explanation"], "plain"))
 
 
@@ -164,15 +188,8 @@ def _typed(kind: str, answer: str, tolerance: str) -> Part:
             r"[+*/^(²³]|\b(sin|cos|tan|ln|log) \w\b|\d[a-z]\b|\b[a-z] ?[-−] ?[\da-z]\b", answer
         ) and not re.search("[A-Za-z]{3}", words)
         dated = re.fullmatch(r"\d+([-/.])\d+\1\d+|\d+[-–]\d+|0\d+|[eEiI]", answer)
-        kind = (
-            "text"
-            if dated
-            else "number"
-            if not maths.variables(read)
-            else "expression"
-            if algebra
-            else "text"
-        )
+        with_letters = "expression" if algebra else "text"
+        kind = "text" if dated else with_letters if maths.variables(read) else "number"
     if read is None or kind == "text":
         if tolerance:
             raise ForewarnError(f"It has a tolerance, but its answer “{answer[:40]}” is not a number.")

@@ -4,7 +4,6 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from html import escape
 from typing import Any, ClassVar, NamedTuple
 
@@ -43,11 +42,12 @@ class Reading(NamedTuple):
 
 
 class Place(NamedTuple):
-    """Where a part's inputs stand: their name, what to call them, and their further attributes."""
+    """This gives the name of a part's inputs, what to call them, and their further attributes."""
 
     field: str
     called: str
     in_blank: bool
+    is_hinted: bool
     required: bool
     disabled: bool
 
@@ -68,20 +68,12 @@ class Scope:
         return terms.fill(source, self.values, self.markup)
 
     def render(self, source: str) -> str:
-        return rendered(self.fill(source), self.markup)
+        return source and text.render(self.fill(source), self.markup)
 
     def inline(self, source: str) -> str:
         """Render a text without the paragraph around it, if it has just one."""
         shown = self.render(source)
         return shown[3:-4] if re.fullmatch(r"<p>((?!<p>).)*</p>", shown, re.DOTALL) else shown
-
-
-_remembered = lru_cache(maxsize=4000)(text.render)
-
-
-def rendered(source: str, markup: text.Markup) -> str:
-    """Render a text. Short ones are remembered, since most come again in the next variant."""
-    return (_remembered if len(source) < 2000 else text.render)(source, markup) if source else ""
 
 
 def is_empty(shown: str) -> bool:

@@ -87,6 +87,10 @@ class TypedKind(Kind, Generic[Answer]):
         """Say why an answer that can be read is still not what was asked for."""
         return None
 
+    def doubt(self, answer: Answer) -> maths.Unreadable | None:
+        """Say how else the typing could be meant. An answer that stays so is marked as it is shown."""
+        return None
+
     def slips(self) -> dict[str, str]:
         """Describe some common slips, each with the key that would accept it in every variant."""
         return {}
@@ -101,7 +105,7 @@ class TypedKind(Kind, Generic[Answer]):
             answer = self.understand(raw)
         except maths.Unreadable as problem:
             return Reading("", problem)
-        return Reading(self.show(answer), self.misfit(answer))
+        return Reading(self.show(answer), self.doubt(answer) or self.misfit(answer))
 
     def mark(self, raw: Raw) -> float:
         try:
@@ -140,9 +144,8 @@ class TypedKind(Kind, Generic[Answer]):
             )
 
     def html(self, place: Place, raw: Raw) -> str:
-        hidden = " hidden" * place.in_blank
-        hint = f'<span id="{place.field}-hint"{hidden}><span class="hint">{self.hint}</span></span>'
-        hint *= bool(self.hint)
+        hidden, hint = " hidden" * place.is_hinted, self.hint
+        hint = hint and f'<span id="{place.field}-hint"{hidden}><span class="hint">{hint}</span></span>'
         shown, problem = Reading() if raw is None else self.reading(raw)
         shown = shown if self.is_maths else ""
         described = f"{place.field}-hint " * bool(hint) + f"{place.field}-reading"
@@ -223,6 +226,9 @@ class MathsKind(TypedKind[Values]):
             return maths.equivalent(answer, value)
         size = abs(maths.evaluate(value)) if key.relative else 1
         return maths.close(answer, value, key.tolerance * size)
+
+    def doubt(self, answer: Values) -> maths.Unreadable | None:
+        return maths.doubt_in(answer)
 
     def misfit(self, answer: Values) -> Unfit | None:
         if self.form and not all(maths.has_form(value, self.form) for value in answer):

@@ -2,6 +2,7 @@
 
 from .answers import parse, parse_answer, parse_list
 from .compare import close, equivalent, fingerprint
+from .doubts import doubt_in
 from .forms import FORMS, has_form
 from .layouts import LAYOUTS, steps
 from .numeric import evaluate
@@ -20,6 +21,7 @@ __all__ = [
     "Unreadable",
     "cells",
     "close",
+    "doubt_in",
     "equivalent",
     "equivalent_texts",
     "evaluate",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from .doubts import doubted
 from .parser import MOST_AUTHORED, MOST_TYPED, limited, read
 from .problems import Unreadable
 from .tree import RELATIONS, Expr, contains, variables, walk
@@ -76,9 +77,12 @@ def _split(text: str) -> list[str]:
 
 
 def parse_list(text: str, key: Expr | None = None, names: Iterable[str] = ()) -> list[Expr]:
-    """Commas part the values, but 0,5; 2 and x = 0,5 or x = 2 hold two each. 1,2, 3 is unclear."""
+    """Commas part the values, but 0,5; 2 and x = 0,5 or x = 2 hold two each. 1,2, 3 is unclear.
+
+    A lone 0,5 is read as two values, with a doubt.
+    """
     text = _LABEL.sub("", limited(text, MOST_TYPED)).strip()
-    text = re.sub(r"\+/?-|\bpm\b", "±", text)
+    whole = text = re.sub(r"\+/?-|\bpm\b", "±", text)
     if (inner := re.fullmatch(r"[{\[(](.*)[}\])]", text, re.S)) and len(_split(text)) == 1:
         text = inner[1] if text[0] == "{" or re.search("[,;]", text) else text
     if ";" in text or "=" in text:
@@ -92,8 +96,11 @@ def parse_list(text: str, key: Expr | None = None, names: Iterable[str] = ()) ->
         raise Unreadable("empty")
     known = variables(key).union(names) if key else frozenset(names)
     scalar = Expr("add", key.args) if key and key.op == "list" else key
-    return [
+    values = [
         parse_answer(one, scalar, known) if scalar else parse(one, known)
         for piece in pieces
         for one in ((piece.replace("±", "+"), piece.replace("±", "-")) if "±" in piece else (piece,))
     ]
+    if text == whole and text.count(",") == 1 and (unclear := _DECIMAL_COMMA.search(text)):
+        values[0] = doubted(values[0], Unreadable("commas", text=unclear[0]))
+    return values

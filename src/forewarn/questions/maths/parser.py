@@ -1,6 +1,7 @@
 """Tokens become a tree, by recursive descent.
 
 Products and quotients go from left to right, and a power takes one item: 1/2x is (1/2)x, and e^2x is (e^2)x.
+Such a reading is marked as doubtful: see `doubts`.
 The parser is written by hand because bars and functions without brackets need context that an LALR
 grammar lacks, and because Lark's LALR parser alone takes most of the time that an answer may cost.
 """
@@ -8,7 +9,9 @@ grammar lacks, and because Lark's LALR parser alone takes most of the time that 
 import re
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
+from itertools import pairwise
 
+from .doubts import doubted, may_be_fraction, may_join_exponent, two_readings
 from .numeric import too_large
 from .problems import Unreadable
 from .tokens import AUTHORS, INVERTIBLE, TRIGONOMETRIC, Token, plain, tokens
@@ -31,6 +34,9 @@ class _Parser:
         self.author, self.lists, self.nest_bars = author, lists, nest_bars
         self.open: list[str] = []
         self.depth = 0
+        # These are the places at which a doubtful piece starts, and at which its middle and its tail do.
+        self.doubtful: tuple[int, int, int] | None = None
+        self.doubt: Unreadable | None = None
 
     def take(self) -> Token:
         token = self.next
@@ -55,7 +61,17 @@ class _Parser:
         expr = self.either() if relations else self.sum()
         if self.next.kind != "end":
             raise self.stuck()
-        return expr
+        return doubted(expr, self.doubt) if self.doubt else expr
+
+    def suspect(self, start: int, middle: int) -> None:
+        """What was read since `middle` may belong with the next factor, unless brackets say otherwise."""
+        self.doubtful = self.doubtful or (start, middle, self.place)
+
+    def ends_bare(self) -> bool:
+        return self.tokens[self.place - 1].kind not in _CLOSING.values() and not self.next.spaced
+
+    def over_number(self) -> bool:
+        return self.next.kind == "/" and self.tokens[self.place + 1].kind == "num"
 
     def series(self, separator: str, item: Callable[[], Expr]) -> list[Expr]:
         items = [item()]
@@ -82,20 +98,32 @@ class _Parser:
         return _joined("add", found)
 
     def product(self) -> Expr:
-        found = [self.signed(self.power)]
+        start, found = self.place, [self.signed(self.power)]
         while True:
-            kind = self.next.kind
+            kind, place = self.next.kind, self.place
+            doubtful, self.doubtful = self.doubtful, None
             if kind == "*":
                 self.take()
                 found.append(self.signed(self.power))
             elif kind == "/":
                 self.take()
                 found = [node("div", _joined("mul", found), self.signed(self.power))]
-            elif kind in _OPERANDS or (kind == "|" and self.bar_opens()):
+                # The space in 1/2 x sets the fraction apart, but those in 1 / 2 x do not.
+                if self.factor_follows() and self.next.spaced <= self.tokens[place + 1].spaced:
+                    self.suspect(start, place + 1)
+            elif self.factor_follows():
                 self.check_adjacent()
                 found.append(self.power())
             else:
+                kind = "end"
+            if doubtful and not self.doubt:
+                pieces = (self.tokens[left:right] for left, right in pairwise((*doubtful, self.place)))
+                self.doubt = two_readings(*pieces)
+            if kind == "end":
                 return _joined("mul", found)
+
+    def factor_follows(self) -> bool:
+        return self.next.kind in _OPERANDS or (self.next.kind == "|" and self.bar_opens())
 
     def bar_opens(self) -> bool:
         if self.open[-1:] != ["|"]:
@@ -125,12 +153,21 @@ class _Parser:
         return expr
 
     def power(self) -> Expr:
-        expr = self.atom()
+        start, expr = self.place, self.atom()
         while self.author and self.next.kind == "[" and not self.next.spaced and self.indexable(expr):
             expr = node("index", expr, *self.bracketed(several=True))
         if self.skip("!"):
             expr = node("factorial", expr)
-        return node("pow", expr, self.signed(self.power)) if self.skip("^") else expr
+        if not self.skip("^"):
+            return expr
+        middle, exponent = self.place, self.signed(self.power)
+        if self.ends_bare() and (
+            may_join_exponent(expr, exponent, self.next)
+            if self.next.kind in _OPERANDS
+            else self.over_number() and may_be_fraction(exponent)
+        ):
+            self.suspect(start, middle)
+        return node("pow", expr, exponent)
 
     def indexable(self, expr: Expr) -> bool:
         """A[1] is an entry of A, but A[[1], [2]] and 2[1, 2] are products."""
@@ -166,7 +203,7 @@ class _Parser:
         return items
 
     def function(self) -> Expr:
-        token = self.take()
+        start, token = self.place, self.take()
         name, base = token.value, None
         if name == "frac":
             return node("div", self.signed(self.atom), self.signed(self.atom))
@@ -179,6 +216,7 @@ class _Parser:
             if name not in INVERTIBLE:
                 raise Unreadable("unexpected", text=f"{token.typed}^-1")
             name, exponent = "arc" + name, None
+        middle = self.place
         if self.next.kind in ("(", "{"):
             several, first = self.author or name == "log" or name in AUTHORS, self.tokens[self.place + 1]
             if several and first.kind == "num" and "," in first.typed:
@@ -186,8 +224,12 @@ class _Parser:
             args = self.bracketed(several=several)
         elif name in ("sqrt", "cbrt") or self.next.kind in ("[", "|"):
             args = [self.signed(self.power if name in ("sqrt", "cbrt") else self.atom)]
+            if self.ends_bare() and (self.next.kind == "var" or self.next.value == "pi"):
+                self.suspect(start, middle)
         else:
             args = [self.signed(lambda: self.bare_argument(name))]
+            if self.ends_bare() and self.over_number():
+                self.suspect(start, middle)
         args += [base] if base else []
         fewest, most = AUTHORS.get(name, (1, 2 if name == "log" else 1))
         if not fewest <= len(args) <= most:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import pairwise
 
 from .numeric import Formula, Point, compiled, floats
-from .tree import ONE, Expr, as_power, factors, literal, node, unsigned, variables, walk
+from .tree import COUNTERS, ONE, Expr, as_power, factors, literal, node, unsigned, variables, walk
 
 Domain = Mapping[str, tuple[float, float]]
 
@@ -33,7 +33,6 @@ _BREAK_AT_ZERO = (
     "arccot",
 )
 _BREAK_AT_ONE = ("arcsin", "arccos", "arcsec", "arccsc", "arccosh", "arctanh")
-_COUNTERS = frozenset("jkmn")
 _MOST_BREAKS = 12
 _FAR = 1000.0
 
@@ -78,7 +77,7 @@ def _survey(answer: Expr, key: Expr) -> tuple[set[str], set[str], set[Expr]]:
             if op == "var":
                 names.add(text)
             elif op == "factorial" or (op == "pow" and args[0].op == "neg" and literal(args[0])):
-                whole |= variables(part) if expr is key else variables(part) & _COUNTERS
+                whole |= variables(part) if expr is key else variables(part) & COUNTERS
             elif op in _BREAK_AT_ZERO or (
                 op == "pow" and args[0].op != "e" and not unsigned(args[1]).text.isdigit()
             ):

@@ -21,6 +21,7 @@ WORDING = {
     "commas": gettext_noop(
         "“{text}” can be read in two ways. Put a space after each comma, and use a point for decimals."
     ),
+    "brackets": gettext_noop("“{text}” can be read in two ways. Write {first} or {second}."),
     "numbers": gettext_noop(
         "Two numbers, {first} and {second}, have no sign between them. Join them, or add + or *."
     ),

@@ -12,6 +12,8 @@ MOST_DIGITS = 4000
 MOST_NODES = 5000
 MOST_LEVELS = 60
 RELATIONS = ("==", "!=", "<", "<=", ">", ">=")
+# These letters usually stand for whole numbers.
+COUNTERS = frozenset("jkmn")
 
 
 class Expr(NamedTuple):

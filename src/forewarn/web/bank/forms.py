@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from forewarn import questions
 from forewarn.errors import ForewarnError
 from forewarn.questions import model, text
-from forewarn.questions.checking import MAX_PARTS
+from forewarn.questions.checking import MAX_PARTS, check_meaning
 from forewarn.questions.formats.plain import read_question, write_question
 from forewarn.web.bank.models import LEVELS, Unit
 from forewarn.web.bank.part_form import PartForm, initial_of, unix
@@ -66,7 +66,8 @@ class QuestionForm(forms.Form):
     retired = forms.BooleanField(label="Retire: do not ask it again", required=False)
 
     def __init__(self, old: model.Question | None, data: QueryDict | None, initial: dict[str, Any]) -> None:
-        self.old, self.markup = old.parts if old else (), old.markup if old else "markdown"
+        self.before, self.old = old, old.parts if old else ()
+        self.markup = old.markup if old else "markdown"
         if old:
             initial = initial | {"text": old.text, "explanation": old.explanation, "numbers": _numbers(old)}
         values = [initial_of(part) for part in self.old] or [_NEW_PART]
@@ -99,6 +100,7 @@ class QuestionForm(forms.Form):
                 explanation=unix(given.get("explanation", "")),
                 markup=self.markup,
             )
+            check_meaning(self.question, self.before)
             questions.check(self.question)
         except ForewarnError as error:
             raise forms.ValidationError(str(error)) from error

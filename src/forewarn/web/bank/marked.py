@@ -57,20 +57,15 @@ class Marked:
             return gettext_noop("Not counted")
         if is_blank(self.response):
             return gettext_noop("Not answered") if self.response is None else gettext_noop("Did not know")
-        return (
-            gettext_noop("Right")
-            if self.credit == 1
-            else gettext_noop("Partly right")
-            if self.credit
-            else gettext_noop("Wrong")
+        return {1.0: gettext_noop("Right"), 0.0: gettext_noop("Wrong")}.get(
+            self.credit, gettext_noop("Partly right")
         )
 
     @property
     def parts(self) -> Iterator[Part]:
         variant, written = self.variant, self.variant.question.parts
         marks, readings = variant.marks(self.response), variant.readings(self.response)
-        in_order = dict.fromkeys([*variant.blanks, *range(len(written))])
-        for number, at in enumerate(in_order, start=1):
+        for number, at in enumerate(variant.as_met, start=1):
             part, kind = written[at], variant.parts[at]
             raw = self.response[at] if self.response else None
             given = raw if isinstance(raw, list) else [] if raw is None else [raw]

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from forewarn.language import current
 from forewarn.questions import Response, Variant
 from forewarn.web.bank.models import Wording
 from forewarn.web.bank.variants import variant
@@ -34,11 +35,11 @@ def address(wording: int, seed: int) -> str:
 
 def readings(asked: Variant, response: Response | None) -> list[tuple[str, str]]:
     """Give each part's reading and problem. They are remembered, since moving on asks for them again."""
-    return _readings(asked, msgspec.json.encode(response))
+    return _readings(asked, msgspec.json.encode(response), current())
 
 
 @lru_cache(maxsize=4096)
-def _readings(asked: Variant, response: bytes) -> list[tuple[str, str]]:
+def _readings(asked: Variant, response: bytes, _language: str) -> list[tuple[str, str]]:
     return [(each.html, str(each.problem or "")) for each in asked.readings(msgspec.json.decode(response))]
 
 

@@ -188,7 +188,8 @@ def send(student: Student, test: CheckTest, form: Form) -> Sheet:
 
 
 def _is_unreadable(answer: queries.Asked) -> bool:
-    if answer.credit in (None, 1) or not answer.variant.is_typed:
+    """This must not go by the mark, or being held up would tell a student that the answer is wrong."""
+    if answer.response is None or not answer.variant.is_typed:
         return False
     return any(problem for _, problem in reading.readings(answer.variant, answer.response))
 
