@@ -34,7 +34,7 @@ class _Group(click.Group):
 def main() -> None:
     """Find out, weeks ahead, which students are heading for a failed final exam.
 
-    New here? Run `forewarn demo`.
+    New here? Run `forewarn serve --demo` for the browser, or `forewarn demo` for the terminal.
     """
 
 

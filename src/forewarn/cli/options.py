@@ -93,13 +93,13 @@ _expect_fail_rate = click.option(
     help="The share of the class that you expect to fail, such as 0.2 or 20%. Past terms outweigh it.",
 )
 _top = click.option(
-    "--top", type=int, metavar="N", help="Flag the N highest risks: as many as your tutors can see."
+    "--top", type=int, metavar="N", help="List the N highest risks: as many as your tutors can see."
 )
 _catch = click.option(
-    "--catch", type=share, metavar="S", help="Flag enough to reach this share of failures, such as 0.8."
+    "--catch", type=share, metavar="S", help="List enough to reach this share of failures, such as 0.8."
 )
 _threshold = click.option(
-    "--threshold", type=share, metavar="P", help="Flag every risk of P or more, such as 0.4."
+    "--threshold", type=share, metavar="P", help="List every risk of P or more, such as 0.4."
 )
 
 

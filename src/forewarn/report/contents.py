@@ -177,7 +177,7 @@ def find_sections(forecast: Forecast, asked: str | Iterable[str]) -> list[str]:
             remedy = (
                 f"Its sections are {listing(known, 25)}."
                 if known
-                else "Add a `section` column to its roster, or leave the section out."
+                else "Add a `section` column to its class list, or leave the section out."
             )
             raise ForewarnError(f"{forecast.term.name} has no section called {name!r}.\n{remedy}")
         found.append(name if name in known else alike[0])

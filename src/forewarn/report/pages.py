@@ -103,7 +103,9 @@ def section_files(forecast: Forecast, anonymise: bool) -> dict[str, str]:
     """A file name for each section that is safe, and its own, on every system. Anonymised, it is a code."""
     sections = forecast.table["section"].drop_nulls().unique()
     if sections.is_empty():
-        raise ForewarnError(f"{forecast.term.name} has no sections.\nAdd a `section` column to its roster.")
+        raise ForewarnError(
+            f"{forecast.term.name} has no sections.\nAdd a `section` column to its class list."
+        )
     codes = {
         name: hashlib.sha256(name.encode()).hexdigest()[:8] for name in sorted(sections, key=natural_key)
     }

@@ -16,9 +16,7 @@ A calibration slope of 1 means that risks can be read as they stand. Brackets ho
 
 @click.command()
 @click.argument("terms", type=options.TERM_PATH, nargs=-1, required=True, metavar="TERM...")
-@click.option(
-    "--audit", metavar="COLUMN", help="Count the list's errors in each group of this roster column."
-)
+@click.option("--audit", metavar="COLUMN", help="Count the errors in each group of this class list column.")
 @click.option(
     "--week",
     "weeks",

@@ -70,11 +70,9 @@ def command(
     everyone = table.vstack(no_work)
     unaddressed = everyone.filter(everyone["email"].is_null())["student"].to_list()
     if unaddressed and len(unaddressed) == everyone.height:
-        show.notes(["No draft has a recipient. Add an Email column to your gradebook or roster."])
+        show.notes(["No draft has a recipient. Add an Email column to your gradebook or class list."])
     elif unaddressed:
-        show.notes(
-            [f"The roster has no usable email address for {listing(unaddressed)}: add it to the draft."]
-        )
+        show.notes([f"There is no usable email address for {listing(unaddressed)}: add it to the draft."])
     made, apart = count(table.height, "draft"), count(no_work.height, "neutral message")
     if output:
         replaced = f"any earlier ones for {listing(section)}" if section else "any earlier ones"

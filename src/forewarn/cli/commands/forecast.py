@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 def command(term: Path, output: Path | None, **choices: Any) -> None:
     """List the students most at risk of failing, and why.
 
-    Unless told otherwise, it flags as many students as are expected to fail.
+    Unless told otherwise, it lists as many students as are expected to fail.
     """
     from forewarn.risk import forecast
 
