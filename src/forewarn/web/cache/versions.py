@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 from django.core.exceptions import EmptyResultSet
-from django.db import connection
 from django.db.models import QuerySet
+
+from forewarn.web.site.database import rows
 
 
 class Version(NamedTuple):
@@ -38,6 +39,4 @@ def _rows(query: QuerySet[Any]) -> list[Any]:
         sql, values = query.query.sql_with_params()
     except EmptyResultSet:
         return []
-    with connection.cursor() as cursor:
-        cursor.execute(sql, values)
-        return list(cursor.fetchall())
+    return rows(sql, *values)

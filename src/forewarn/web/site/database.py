@@ -81,6 +81,24 @@ def rows(query: str, *values: Any) -> list[tuple[Any, ...]]:
         return list(cursor.fetchall())
 
 
+@contextmanager
+def among_workers(name: str, *, wait: bool = True) -> Iterator[bool]:
+    """Hold a lock that ends with its process. Without `wait`, this gives False if another worker has it.
+
+    SQLite has one worker, whose jobs run in turn, so it needs none.
+    """
+    if connection.vendor != "postgresql":
+        yield True
+        return
+    take = "pg_advisory_lock" if wait else "pg_try_advisory_lock"
+    is_ours = rows(f"SELECT {take}(hashtextextended(%s, 0))", name)[0][0] is not False
+    try:
+        yield is_ours
+    finally:
+        if is_ours:
+            rows("SELECT pg_advisory_unlock(hashtextextended(%s, 0))", name)
+
+
 def update_rows(model: type[Model], columns: Sequence[str], by_id: Mapping[int, Sequence[Any]]) -> None:
     """Set plain columns of many rows. `bulk_update` would hold the lock far longer."""
     settings = ", ".join(f'"{column}" = %s' for column in columns)

@@ -6,20 +6,18 @@ hall, and leaves the job of a killed worker marked as running for ever.
 
 import logging
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any, NoReturn
 from uuid import UUID
 
-from django.db import close_old_connections, connection
+from django.db import close_old_connections
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django_tasks_db.models import DBTaskResult, get_date_max
 
 from forewarn.web.site import hooks, prepared
 from forewarn.web.site.background import CALLED
-from forewarn.web.site.database import rows, writing
+from forewarn.web.site.database import among_workers, writing
 
 IDLE_SECONDS = 0.05
 # A job that has ended its worker this often, as by using up the memory, is given up.
@@ -55,7 +53,7 @@ def every_minute() -> None:
 def run_next() -> bool:
     """Run the first job that is due, or whose worker has died. Gives False if there is none."""
     for (key,) in _due(timezone.now()):
-        with _held(key) as is_ours:
+        with among_workers(f"job {key}", wait=False) as is_ours:
             if is_ours and (job := DBTaskResult.objects.filter(pk=key, finished_at=None).first()):
                 _run(job)
                 return True
@@ -88,18 +86,3 @@ def _run(job: DBTaskResult[Any, Any]) -> None:
         ending = {"status": "FAILED"}
     with writing():
         stored.update(finished_at=timezone.now(), **ending)
-
-
-@contextmanager
-def _held(key: UUID) -> Iterator[bool]:
-    """Whether no live worker has this job. SQLite has one worker, and PostgreSQL frees a dead one's locks."""
-    is_ours = _advise("pg_try_advisory_lock", key)
-    try:
-        yield is_ours
-    finally:
-        if is_ours:
-            _advise("pg_advisory_unlock", key)
-
-
-def _advise(function: str, key: UUID) -> bool:
-    return connection.vendor != "postgresql" or rows(f"SELECT {function}(0, hashtext(%s))", str(key))[0][0]
