@@ -83,8 +83,8 @@ class Server:
     def run_python(self, code: str) -> str:
         """Run code against this server's database, creating it if need be, and give what it prints."""
         set_up = (
-            "from pathlib import Path; from forewarn.web.site import server; "
-            f"server.configure(server.Options(Path({str(self.folder)!r}))); server.migrate()\n"
+            "from pathlib import Path; from forewarn.web.site import options, server; "
+            f"server.configure(options.Options(Path({str(self.folder)!r}))); server.migrate()\n"
         )
         root = Path(__file__).parents[1]
         done = subprocess.run(

@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from forewarn.web.site import server
+from forewarn.web.site.options import Options
 
 STUDENT_CODE = "2345-6789-2345-6789"
 SECRET = "the secret of the stored databases"
@@ -22,7 +23,7 @@ def main(version):
     os.environ.pop("FOREWARN_DATABASE_URL", None)
     with TemporaryDirectory() as folder:
         Path(folder, "secret").write_text(SECRET)
-        server.configure(server.Options(Path(folder)))
+        server.configure(Options(Path(folder)))
         server.migrate()
         # Its models can be imported only once Django is set up.
         import_module("tests.web.legacy.contents").fill()

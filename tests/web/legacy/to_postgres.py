@@ -8,10 +8,11 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from forewarn.web.site import server
+from forewarn.web.site.options import Options
 
 
 def main(stored, folder):
-    server.configure(server.Options(Path(folder)))
+    server.configure(Options(Path(folder)))
     source = sqlite3.connect(f"{Path(stored).as_uri()}?immutable=1", uri=True)
     executor = MigrationExecutor(connection)
     executor.migrate(source.execute("SELECT app, name FROM django_migrations ORDER BY id").fetchall())

@@ -12,7 +12,8 @@ import pytest
 
 from forewarn.errors import ForewarnError
 from forewarn.web.site.folder import DataFolder
-from forewarn.web.site.server import Options, configure
+from forewarn.web.site.options import Options
+from forewarn.web.site.server import configure
 
 
 def write(path, text):

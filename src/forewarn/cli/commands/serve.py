@@ -13,7 +13,7 @@ from forewarn.cli import show
 from forewarn.errors import ForewarnError
 
 if TYPE_CHECKING:
-    from forewarn.web.site.server import Options
+    from forewarn.web.site.options import Options
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 WEB_EXTRA = (
@@ -76,13 +76,14 @@ def command(
         raise ForewarnError('The server is an extra.\nIn Forewarn\'s folder, run: pip install ".[web]"')
     from forewarn.web.site import server
     from forewarn.web.site.folder import DataFolder
+    from forewarn.web.site.options import Options
 
     with ExitStack() as cleanup:
         if demo:
             os.environ.pop("FOREWARN_DATABASE_URL", None)
             network["smtp"] = None
             folder = folder or Path(cleanup.enter_context(TemporaryDirectory(prefix="forewarn-demo-")))
-        options = server.Options(folder or Path("forewarn-data"), **network)
+        options = Options(folder or Path("forewarn-data"), **network)
         exists = DataFolder(options.folder).database.exists() or "FOREWARN_DATABASE_URL" in os.environ
         if demo and exists:
             raise ForewarnError(
