@@ -29,7 +29,7 @@ SMALL_CLASS = 60
 ROUNDS = 3
 SOURCES = ("uploads", "check tests")
 JOBS_DUE = """SELECT 1 FROM django_tasks_database_dbtaskresult
-WHERE finished_at IS NULL AND (run_after > '9999' OR run_after <= datetime('now'))"""
+WHERE finished_at IS NULL AND (run_after > '9999' OR run_after <= datetime('now', '+10 seconds'))"""
 
 
 class Teacher:

@@ -18,6 +18,7 @@ from polars.testing import assert_frame_equal
 import forewarn
 from forewarn.simulate import simulate_term
 from forewarn.web.cache import results as cache
+from forewarn.web.checks import sittings
 from forewarn.web.courses import plans
 from forewarn.web.courses.terms import start_term
 from forewarn.web.lists import analysis
@@ -123,6 +124,22 @@ def test_a_failed_analysis_is_reported_and_tried_again_once_the_data_changes(
     assert checks.get("front").status_code == 202
     assert worker.run_next()
     assert checks.get("front").status_code == 200
+
+
+def test_once_the_list_is_worked_out_no_other_page_has_to_wait(world, checks, queued, wait):
+    world.open("A", "B")
+    for number in range(6):
+        world.sit(number, right=number)
+    sittings.close(world.test, ["A", "B"])
+    checks.post("plan", capacity=2)
+    for _ in range(2):
+        while worker.run_next():
+            pass
+        wait(seconds=10)
+    pages = [checks.url("trust"), checks.url("term-summary"), checks.url("results", world.test.pk)]
+    for url in (*pages, reverse("bank", args=[world.course.pk])):
+        assert checks.browser.get(url).status_code == 200
+    assert not worker.run_next()
 
 
 def test_a_change_in_mid_analysis_is_not_missed(desk, monkeypatch):

@@ -65,9 +65,9 @@ class Cached(Generic[Owner, T]):
         stored = self._stored(owner, ()).first()
         return unpack_result(self.work, stored.content) if stored else None
 
-    def request(self, owner: Owner, priority: int = background.NORMAL) -> None:
+    def request(self, owner: Owner, *args: object, priority: int = background.NORMAL) -> None:
         """Queue the work, unless its result is current or it has just failed."""
-        self._request(owner, (), self.version(owner), priority)
+        self._request(owner, args, self.version(owner), priority)
 
     def refresh(self, owner: Owner, *args: object) -> T:
         """Bring the result up to date in this process, and give it. This is for jobs, not for pages."""

@@ -15,7 +15,9 @@ from forewarn.web.checks import calibration
 from forewarn.web.checks.attendance import Attendance, Standing
 from forewarn.web.checks.marks import marks
 from forewarn.web.checks.models import Answer, CheckTest
-from forewarn.web.courses.models import Course
+from forewarn.web.checks.results import begun
+from forewarn.web.courses.models import Course, CourseTerm
+from forewarn.web.site import background
 
 THIRDS = 3
 COMMONEST = 5
@@ -74,6 +76,13 @@ def tally(course: Course, test_id: int, sections: Sequence[str] | None) -> list[
             given[score.wording.pk].append(Given(third, seed, response, score.credit))
     wordings = Wording.objects.filter(pk__in=given).order_by("question", "pk")
     return [_tally(wording, given[wording.pk]) for wording in wordings]
+
+
+def prepare_pages(term: CourseTerm) -> None:
+    if term.course.units.exists():
+        calibration.calibrate.request(term.course, priority=background.LOW)
+    for test in begun(term).reverse():
+        tally.request(term.course, test.pk, None, priority=background.LOW)
 
 
 def _tally(wording: Wording, given: list[Given]) -> Tally:

@@ -17,6 +17,7 @@ from forewarn.web.follow_up.models import Draw, Note, Outcome, contacts
 from forewarn.web.lists import analysis, issued
 from forewarn.web.lists.scores import Score, score
 from forewarn.web.practice import progress
+from forewarn.web.site import background
 from forewarn.web.uploads.terms import whole_term
 from forewarn.words import count, percent
 
@@ -154,3 +155,7 @@ def results(term: CourseTerm) -> Results:
     ]
     too_few = ["Too early to tell: lots were drawn among too few students."]
     return Results(failures, [*found.notes, *verdicts] if verdicts else too_few)
+
+
+def prepare_pages(term: CourseTerm) -> None:
+    results.request(term, priority=background.LOW)

@@ -1,6 +1,9 @@
 """The heavy work behind the week's pages: the forecast with its report, and the backtest."""
 
+from datetime import timedelta
 from functools import lru_cache
+
+from django.utils import timezone
 
 from forewarn.errors import ForewarnError
 from forewarn.matrix import absentees_without_result
@@ -15,10 +18,13 @@ from forewarn.web.courses.models import CourseTerm, Plan
 from forewarn.web.courses.plans import past_terms
 from forewarn.web.lists import issued
 from forewarn.web.lists.week import Week
-from forewarn.web.site import background
+from forewarn.web.site import background, hooks
 from forewarn.web.uploads.sources import Sources
 from forewarn.web.uploads.terms import whole_term
 from forewarn.web.uploads.versions import uploads_version
+
+# The list itself is shown first.
+PREPARE_AFTER = timedelta(seconds=2)
 
 
 class _UnreadableTerm(ForewarnError):
@@ -34,7 +40,20 @@ def version_of(term: CourseTerm) -> Version:
     return checks._replace(staff=digest(checks.staff, uploads_version(*terms), plan))
 
 
-@cached(version_of, on_store=issued.update)
+def _on_store(term: CourseTerm, week: Week) -> None:
+    issued.update(term, week)
+    background.queue(prepare_pages, term.pk, at=timezone.now() + PREPARE_AFTER, priority=background.LOW)
+
+
+def prepare_pages(term_id: int) -> None:
+    """This job queues what the term's other pages show, so that none is worked out while a teacher waits."""
+    for term in CourseTerm.objects.filter(pk=term_id):
+        if not version_of(term).in_flux:
+            track_record.request(term, priority=background.LOW)
+            hooks.call("prepare_pages", term)
+
+
+@cached(version_of, on_store=_on_store)
 def this_week(term: CourseTerm) -> Week:
     try:
         current, found = _latest(term, version_of(term))

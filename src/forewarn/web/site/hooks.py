@@ -18,6 +18,8 @@ HOOKS = {
     ],
     # (term): runs in the background, once staff have sent a form about the term or its course.
     "after_change": ["practice.results.after_change"],
+    # (term): runs soon after its list has been worked out. It queues the heavy results that pages show.
+    "prepare_pages": ["checks.options.prepare_pages", "follow_up.summary.prepare_pages"],
     # (student): gives HTML for their home. It is not called while a test is open to them.
     "student_home": ["practice.views.student.topics"],
     # (test, student): gives the questions that they have seen as the test would ask them.
