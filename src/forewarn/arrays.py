@@ -20,3 +20,8 @@ def logit(p: ArrayLike) -> FloatArray:
     """The log odds of a probability."""
     result: FloatArray = np.log(p) - np.log1p(np.negative(p))
     return result
+
+
+def within(values: FloatArray, limit: float) -> FloatArray:
+    """The values, kept from -limit to limit. On a short array this is quicker than `clip`."""
+    return np.minimum(np.maximum(values, -limit), limit)

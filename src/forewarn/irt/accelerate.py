@@ -11,33 +11,38 @@ MOST_STEPS = 300
 LONGEST_LEAP = 1.0
 
 
-def fixed_point(
-    step: Callable[[FloatArray], FloatArray], start: FloatArray, tolerance: float
-) -> tuple[FloatArray, bool]:
-    """Where `step` stops, and whether it did. Each guess mixes the last results to cancel their moves."""
-    guess = start
+def settle(step: Callable[[FloatArray], tuple[FloatArray, FloatArray]], start: FloatArray) -> bool:
+    """Take steps until the guess is within tolerance of where they stop, and say whether it is.
+
+    `step` gives the result of a guess, and the tolerance of each of its values. It is last called with the
+    final guess. Each guess mixes the last results to cancel their moves.
+    """
+    guess, length = start, np.inf
     results: list[FloatArray] = []
     moves: list[FloatArray] = []
     for _ in range(MOST_STEPS):
-        result = step(guess)
+        result, tolerance = step(guess)
         move = result - guess
-        if len(moves) > 1 and move @ move > 4 * (moves[-1] @ moves[-1]):
+        scaled = move / tolerance
+        before, length = length, scaled.dot(scaled)
+        if len(moves) > 1 and length > 4 * before:
             guess, results, moves = results[-1], [], []
             continue
         results, moves = [*results[-MEMORY:], result], [*moves[-MEMORY:], move]
-        leap = _leap(np.array(results), np.array(moves))
+        leap = _leap(np.array(results), np.array(moves) / tolerance) if len(moves) > 1 else 0
+        left = move + leap
         # A short move may be a slow one: only the leap from a few of them tells how far is left.
-        left = max(np.abs(move + leap).max(), np.abs(move).max())
-        if left < (tolerance if len(moves) > 2 else tolerance / 100):
-            return result + leap, True
+        if length < len(move) and np.abs([scaled, left / tolerance]).max() < (1 if len(moves) > 2 else 0.01):
+            return True
         # Mixing is drawn to saddle points too, which the iteration itself moves away from.
-        guess = result + leap if (move + leap) @ move > 0 else result
-    return result, False
+        guess = guess + left if scaled.dot(left / tolerance) > 0 else result
+    return False
 
 
 def _leap(results: FloatArray, moves: FloatArray) -> FloatArray:
     changes = moves[-1] - moves[:-1]
-    gram = changes @ changes.T
+    gram = changes.dot(changes.T)
     gram.flat[:: len(gram) + 1] = gram.diagonal() * (1 + 1e-8) + 1e-30
-    leap: FloatArray = np.linalg.solve(gram, changes @ moves[-1]) @ (results[:-1] - results[-1])
-    return leap / max(1, np.abs(leap).max() / LONGEST_LEAP)
+    leap: FloatArray = np.linalg.solve(gram, changes.dot(moves[-1])).dot(results[:-1] - results[-1])
+    longest = np.abs(leap).max()
+    return leap if longest < LONGEST_LEAP else leap * (LONGEST_LEAP / longest)

@@ -1,76 +1,78 @@
 """Marginal maximum likelihood by EM (Bock and Aitkin 1981), with ability re-standardised at each step."""
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from forewarn.arrays import BoolArray, FloatArray, logistic, logit
-from forewarn.irt.accelerate import fixed_point
+from forewarn.arrays import BoolArray, FloatArray, within
+from forewarn.irt.accelerate import settle
 from forewarn.irt.partial import settled_weight
 from forewarn.irt.patterns import Patterns
-from forewarn.irt.posterior import Curves, densities, grid, narrowest_sd
+from forewarn.irt.posterior import Curves, Grid, Posterior, class_grid
 from forewarn.irt.priors import Priors
+from forewarn.irt.start import first_guess
 
-TOLERANCE = 1e-4
+# A parameter has settled within this distance, or within this share of its standard error.
+TOLERANCE, SHARE_OF_ERROR = 1e-4, 1e-3
 # Without priors, an item that separates the class perfectly has no finite estimate.
 MOST_SLOPE, MOST_INTERCEPT = 12.0, 25.0
-# Grid step, in posterior standard deviations at their narrowest.
-STEP = 1.5
+# The grid is chosen again once a parameter has moved this far.
+REGRID_AFTER = 0.2
 
 
-@dataclass(frozen=True, eq=False)
-class _Counts:
-    """What the posterior expects, on a scale where the class has mean 0 and variance 1.
+class Expectation(NamedTuple):
+    """What the posteriors expect, given `curves`.
 
-    curves, nodes: the items and the grid on that scale.
-    asked: items x nodes, the students at each node who answered.
+    expected: items x nodes, the share of the marks that each curve gives.
+    right: items x nodes, that share times the students at each node who answered.
     moment: per item, the sum of score x ability.
     marks: partial-credit items x nodes, the sum of the scores at each node.
+    moments, peaks: per pattern, its posterior times the grid's powers, and the log of its peak.
+    of_class: the class's mean ability, its mean square, and the mean square of the posterior means.
     """
 
     curves: Curves
-    nodes: FloatArray
-    asked: FloatArray
+    grid: Grid
+    expected: FloatArray
+    right: FloatArray
     moment: FloatArray
     marks: FloatArray
+    moments: FloatArray
+    peaks: FloatArray
+    of_class: FloatArray
 
 
-def calibrate(patterns: Patterns, priors: Priors | None) -> tuple[Curves, FloatArray, bool]:
-    """The items' curves, a grid that is fine enough for them, and whether they settled."""
+def calibrate(patterns: Patterns, priors: Priors | None) -> tuple[Expectation, bool]:
+    """The last E step, which holds the items' curves and the posteriors, and whether the curves settled."""
     size, partial = len(patterns.group), patterns.partial
-    start = _start(patterns, priors)
-    nodes = grid(STEP * narrowest_sd(patterns, start))
+    start = first_guess(patterns, priors=priors is not None)
+    if priors is None:
+        unanimous = _unanimous(patterns)
+        start.intercept[unanimous] = np.sign(start.intercept[unanimous]) * MOST_INTERCEPT
+    grid = class_grid(patterns, start, quick=True)
     if not patterns.answered.any():
-        return start, nodes, True
-    items_each = _items_each(patterns) if partial.any() else None
+        return _expect(patterns, start, grid), True
+    items_each = _items_each(patterns) if len(partial) else None
+    gridded = np.concatenate([start.slope, start.intercept, np.log(start.weight[partial])])
+    last: Expectation
 
-    def pack(curves: Curves) -> FloatArray:
-        return np.concatenate([curves.slope, curves.intercept, np.log(curves.weight[partial])])
-
-    def unpack(vector: FloatArray) -> Curves:
-        weight = np.ones(size)
-        weight[partial] = np.exp(vector[2 * size :])
-        return Curves(vector[:size], vector[size : 2 * size], weight)
-
-    def step(vector: FloatArray) -> FloatArray:
-        nonlocal nodes
-        curves = unpack(vector)
-        needed = STEP * narrowest_sd(patterns, curves)
-        if needed < 0.9 * (nodes[1] - nodes[0]):
-            nodes = grid(needed)
-        counts = _expect(patterns, curves, nodes)
-        expected = logistic(counts.curves.slope[:, None] * counts.nodes + counts.curves.intercept[:, None])
-        curves = _maximise(patterns, counts, expected, priors)
+    def step(guess: FloatArray) -> tuple[FloatArray, FloatArray]:
+        nonlocal grid, gridded, last
+        curves = Curves(guess[:size], guess[size : 2 * size], start.weight.copy())
         if items_each is not None:
-            curves = replace(curves, weight=_reweigh(patterns, counts, expected, items_each))
-        return pack(curves)
+            curves.weight[partial] = np.exp(guess[2 * size :])
+        if np.abs(guess - gridded).max() > REGRID_AFTER:
+            grid, gridded = class_grid(patterns, curves, quick=True), guess
+        last = _expect(patterns, curves, grid)
+        values, information = _maximise(patterns, last, priors)
+        if items_each is not None:
+            values.append(np.log(_reweigh(patterns, last, items_each)))
+            information.append(patterns.answered[partial])
+        tolerance = np.maximum(SHARE_OF_ERROR / np.sqrt(np.concatenate(information)), TOLERANCE)
+        return np.concatenate(values), tolerance
 
-    found, settled = fixed_point(step, pack(start), TOLERANCE)
-    curves = unpack(found)
-    # The likelihood cannot tell up from down, so most answers decide it.
-    if np.tanh(2 * curves.slope) @ patterns.answered < 0:
-        curves = replace(curves, slope=-curves.slope)
-    return curves, nodes, settled
+    settled = settle(step, gridded)
+    return last, settled
 
 
 def unbounded(patterns: Patterns, curves: Curves) -> BoolArray:
@@ -83,87 +85,70 @@ def _unanimous(patterns: Patterns) -> BoolArray:
     return np.asarray((patterns.total == 0) | (patterns.total == patterns.answered))
 
 
-def _start(patterns: Patterns, priors: Priors | None) -> Curves:
-    mean = (patterns.total + 0.5) / (patterns.answered + 1)
-    slope = 1.3 * patterns.assumed_weight**-0.25
-    # Averaging a logistic curve over a normal ability flattens it by about this factor.
-    intercept = logit(mean) * np.sqrt(1 + 0.35 * slope**2)
-    if priors is None:
-        unanimous = _unanimous(patterns)
-        intercept[unanimous] = np.sign(intercept[unanimous]) * MOST_INTERCEPT
-    return Curves(slope, intercept, patterns.assumed_weight)
-
-
 def _items_each(patterns: Patterns) -> FloatArray:
     """Per partial-credit item, how many items its takers answered on average."""
-    answers = np.bincount(patterns.group) @ patterns.asked
-    alongside = (patterns.asked @ (answers * patterns.students))[patterns.group]
-    return alongside[patterns.partial] / patterns.answered[patterns.partial]
+    answers = patterns.per_pattern(np.ones(len(patterns.group))) * patterns.students
+    return patterns.per_item(answers)[patterns.partial] / patterns.answered[patterns.partial]
 
 
-def _expect(patterns: Patterns, curves: Curves, nodes: FloatArray) -> _Counts:
-    """Each block is worked in single precision, which is twice as fast, and summed in double."""
-    powers = np.array([np.ones_like(nodes), nodes, nodes**2], dtype=np.float32)
-    partial, students = np.flatnonzero(patterns.partial), patterns.students.astype(np.float32)
+def _expect(patterns: Patterns, curves: Curves, grid: Grid) -> Expectation:
+    posterior = Posterior(patterns, curves, grid)
+    partial, students, nodes = patterns.partial, patterns.students, len(grid.nodes)
+    moments, peaks = np.empty((3, len(students)), grid.nodes.dtype), np.empty(len(students))
     of_class, moment = np.zeros(3), np.zeros(len(patterns.group))
-    asked, marks = np.zeros((len(patterns.asked), len(nodes))), np.zeros((len(partial), len(nodes)))
-    for block, density, _ in densities(patterns, curves, nodes, precision=np.float32):
-        moments = powers @ density
-        scale = students[block] / moments[0]
-        moments *= scale
-        of_class += moments.sum(axis=1)
-        asked += (patterns.asked[:, block] * scale) @ density.T
-        moment += patterns.scores[:, block] @ moments[1]
+    asked, marks = np.zeros((patterns.asked.shape[0], nodes)), np.zeros((len(partial), nodes))
+    for block, density, peak in posterior.blocks():
+        moments[:, block] = own = grid.powers.dot(density)
+        peaks[block] = peak
+        scale, mean = students[block] / own[0], own[1] / own[0]
+        of_class += own[1].dot(scale), own[2].dot(scale), (mean * mean).dot(students[block])
+        moment += patterns.scores[:, block] @ (own[1] * scale)
+        density *= scale
+        asked += patterns.asked[:, block] @ density.T
         if len(partial):
-            marks += (patterns.scores[partial, block] * scale) @ density.T
-    mean, square = of_class[1:] / of_class[0]
-    sd = np.sqrt(max(square - mean**2, 1e-6))
-    return _Counts(
-        Curves(curves.slope * sd, curves.intercept + curves.slope * mean, curves.weight),
-        (nodes - mean) / sd,
-        asked[patterns.group],
-        (moment - mean * patterns.total) / sd,
-        marks,
-    )
+            marks += patterns.scores[:, block][partial] @ density.T
+    right = asked.take(patterns.group, axis=0) * posterior.expected
+    of_class /= patterns.class_size
+    return Expectation(curves, grid, posterior.expected, right, moment, marks, moments, peaks, of_class)
 
 
-def _maximise(patterns: Patterns, counts: _Counts, expected: FloatArray, priors: Priors | None) -> Curves:
-    """One Newton step, of limited length, for every item's slope and intercept."""
-    slope, intercept, weight = counts.curves.slope, counts.curves.intercept, counts.curves.weight
-    powers = counts.nodes ** np.arange(3)[:, None]
-    right = counts.asked * expected
-    total, moment = powers[:2] @ right.T
-    by_slope, by_intercept = weight * (counts.moment - moment), weight * (patterns.total - total)
-    intercept_info, cross_info, slope_info = weight * (powers @ (right - right * expected).T)
-    intercept_info += 1e-3 if priors is None else priors.intercept_sd**-2
+def _maximise(
+    patterns: Patterns, found: Expectation, priors: Priors | None
+) -> tuple[list[FloatArray], list[FloatArray]]:
+    """One Newton step, of limited length: the new slopes and intercepts, and the information on each.
+
+    They are on the scale where the class has mean 0 and variance 1.
+    """
+    (mean, square, square_of_means), (slope, intercept, weight) = found.of_class.tolist(), found.curves
+    sd = max(square - mean**2, 1e-6) ** 0.5
+    slope, intercept = slope * sd, intercept + slope * mean
+    to_standard = np.array([[1, 0, 0], [-mean / sd, 1 / sd, 0], [mean**2 / sd**2, -2 * mean / sd**2, sd**-2]])
+    powers = to_standard.dot(found.grid.powers)
+    observed = to_standard[:2, :2].dot([patterns.total, found.moment])
+    gradient = weight * (observed - powers[:2].dot(found.right.T))
+    information = weight * powers.dot((found.right - found.right * found.expected).T)
+    by_intercept, cross_info = gradient[0], information[1]
+    intercept_info = information[0] + (1e-3 if priors is None else priors.intercept_sd**-2)
     if priors is not None:
         by_intercept -= intercept / priors.intercept_sd**2
     # With the intercept profiled out, each slope is a problem in one unknown.
     lean = cross_info / intercept_info
-    by_slope -= lean * by_intercept
-    slope_info += 1e-3 - lean * cross_info
+    by_slope, slope_info = gradient[1] - lean * by_intercept, information[2] - lean * cross_info + 1e-3
     if priors is not None:
         pull, precision = priors.on_slopes(slope, by_slope, slope_info)
         by_slope, slope_info = by_slope + pull, slope_info + precision
-    new_slope = _within(slope + _within(by_slope / slope_info, 1), MOST_SLOPE)
-    intercept_step = _within(by_intercept / intercept_info - lean * (new_slope - slope), 2)
-    return Curves(new_slope, _within(intercept + intercept_step, MOST_INTERCEPT), weight)
+    # EM takes the posteriors' own spread for information on a slope, and so steps short (Louis 1982).
+    slope_info = np.maximum(slope_info - (square - square_of_means) * information[0], 0.4 * slope_info)
+    new_slope = within(slope + within(by_slope / slope_info, 1), MOST_SLOPE)
+    intercept_step = within(by_intercept / intercept_info - lean * (new_slope - slope), 2)
+    return [new_slope, within(intercept + intercept_step, MOST_INTERCEPT)], [slope_info, intercept_info]
 
 
-def _reweigh(patterns: Patterns, counts: _Counts, expected: FloatArray, items_each: FloatArray) -> FloatArray:
-    """Each item's weight: the variance that right-or-wrong answers would have, over that of its marks."""
+def _reweigh(patterns: Patterns, found: Expectation, items_each: FloatArray) -> FloatArray:
+    """Each partial-credit item's weight: the variance of right-or-wrong answers, over that of its marks."""
     partial = patterns.partial
-    expected = expected[partial]
-    right = counts.asked[partial] * expected
-    residual = patterns.squares[partial] + ((right - 2 * counts.marks) * expected).sum(axis=1)
+    expected, right = found.expected[partial], found.right[partial]
+    residual = patterns.squares[partial] + ((right - 2 * found.marks) * expected).sum(axis=1)
     binary = (right - right * expected).sum(axis=1) + 1e-9
     measured = binary / np.maximum(residual, 1e-9)
-    weight = np.ones(len(partial))
-    weight[partial] = settled_weight(
-        measured, patterns.assumed_weight[partial], patterns.answered[partial], items_each
-    )
-    return weight
-
-
-def _within(values: FloatArray, limit: float) -> FloatArray:
-    return np.minimum(np.maximum(values, -limit), limit)
+    return settled_weight(measured, patterns.assumed_weight[partial], patterns.answered[partial], items_each)

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from forewarn.arrays import FloatArray
 from forewarn.errors import ForewarnError
+from forewarn.sparse import Scores, Sparse
 
 # As in a term's files: bonus and negative marks are clipped, up to twice the maximum.
 MOST_BONUS = 2
@@ -31,7 +32,14 @@ def one_each(values: ArrayLike, size: int, name: str, per: str) -> FloatArray:
     array = as_numbers(values, name).astype(np.float64)
     if array.shape not in ((), (size,)):
         raise ForewarnError(f"`{name}` has shape {array.shape}.\nGive one number, or one per {per}: {size}.")
-    return np.broadcast_to(array, size)
+    array = array if array.ndim else np.full(size, array)
+    array.flags.writeable = False
+    return array
+
+
+def as_scores(scores: ArrayLike, max_scores: ArrayLike | None = None) -> Scores:
+    """The result is that of `as_shares`, but a sparse table, which holds shares already, stays sparse."""
+    return scores if isinstance(scores, Sparse) and max_scores is None else as_shares(scores, max_scores)
 
 
 def as_shares(scores: ArrayLike, max_scores: ArrayLike | None = None) -> FloatArray:

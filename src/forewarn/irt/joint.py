@@ -10,6 +10,7 @@ from forewarn.irt.items import D, Items
 from forewarn.irt.marginal import Estimates, fit_patterns
 from forewarn.irt.patterns import Patterns, patterns_of
 from forewarn.irt.priors import DEFAULT_PRIORS
+from forewarn.irt.threads import one_thread
 
 # Eq. 2 has no maximum without bounds: it rises for ever with the ability of a student who is always right.
 ABILITY = (-3.0, 3.0)
@@ -17,6 +18,7 @@ DISCRIMINATION = (0.1, 2.5)
 DIFFICULTY = (-4.0, 4.0)
 
 
+@one_thread()
 def fit_joint(scores: ArrayLike, *, max_scores: ArrayLike | None = None) -> Estimates:
     """Joint maximum likelihood, for comparison with the paper. `fit` measures better.
 

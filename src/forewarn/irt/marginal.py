@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from forewarn.arrays import FloatArray
 from forewarn.irt.em import calibrate, unbounded
-from forewarn.irt.inputs import as_shares
+from forewarn.irt.inputs import as_scores
 from forewarn.irt.items import Items
 from forewarn.irt.patterns import Patterns, patterns_of
-from forewarn.irt.posterior import summarise
+from forewarn.irt.posterior import mean_and_sd
 from forewarn.irt.priors import DEFAULT_PRIORS, Priors
 from forewarn.irt.problems import Problem, item_problems
 from forewarn.irt.threads import one_thread
@@ -82,6 +82,7 @@ class Fit(Estimates):
         return item_errors(self._patterns, self.items, self.priors)
 
 
+@one_thread()
 def fit(
     scores: ArrayLike, *, priors: Priors | None = DEFAULT_PRIORS, max_scores: ArrayLike | None = None
 ) -> Fit:
@@ -91,12 +92,12 @@ def fit(
     priors: None gives plain marginal maximum likelihood, which needs some hundreds of students, and warns
         where it finds no maximum.
     """
-    return fit_patterns(patterns_of(as_shares(scores, max_scores)), priors)
+    return fit_patterns(patterns_of(as_scores(scores, max_scores)), priors)
 
 
-@one_thread()
 def fit_patterns(patterns: Patterns, priors: Priors | None) -> Fit:
-    curves, nodes, settled = calibrate(patterns, priors)
+    found, settled = calibrate(patterns, priors)
+    curves = found.curves
     endless = [] if priors else [str(column) for column in np.flatnonzero(unbounded(patterns, curves))]
     converged = settled and not endless
     if priors is None and not converged:
@@ -108,11 +109,14 @@ def fit_patterns(patterns: Patterns, priors: Priors | None) -> Fit:
         warnings.warn(
             f"Without priors, {cause}. Keep the default priors, or fit more students.", stacklevel=4
         )
-    items = Items.from_logits(curves.slope, curves.intercept, curves.weight, patterns.answered)
-    mean, sd, log_sum = summarise(patterns, curves, nodes)
+    # The likelihood cannot tell up from down, so most answers decide it.
+    up = -1 if np.tanh(2 * curves.slope) @ patterns.answered < 0 else 1
+    items = Items.from_logits(up * curves.slope, curves.intercept, curves.weight, patterns.answered)
+    mean, sd = mean_and_sd(found.moments)
+    mean *= up
     if priors is not None:
         sd = np.sqrt(sd**2 + scale_variance(patterns, items, mean))
-    log_marginal = log_sum - np.log(np.exp(-0.5 * nodes**2).sum())
+    log_marginal = found.peaks + np.log(found.moments[0], dtype=np.float64)
     log_likelihood = log_marginal @ patterns.students + (curves.weight * curves.intercept) @ patterns.total
     return Fit(
         items,

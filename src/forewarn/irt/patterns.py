@@ -2,17 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from forewarn.arrays import BoolArray, FloatArray, IntArray
+from forewarn.arrays import FloatArray, IntArray
 from forewarn.irt.partial import assumed_weight
+from forewarn.sparse import Scores, Sparse, answered_and_total
+
+# SciPy's sparse arrays repay their import from this many cells, and their slower products from this many
+# cells to an answer.
+SPARSE_FROM, CELLS_TO_AN_ANSWER = 1_000_000, 12
 
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """A score table in single precision.
+    """A score table in single precision. For a large bank, `scores` and `asked` are SciPy's sparse arrays.
 
     scores: items x students, with 0 for no answer.
     asked: groups x students, 1 or 0. A group is a run of items that the same students answered.
@@ -25,9 +32,34 @@ class Answers:
 
     def by_group(self, values: FloatArray) -> FloatArray:
         """Sums over each group's items, along the first axis."""
-        if len(self.asked) == len(self.group):
+        if self.asked.shape[0] == len(self.group):
             return values
-        return np.add.reduceat(values, np.searchsorted(self.group, np.arange(len(self.asked))))
+        return np.add.reduceat(values, self._group_starts)
+
+    def per_pattern(self, values: FloatArray) -> FloatArray:
+        """The items' values are summed over those that each student answered."""
+        return self.by_group(values).astype(np.float32) @ self.asked
+
+    def most(self, values: FloatArray) -> float:
+        """The largest of the sums that `per_pattern` gives."""
+        return float(self.per_pattern(values).max(initial=0))
+
+    def per_item(self, values: FloatArray) -> FloatArray:
+        """The students' values are summed over those who answered each item."""
+        return (self.asked @ values)[self.group]
+
+    def where_asked(self, block: slice, of_items: FloatArray, of_students: FloatArray) -> FloatArray:
+        """The product `of_items @ of_students` is given at a block's answers, and is 0 elsewhere."""
+        asked: Any = self.asked[:, block]
+        if isinstance(asked, np.ndarray):
+            return cast("FloatArray", asked[self.group] * (of_items @ of_students))
+        student = np.arange(asked.shape[1]).repeat(np.diff(asked.indptr))
+        products = np.vecdot(of_items[asked.indices], of_students.T[student])
+        return cast("FloatArray", type(asked)((products, asked.indices, asked.indptr), asked.shape))
+
+    @cached_property
+    def _group_starts(self) -> IntArray:
+        return self.group.searchsorted(np.arange(self.asked.shape[0]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,26 +68,40 @@ class Patterns(Answers):
 
     students: how many students have each pattern, and 0 for the one with no answers.
     of_student: each student's pattern.
+    partial: the items for which anyone has partial credit.
     answered, total, squares: per item, the number, sum and sum of squares of its scores.
-    partial: per item, whether anyone has partial credit.
     assumed_weight: per item, the weight that its own marks suggest.
     """
 
     students: FloatArray
     of_student: IntArray
+    partial: IntArray
     answered: FloatArray
     total: FloatArray
     squares: FloatArray
-    partial: BoolArray
     assumed_weight: FloatArray
+
+    @cached_property
+    def class_size(self) -> float:
+        """How many students have an answer, and at least 1."""
+        return max(float(self.students.sum()), 1)
 
     def per_student(self, values: FloatArray) -> FloatArray:
         """Each student's value from their pattern's, and NaN for those with no answers."""
         return np.where(self.students > 0, values, np.nan)[self.of_student]
 
 
-def lay_out(shares: FloatArray) -> Answers:
+def lay_out(shares: Scores) -> Answers:
     """From students x items, with NaN for no answer."""
+    if isinstance(shares, Sparse) and _stays_sparse(shares):
+        from scipy.sparse import csc_array
+
+        scores, asked = (
+            cast("FloatArray", csc_array((values, (shares.column, shares.row)), shares.shape[::-1]))
+            for values in (shares.share, np.ones_like(shares.share))
+        )
+        return Answers(scores, asked, np.arange(shares.shape[1]))
+    shares = np.asarray(shares)
     scores = np.empty(shares.shape[::-1], dtype=np.float32)
     for start in range(0, len(shares), 1024):  # In blocks, transposing stays in the cache.
         scores[:, start : start + 1024] = shares[start : start + 1024].T
@@ -67,43 +113,88 @@ def lay_out(shares: FloatArray) -> Answers:
     return Answers(scores, seen[opens_group].astype(np.float32), np.cumsum(opens_group) - 1)
 
 
-def patterns_of(shares: FloatArray) -> Patterns:
+def patterns_of(shares: Scores) -> Patterns:
     return next(prefix_patterns(shares, [shares.shape[1]]))
 
 
-def prefix_patterns(shares: FloatArray, widths: Iterable[int]) -> Iterator[Patterns]:
+def prefix_patterns(shares: Scores, widths: Iterable[int]) -> Iterator[Patterns]:
     """The patterns of the first so many columns, for each of some rising widths."""
+    if not isinstance(shares, Sparse):
+        yield from _dense_patterns(shares, widths)
+        return
+    for width in widths:
+        first = shares[:, :width]
+        yield _sparse_patterns(first) if _stays_sparse(first) else patterns_of(np.asarray(first))
+
+
+def _stays_sparse(shares: Sparse) -> bool:
+    return shares.shape[0] * shares.shape[1] >= max(SPARSE_FROM, CELLS_TO_AN_ANSWER * len(shares.share))
+
+
+def _dense_patterns(shares: FloatArray, widths: Iterable[int]) -> Iterator[Patterns]:
     answers = lay_out(shares)
     scores, seen, group = answers.scores, answers.asked > 0, answers.group
-    answered = np.count_nonzero(seen, axis=1)[group].astype(np.float64)
-    partial = np.count_nonzero((scores > 0) & (scores < 1), axis=1) > 0
-    total = scores.sum(axis=1, dtype=np.float64)
-    squares, weight = total.copy(), np.ones(len(scores))
-    for item in np.flatnonzero(partial).tolist():
-        marks = np.sort(scores[item, seen[group[item]]]).astype(np.float64)
-        total[item], squares[item], weight[item] = marks.sum(), (marks**2).sum(), assumed_weight(marks)
-
+    partial = np.flatnonzero(((scores > 0) & (scores < 1)).any(axis=1))
+    of_items = _of_items(
+        np.count_nonzero(seen, axis=1)[group],
+        scores.sum(axis=1, dtype=np.float64),
+        ((item, scores[item, seen[group[item]]]) for item in partial.tolist()),
+    )
     keys, done = np.zeros(len(shares), dtype=np.uint64), 0
     for width in widths:
         for item in range(done, width):
             _mix(keys, scores[item].view(np.uint32) + seen[group[item]])
         done = width
-        _, of_student, students = np.unique(keys, return_inverse=True, return_counts=True)
-        example = np.empty(len(students), dtype=np.intp)
-        example[of_student] = np.arange(len(keys))
-        asked = answers.asked[: group[:width].max(initial=-1) + 1].take(example, axis=1)
+        example, of_student, students = _distinct(keys)
+        asked = answers.asked[: group[width - 1] + 1 if width else 0].take(example, axis=1)
         yield Patterns(
-            scores=scores[:width].take(example, axis=1),
-            asked=asked,
-            group=group[:width],
-            students=students * asked.max(axis=0, initial=0),
-            of_student=of_student,
-            answered=answered[:width],
-            total=total[:width],
-            squares=squares[:width],
-            partial=partial[:width],
-            assumed_weight=weight[:width],
+            scores[:width].take(example, axis=1),
+            asked,
+            group[:width],
+            students * asked.max(axis=0, initial=0),
+            of_student,
+            partial[partial < width],
+            *of_items[:, :width],
         )
+
+
+def _sparse_patterns(shares: Sparse) -> Patterns:
+    answers, size = lay_out(shares), len(shares)
+    answered, total = answered_and_total(shares, axis=0)
+    ends = answered.cumsum()
+    partial = np.unique(shares.column[(shares.share > 0) & (shares.share < 1)])
+    of_items = _of_items(
+        answered,
+        total,
+        ((item, shares.share[ends[item] - answered[item] : ends[item]]) for item in partial.tolist()),
+    )
+    of_answer, keys = np.zeros(len(shares.share), dtype=np.uint64), np.zeros(size, dtype=np.uint64)
+    for bits in (shares.column.astype(np.uint32), np.abs(shares.share).view(np.uint32)):
+        _mix(of_answer, bits)
+    np.add.at(keys, shares.row, of_answer)
+    example, of_student, students = _distinct(keys)
+    students *= np.bincount(shares.row, minlength=size)[example] > 0
+    scores, asked = answers.scores[:, example], answers.asked[:, example]
+    return Patterns(scores, asked, answers.group, students, of_student, partial, *of_items)
+
+
+def _of_items(answered: IntArray, total: FloatArray, partial: Iterable[tuple[int, FloatArray]]) -> FloatArray:
+    """The rows are `answered` to `assumed_weight` of `Patterns`. `partial` gives such items' marks."""
+    table = np.array([answered, total, total, np.ones(len(total))])
+    for item, given in partial:
+        marks = np.sort(given).astype(np.float64)
+        table[1:, item] = marks.sum(), (marks**2).sum(), assumed_weight(marks)
+    return table
+
+
+def _distinct(keys: NDArray[np.uint64]) -> tuple[IntArray, IntArray, FloatArray]:
+    """The result is a row with each distinct key, each row's place among those, and how many share each."""
+    order = keys.argsort()
+    ranked, new = keys[order], np.ones(len(keys), dtype=np.bool_)
+    new[1:] = ranked[1:] != ranked[:-1]
+    place = np.empty_like(order)
+    place[order] = new.cumsum() - 1
+    return order[new], place, np.bincount(place).astype(np.float32)
 
 
 def _mix(keys: NDArray[np.uint64], bits: NDArray[np.uint32]) -> None:

@@ -5,8 +5,9 @@ groups of items asked, so one small matrix product gives it for a whole block of
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from math import asinh, ceil
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,12 +16,18 @@ from forewarn.irt.patterns import Answers
 
 REACH = 6.0
 WIDEST_STEP, MOST_NODES = 0.5, 1201
+# A fit's grid has this step, in posterior standard deviations at their narrowest.
+STEP = 1.5
+# Items seldom tell much about extreme abilities, so that step grows as hypot(1, ability / WIDENING).
+WIDENING = 2.5
+# Rounding grows with the weight of a student's answers. Up to this, single precision errs by less than
+# a fit's tolerance.
+MOST_SINGLE = 500
 # Bytes in a block of the posterior, so that it stays in the processor's cache.
-BLOCK = 500_000
+BLOCK = 300_000
 
 
-@dataclass(frozen=True, eq=False)
-class Curves:
+class Curves(NamedTuple):
     """Items as the estimators handle them: log odds = slope * theta + intercept."""
 
     slope: FloatArray
@@ -28,59 +35,99 @@ class Curves:
     weight: FloatArray
 
 
-def narrowest_sd(answers: Answers, curves: Curves, prior_sd: float = 1.0) -> float:
-    """A lower bound on the posteriors' standard deviations, which a grid has to resolve."""
-    information = answers.by_group(curves.weight * curves.slope**2 / 4).astype(np.float32) @ answers.asked
-    return float((float(information.max(initial=0)) + prior_sd**-2) ** -0.5)
+class Grid:
+    """The abilities over which a posterior is summed, in the precision that the sums are to have.
 
-
-def grid(step: float, reach: float = REACH) -> FloatArray:
-    """Equally spaced abilities around 0."""
-    half = min(int(np.ceil(reach / min(step, WIDEST_STEP))), MOST_NODES // 2)
-    return np.arange(-half, half + 1) * (reach / half)
-
-
-def densities(
-    answers: Answers,
-    curves: Curves,
-    nodes: FloatArray,
-    prior: tuple[FloatArray, FloatArray] | None = None,
-    precision: type[np.floating[Any]] = np.float64,
-) -> Iterator[tuple[slice, FloatArray, FloatArray]]:
-    """Block by block: which students, their nodes x students posterior with peak 1, and the log peak.
-
-    `prior` is a mean and a standard deviation per student, in place of the standard normal.
+    powers: 1, the nodes and their squares.
+    log_prior: the log of the standard normal's mass at each node.
     """
-    logits = curves.slope[:, None] * nodes + curves.intercept[:, None]
-    softplus = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits)))
-    cost = answers.by_group(curves.weight[:, None] * softplus)
-    terms = np.concatenate([[nodes, -0.5 * nodes**2], -cost], dtype=precision).T
-    pull = (curves.weight * curves.slope).astype(precision)
-    width = max(BLOCK // (len(nodes) * terms.itemsize), 256)
-    for start in range(0, answers.scores.shape[1], width):
-        block = slice(start, start + width)
-        asked = answers.asked[:, block]
-        factors = np.empty((len(asked) + 2, asked.shape[1]), dtype=precision)
-        factors[0] = pull @ answers.scores[:, block].astype(precision, copy=False)
-        factors[1], factors[2:] = 1, asked
-        if prior is not None:
-            factors[1] = prior[1][block] ** -2
-            factors[0] += prior[0][block] * factors[1]
-        density = terms @ factors
-        peak = density.max(axis=0)
-        # Numbers that underflow are slow to compute with, so the far tails are raised to e^-40.
-        np.maximum(density, peak - 40, out=density)
-        density -= peak
-        yield block, np.exp(density, out=density), peak
+
+    def __init__(self, nodes: FloatArray, widths: FloatArray, precision: type[np.floating[Any]]) -> None:
+        self.powers: FloatArray = (nodes ** np.arange(3)[:, None]).astype(precision)
+        self.nodes: FloatArray = self.powers[1]
+        log_prior = np.log(widths) - nodes**2 / 2
+        self.log_prior: FloatArray = (log_prior - np.log(np.exp(log_prior).sum())).astype(precision)
 
 
-def summarise(
-    answers: Answers, curves: Curves, nodes: FloatArray, prior: tuple[FloatArray, FloatArray] | None = None
-) -> tuple[FloatArray, FloatArray, FloatArray]:
-    """Per student: the posterior mean, its standard deviation, and the log of its sum over the grid."""
-    powers = nodes ** np.arange(3)[:, None]
-    moments, peaks = np.empty((3, answers.scores.shape[1])), np.empty(answers.scores.shape[1])
-    for block, density, peak in densities(answers, curves, nodes, prior):
-        moments[:, block], peaks[block] = powers @ density, peak
-    mean, square = moments[1:] / moments[0]
-    return mean, np.sqrt(np.maximum(square - mean**2, 1e-12)), peaks + np.log(moments[0])
+def even_grid(step: float, reach: float) -> Grid:
+    """The nodes are equally spaced around 0, which suits a prior with any mean."""
+    nodes = _around_zero(_steps(step, reach), reach)
+    return Grid(nodes, np.ones_like(nodes), np.float64)
+
+
+def class_grid(answers: Answers, curves: Curves, *, quick: bool = False) -> Grid:
+    """The nodes are close enough for these items, and for a class with mean 0 and variance 1.
+
+    A `quick` grid is in single precision where that is enough, which is three times as fast.
+    """
+    single = quick and (curves.weight.sum() <= MOST_SINGLE or answers.most(curves.weight) <= MOST_SINGLE)
+    steepness = curves.slope**2
+    widened = steepness + np.minimum(curves.intercept**2, steepness * REACH**2) / WIDENING**2
+    step = STEP * (answers.most(curves.weight * widened) / 4 + 1) ** -0.5
+    return _widening_grid(
+        _steps(step, WIDENING * asinh(REACH / WIDENING)), np.float32 if single else np.float64
+    )
+
+
+@lru_cache(maxsize=128)
+def _widening_grid(steps: int, precision: type[np.floating[Any]]) -> Grid:
+    even = _around_zero(steps, asinh(REACH / WIDENING))
+    return Grid(WIDENING * np.sinh(even), np.cosh(even), precision)
+
+
+def _steps(step: float, reach: float) -> int:
+    return min(ceil(reach / min(step, WIDEST_STEP)), MOST_NODES // 2)
+
+
+def _around_zero(steps: int, reach: float) -> FloatArray:
+    return np.arange(-steps, steps + 1) * (reach / steps)
+
+
+class Posterior:
+    """The students' posteriors, given the items.
+
+    prior: a mean and a standard deviation per student, in place of the standard normal, on an even grid.
+    expected: items x nodes, the share of the marks that each curve gives.
+    """
+
+    def __init__(
+        self, answers: Answers, curves: Curves, grid: Grid, prior: tuple[FloatArray, FloatArray] | None = None
+    ) -> None:
+        self.answers, self.grid, self.prior = answers, grid, prior
+        precision = grid.nodes.dtype
+        half_logits = (np.array([curves.intercept, curves.slope], precision) / 2).T.dot(grid.powers[:2])
+        lead = np.tanh(half_logits)
+        self.expected: FloatArray = 0.5 + 0.5 * lead
+        # This is the log of the chance of a wrong answer, in a form that cannot overflow.
+        wrong = np.log(0.5 + 0.5 * np.abs(lead)) - half_logits - np.abs(half_logits)
+        by_group = answers.by_group(wrong * curves.weight.astype(precision)[:, None])
+        self._terms = np.concatenate([grid.nodes[None], grid.log_prior[None], by_group]).T
+        self._pull = (curves.weight * curves.slope).astype(precision)
+
+    def blocks(self) -> Iterator[tuple[slice, FloatArray, FloatArray]]:
+        """Block by block: which students, their nodes x students posterior with peak 1, and the log peak."""
+        answers, terms = self.answers, self._terms
+        width = max(BLOCK // (len(terms) * terms.itemsize), 256)
+        for start in range(0, answers.scores.shape[1], width):
+            block = slice(start, start + width)
+            asked = answers.asked[:, block]
+            own = np.ones((2, asked.shape[1]), terms.dtype)
+            own[0] = self._pull @ answers.scores[:, block]
+            if self.prior is not None:
+                own[1] = self.prior[1][block] ** -2
+                own[0] += self.prior[0][block] * own[1]
+            if isinstance(asked, np.ndarray) and len(asked) < 2 * len(terms):
+                density = terms @ np.concatenate([own, asked])
+            else:
+                density = terms[:, :2] @ own
+                density += terms[:, 2:] @ asked
+            peak = density.max(axis=0)
+            density -= peak
+            # Numbers that underflow are slow to compute with, so the far tails are raised to e^-40.
+            yield block, np.exp(density.clip(-40.0, 0.0, out=density), out=density), peak
+
+
+def mean_and_sd(moments: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """The moments are each student's posterior times a grid's `powers`."""
+    mean, square = moments[1:] / moments[0].astype(np.float64)
+    return mean, np.sqrt(np.maximum(square - mean**2, 1e-12))

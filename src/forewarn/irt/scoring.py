@@ -7,11 +7,12 @@ from numpy.typing import ArrayLike
 
 from forewarn.arrays import FloatArray
 from forewarn.errors import ForewarnError
-from forewarn.irt.inputs import as_numbers, as_shares, one_each
+from forewarn.irt.inputs import as_numbers, as_scores, one_each
 from forewarn.irt.items import Items
 from forewarn.irt.patterns import lay_out
-from forewarn.irt.posterior import REACH, Curves, grid, narrowest_sd, summarise
+from forewarn.irt.posterior import REACH, Curves, Posterior, even_grid, mean_and_sd
 from forewarn.irt.threads import one_thread
+from forewarn.sparse import Scores, Sparse, answered_and_total
 
 # Grid step, in posterior standard deviations: so fine that who else is scored makes no difference.
 STEP = 0.7
@@ -37,17 +38,18 @@ def score(
 
     The normal prior may differ by student; where it is NaN, the standard one is used.
     """
-    marks = as_numbers(scores, "scores")
-    shares = as_shares(np.atleast_2d(marks), max_scores)
+    marks = scores if isinstance(scores, Sparse) else as_numbers(scores, "scores")
+    alone = len(marks.shape) < 2
+    shares = as_scores(np.atleast_2d(marks) if alone else marks, max_scores)
     mean, sd = posterior(shares, items, prior_mean, prior_sd)
-    measured = (~np.isnan(shares) & ~np.isnan(items.intercept)).any(axis=1)
+    measured = answered_and_total(shares[:, np.flatnonzero(~np.isnan(items.intercept))], axis=1)[0] > 0
     # Rounding gives equal answers equal abilities, wherever in a block their rows fell.
     ability, se = np.where(measured, [mean, sd], np.nan).round(9)
-    return Abilities(ability[0], se[0]) if marks.ndim < 2 else Abilities(ability, se)
+    return Abilities(ability[0], se[0]) if alone else Abilities(ability, se)
 
 
 def posterior(
-    shares: FloatArray, items: Items, prior_mean: ArrayLike, prior_sd: ArrayLike
+    shares: Scores, items: Items, prior_mean: ArrayLike, prior_sd: ArrayLike
 ) -> tuple[FloatArray, FloatArray]:
     """Each student's mean and standard deviation, which with no answers are those of the prior."""
     if shares.shape[1] != len(items):
@@ -62,10 +64,13 @@ def posterior(
         raise ForewarnError(
             "The prior is off the ability scale.\nGive a mean from -20 to 20, and an SD above 0 and up to 10."
         )
-    used = ~np.isnan(items.intercept) & ~np.isnan(shares).all(axis=0)
-    answers = lay_out(shares if used.all() else shares[:, used])
+    used = np.flatnonzero(~np.isnan(items.intercept) & (answered_and_total(shares, axis=0)[0] > 0))
+    answers = lay_out(shares if len(used) == len(items) else shares[:, used])
     curves = Curves(items.slope[used], items.intercept[used], items.weight[used])
     with one_thread():
-        step = STEP * narrowest_sd(answers, curves, sd.min(initial=1))
-        nodes = grid(step, (np.abs(mean) + REACH * sd).max(initial=REACH))
-        return summarise(answers, curves, nodes, (mean, sd))[:2]
+        step = STEP * (answers.most(curves.weight * curves.slope**2) / 4 + sd.min(initial=1) ** -2) ** -0.5
+        grid = even_grid(step, (np.abs(mean) + REACH * sd).max(initial=REACH))
+        moments = np.empty((3, len(mean)))
+        for block, density, _ in Posterior(answers, curves, grid, (mean, sd)).blocks():
+            moments[:, block] = grid.powers @ density
+    return mean_and_sd(moments)

@@ -9,12 +9,14 @@ from numpy.typing import ArrayLike
 
 from forewarn.arrays import FloatArray, IntArray
 from forewarn.errors import ForewarnError
-from forewarn.irt.inputs import as_numbers, as_shares
+from forewarn.irt.inputs import as_numbers, as_scores
 from forewarn.irt.items import Items
 from forewarn.irt.joint import fit_patterns_jointly
 from forewarn.irt.marginal import fit_patterns
 from forewarn.irt.patterns import patterns_of, prefix_patterns
 from forewarn.irt.priors import DEFAULT_PRIORS, Priors
+from forewarn.irt.threads import one_thread
+from forewarn.sparse import Scores, answered_and_total
 
 Estimator = Literal["marginal", "joint"]
 
@@ -33,6 +35,7 @@ class Trend:
     items: tuple[Items, ...]
 
 
+@one_thread()
 def trend(
     scores: ArrayLike,
     weeks: ArrayLike,
@@ -49,7 +52,9 @@ def trend(
     """
     if estimator not in ("marginal", "joint"):
         raise ForewarnError(f"There is no estimator {estimator!r}.\nChoose 'marginal' or 'joint'.")
-    shares, distinct, ends = _in_week_order(as_shares(scores, max_scores), weeks)
+    shares, distinct, ends = _in_week_order(as_scores(scores, max_scores), weeks)
+    if estimator == "joint":
+        shares = np.asarray(shares)
     each_week = prefix_patterns(shares, ends) if cumulative else map(patterns_of, _blocks(shares, ends))
     ability, se = np.empty((2, len(ends), len(shares)))
     log_likelihood, items = np.empty(len(ends)), []
@@ -64,16 +69,16 @@ def correct_rate(
     scores: ArrayLike, weeks: ArrayLike, *, cumulative: bool = True, max_scores: ArrayLike | None = None
 ) -> FloatArray:
     """Students x weeks: the mean share of the marks over the items answered, and NaN with none."""
-    shares, _, ends = _in_week_order(as_shares(scores, max_scores), weeks)
+    shares, _, ends = _in_week_order(as_scores(scores, max_scores), weeks)
     sums = np.empty((2, len(ends), len(shares)))
     for week, block in enumerate(_blocks(shares, ends)):
-        sums[:, week] = np.nansum(block, axis=1, dtype=np.float64), np.isfinite(block).sum(axis=1)
-    right, answered = sums.cumsum(axis=1) if cumulative else sums
+        sums[:, week] = answered_and_total(block, axis=1)
+    answered, right = sums.cumsum(axis=1) if cumulative else sums
     rate: FloatArray = right / np.where(answered > 0, answered, np.nan)
     return rate.T
 
 
-def _in_week_order(shares: FloatArray, weeks: ArrayLike) -> tuple[FloatArray, IntArray, list[int]]:
+def _in_week_order(shares: Scores, weeks: ArrayLike) -> tuple[Scores, IntArray, list[int]]:
     """The columns sorted by week, the distinct weeks, and where each one's columns end."""
     of_column = as_numbers(weeks, "weeks")
     if of_column.shape != shares.shape[1:] or not np.all(
@@ -89,5 +94,5 @@ def _in_week_order(shares: FloatArray, weeks: ArrayLike) -> tuple[FloatArray, In
     return shares, distinct, widths.cumsum().tolist()
 
 
-def _blocks(shares: FloatArray, ends: list[int]) -> Iterator[FloatArray]:
+def _blocks(shares: Scores, ends: list[int]) -> Iterator[Scores]:
     return (shares[:, start:end] for start, end in zip([0, *ends], ends, strict=False))

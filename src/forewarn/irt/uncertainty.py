@@ -7,10 +7,9 @@ from statistics import NormalDist
 import numpy as np
 
 from forewarn.arrays import FloatArray
-from forewarn.irt.em import STEP
 from forewarn.irt.items import D, Items
 from forewarn.irt.patterns import Patterns
-from forewarn.irt.posterior import Curves, densities, grid, narrowest_sd
+from forewarn.irt.posterior import Curves, Posterior, class_grid
 from forewarn.irt.priors import Priors
 from forewarn.irt.threads import one_thread
 
@@ -39,8 +38,8 @@ def scale_variance(patterns: Patterns, items: Items, ability: FloatArray) -> Flo
     The class's mean and SD fix the scale, and are a sample's. Partial credit need not rise along a
     logistic curve; where it does not, abilities bend away from a normal distribution by as much.
     """
-    variance = (1 + ability**2 / 2) / max(patterns.students.sum(), 1)
-    if patterns.partial.any():
+    variance = (1 + ability**2 / 2) / patterns.class_size
+    if len(patterns.partial):
         quantiles = np.quantile(np.sort(np.repeat(ability, patterns.students.astype(int))), _LEVELS)
         bend = np.var(quantiles - _NORMAL_QUANTILES * quantiles.std() / _NORMAL_QUANTILES.std())
         evidence = items.weight * items.answered
@@ -55,7 +54,7 @@ def item_errors(patterns: Patterns, items: Items, priors: Priors | None) -> Item
     Priors hold the items apart, so with them each item is taken alone, and the scale's error is added.
     """
     size, slope, difficulty = len(items), items.slope, items.difficulty
-    coupled = priors is None and size <= MOST_COUPLED
+    coupled = priors is None and size <= MOST_COUPLED and isinstance(patterns.scores, np.ndarray)
     gradient, own_blocks, between_items = _information(patterns, items, coupled)
     on_slope, cross, on_intercept = own_blocks
     on_intercept = np.maximum(on_intercept, 0) + (1e-9 if priors is None else priors.intercept_sd**-2)
@@ -72,7 +71,7 @@ def item_errors(patterns: Patterns, items: Items, priors: Priors | None) -> Item
     else:
         if priors is not None and size:
             on_slope += priors.slope_precision(slope - np.median(slope))
-        students = max(patterns.students.sum(), 1)
+        students = patterns.class_size
         of_slope = 1 / on_slope + slope**2 / (2 * students)
         of_gap = (
             1 / on_intercept
@@ -93,25 +92,25 @@ def _information(
     """
     size, weight = len(items), items.weight
     curves = Curves(items.slope, items.intercept, weight)
-    nodes = grid(STEP * narrowest_sd(patterns, curves))
-    expected = items.expected(nodes).T
-    at_nodes, moment = np.zeros((len(patterns.asked), len(nodes))), np.zeros(size)
+    posterior = Posterior(patterns, curves, class_grid(patterns, curves))
+    nodes, expected = posterior.grid.nodes, posterior.expected
+    at_nodes, moment = np.zeros((patterns.asked.shape[0], len(nodes))), np.zeros(size)
     lost, between = np.zeros((3, size)), np.zeros((2 * size, 2 * size)) if coupled else None
     # Few items leave wide posteriors, over which the curves are far from straight.
     degree = (16 if size <= 50 else 4) if coupled else 2
-    for block, density, _ in densities(patterns, curves, nodes):
+    for block, density, _ in posterior.blocks():
         density /= density.sum(axis=0)
         students, scores = patterns.students[block].astype(np.float64), patterns.scores[:, block]
-        at_nodes += (patterns.asked[:, block] * students) @ density.T
+        at_nodes += patterns.asked[:, block] @ (density * students).T
         moment += scores @ (nodes @ density * students)
-        scale = patterns.asked[patterns.group, block] * weight[:, None] * np.sqrt(students)
         for component in _components(density, nodes, degree):
-            by_slope = (scores * (nodes @ component) - (expected * nodes) @ component) * scale
-            by_intercept = -expected @ component * scale
+            component *= np.sqrt(students)
+            by_slope = scores * (nodes @ component) - patterns.where_asked(block, expected * nodes, component)
+            by_intercept = patterns.where_asked(block, -expected, component)
             pairs = (by_slope, by_slope), (by_slope, by_intercept), (by_intercept, by_intercept)
-            lost += [np.vecdot(*pair) for pair in pairs]
+            lost += [weight**2 * (one * other).sum(axis=1) for one, other in pairs]
             if between is not None:
-                both = np.vstack([by_slope, by_intercept])
+                both = np.vstack([by_slope, by_intercept]) * np.tile(weight, 2)[:, None]
                 between -= both @ both.T
     if between is not None:
         between[np.tile(np.eye(size, dtype=np.bool_), (2, 2))] = 0
