@@ -68,6 +68,11 @@ def _assignments(school, *_):
         {"id": i.id, "name": i.name, "points_possible": i.out_of, "due_at": _time(i.due), "published": True}
         | {"grading_type": "points", "submission_types": [kinds[i.kind]]}
         | ({"quiz_id": i.id} if i.kind == "quiz" else {})
+        | (
+            {"external_tool_tag_attributes": {"url": "https://example.org/me/lti/launch/"}}
+            if i.is_sent
+            else {}
+        )
         for i in school.items
     ]
 

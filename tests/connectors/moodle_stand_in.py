@@ -68,7 +68,20 @@ class Functions:
         return {"responses": responses}
 
     def core_webservice_get_site_info(self):
-        return {"userid": 9001}
+        return {
+            "userid": 9001,
+            "functions": [{"name": "mod_quiz_get_overrides"}] * self.school.lists_overrides,
+        }
+
+    def mod_quiz_get_overrides(self, quizid):
+        """A quiz's `extended` has users by their ids, and groups by their names."""
+        assert self.school.lists_overrides
+        overrides = [
+            {"quiz": quizid, "userid": None, "groupid": None, "timeclose": time}
+            | ({"userid": who} if isinstance(who, int) else {"groupid": ord(who[-1])})
+            for who, time in self.school.item(quizid).extended.items()
+        ]
+        return {"overrides": overrides}
 
     def core_enrol_get_users_courses(self, **_):
         return [{"id": self.school.course, "startdate": self.school.start}]
@@ -78,7 +91,10 @@ class Functions:
         people = [each for each in self.school.people if each.active or "onlyactive" not in given]
         return [
             {"id": p.id, "firstname": p.first, "lastname": p.last, "email": p.email}
-            | {"groups": [{"name": name} for name in p.groups], "roles": [{"shortname": p.role}]}
+            | {
+                "groups": [{"id": ord(name[-1]), "name": name} for name in p.groups],
+                "roles": [{"shortname": p.role}],
+            }
             for p in people[int(given["limitfrom"]) :][: int(given["limitnumber"])]
         ]
 
@@ -134,6 +150,8 @@ class Functions:
                     | {"grademax": i.out_of, "graderaw": given.get(p.id)}
                     | {"gradedategraded": i.due - 1000 if p.id in given and i.due else None}
                     | ({} if i.kind == "manual" else {"cmid": -i.id % 10**6})
+                    | {"feedback": "Forewarn" * (i.is_sent and p.id in given), "categoryid": 1}
+                    | self._weight(p.id, i, totals)
                     for i, given in totals
                 ]
                 + [{"id": 0, "itemname": None, "itemtype": "course", "grademax": 100, "graderaw": None}],
@@ -141,6 +159,14 @@ class Functions:
             for p in self.school.students
             if (p.id == userid if userid else p.active)
         ]
+
+    def _weight(self, user, item, totals):
+        """A blank has no value even if it is excluded."""
+        own = [(given[user], each.id) for each, given in totals if user in given]
+        if item.id not in [key for _, key in own]:
+            return {"weightraw": 0, "status": "novalue"}
+        is_dropped = user in item.excused or (self.school.drops_lowest and min(own)[1] == item.id)
+        return {"weightraw": 0, "status": "dropped"} if is_dropped else {"weightraw": 1 / len(own)}
 
     def mod_quiz_get_user_attempts(self, quizid, userid, status):
         quiz = self.school.item(quizid)
@@ -185,6 +211,7 @@ def _row(item):
     return {
         "itemname": {"id": f"row_{item['id']}_5", "content": title},
         "grade": {"content": "-" if grade is None else "B+"},
+        "feedback": {"content": item.get("feedback") or "&nbsp;"},
         "range": {"content": f"0&ndash;{most}"},
         "percentage": {"content": "-" if grade is None else f"{100 * grade / most:.2f} %"},
     }

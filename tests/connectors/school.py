@@ -55,6 +55,7 @@ class Item:
     submitted: set = field(default_factory=set)
     excused: set = field(default_factory=set)
     extended: dict = field(default_factory=dict)
+    is_sent: bool = False
 
     def by_user(self):
         found = {}
@@ -79,6 +80,8 @@ class School:
     token: str = TOKEN
     fault: object = None
     reviewed: int = 0
+    drops_lowest: bool = False
+    lists_overrides: bool = False
 
     @classmethod
     def of(cls, students=12, quizzes=3, questions=4):

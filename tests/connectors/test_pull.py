@@ -213,6 +213,40 @@ def test_canvas_tells_who_is_excused(site):
 
 
 @only_moodle
+def test_a_mark_that_moodle_excludes_is_excused_and_one_that_a_rule_drops_is_not(site):
+    site.school.drops_lowest = True
+    site.pull()
+    assert "excused" not in site.file.read_text()
+    site.school.drops_lowest, site.school.items[0].excused = False, {1}
+    site.pull()
+    assert set(marks(site, "Topic A", 1)) == {"excused"}
+    assert site.file.read_text().count("excused") == 1
+
+
+@only_moodle
+@pytest.mark.parametrize("lists_overrides", [False, True])
+def test_a_quiz_extension_is_no_absence_where_moodle_tells_of_it(site, lists_overrides):
+    school, later = site.school, int(time.time()) + WEEK
+    school.lists_overrides = lists_overrides
+    school.items[0].extended, school.items[1].extended = {"Group B": later}, {12: later}
+    school.items[2].extended = {"Group B": later, 12: later - WEEK - DAY}
+    site.pull()
+    found = [marks(site, f"Topic {letter}", 12) for letter in "ABC"]
+    assert found == [["not asked" if lists_overrides else "absent"]] * 2 + [["absent"]]
+    assert marks(site, "Topic A", 2) == school.items[0].attempts[1].scores
+
+
+@pytest.mark.parametrize("name", ["Renamed", "Q&A"])
+def test_marks_that_forewarn_sent_are_not_coursework(site, name):
+    column = site.school.add(name, "manual", 5, 2, grades=dict.fromkeys(range(1, 12), 5))
+    site.pull()
+    assert name in site.file.read_text()
+    column.is_sent = True
+    assert f'Forewarn sent these marks: "{name}"' in site.pull()
+    assert name not in site.file.read_text()
+
+
+@only_moodle
 def test_moodles_traps(site):
     school = site.school
     school.max_input_vars, school.items[0].name = 15, "Limits & series"
@@ -259,6 +293,18 @@ def test_a_large_course_takes_under_500_calls_to_moodle_and_far_fewer_later(tmp_
     assert "Quiz 14 of 14: 1,050 of 1,099 attempts" in steps
     scores = forewarn.read_term(tmp_path).answers["score"]
     assert scores.sum() == sum(attempt.total for item in school.items for attempt in item.attempts)
+
+
+def test_three_attempts_by_everyone_at_a_long_quiz_take_a_fourteenth_of_500_calls(tmp_path):
+    school = School.of(students=1100, quizzes=1, questions=20)
+    quiz = school.items[0]
+    for number, score in ((2, 2), (3, 0)):
+        quiz.attempts += [Attempt(n, [score] * 20, quiz.due - DAY + number, number) for n in range(1, 1100)]
+    with moodle(school) as server:
+        pulling.pull_into(tmp_path, "moodle", server.url, 7, TOKEN, lambda _: None)
+    batches = sum("requests[0][function]" in request.form for request in server.requests)
+    assert school.reviewed > 3000
+    assert len(server.requests) + 13 * batches < 500
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from forewarn.connectors.client import Client, PlatformError, Reply
-from forewarn.connectors.course import BadToken, Course, Mark, Progress, Student, Work, stamp
+from forewarn.connectors.course import LAUNCH_PATH, BadToken, Course, Mark, Progress, Student, Work, stamp
 from forewarn.readers.platforms.pulled import TOTAL, Answer
 
 Json = dict[str, Any]
@@ -32,17 +32,18 @@ class Canvas:
         students, total = self._class()
         assignments = [a for a in self._list("/assignments") if a["published"] and a["points_possible"]]
         assignments = [each for each in assignments if each["grading_type"] != "not_graded"]
-        works = []
+        works, sent = [], [Work(str(a["id"]), a["name"], None, []) for a in assignments if _is_sent(a)]
+        assignments = [each for each in assignments if not _is_sent(each)]
         for place, assignment in enumerate(assignments, start=1):
             self.say(f"Totals of assignment {place} of {len(assignments)}")
             works.append(self._column(assignment, students))
-        yield Course("canvas", students, [*works, total], start)
+        yield Course("canvas", students, [*works, total], start, sent=sent)
 
         for place, assignment in enumerate(assignments):
             if quiz := assignment.get("quiz_id"):
                 self.say(f'The questions of "{works[place].title}"')
                 works[place] = self._with_questions(works[place], quiz, before.work(works[place].id))
-        yield Course("canvas", students, [*works, total], start)
+        yield Course("canvas", students, [*works, total], start, sent=sent)
 
     def _class(self) -> tuple[list[Student], Work]:
         self.say("The class list")
@@ -176,6 +177,10 @@ class Canvas:
                 "Check the number after /courses/ in the course's address, and that you teach it."
             )
         return reply.json()
+
+
+def _is_sent(assignment: Json) -> bool:
+    return LAUNCH_PATH in ((assignment.get("external_tool_tag_attributes") or {}).get("url") or "")
 
 
 def _time(text: str | None) -> float | None:

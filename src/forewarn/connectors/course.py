@@ -13,6 +13,9 @@ from forewarn.words import count, listing
 Progress = Callable[[str], None]
 # Fewer students or marks than this may go at once without casting doubt on a reply.
 FEW = 3
+# A server signs its columns, so that a pull knows them under any name: in Moodle by each mark's feedback,
+# and in Canvas by the address that the assignment opens.
+SIGNATURE, LAUNCH_PATH = "Forewarn", "/me/lti/launch/"
 
 
 class BadToken(PlatformError):
@@ -80,7 +83,10 @@ class Work:
 
 @dataclass(frozen=True)
 class Course:
-    """`source` tells it from every other course. `notes` say what could not be fetched."""
+    """`source` tells it from every other course. `notes` say what could not be fetched.
+
+    `sent` has the columns to which a Forewarn server has sent marks. Those are not among its `works`.
+    """
 
     platform: str
     students: list[Student]
@@ -89,10 +95,16 @@ class Course:
     notes: list[str] = field(default_factory=list)
     source: str = ""
     pulled: float | None = None
+    sent: list[Work] = field(default_factory=list)
 
     def work(self, key: str) -> Work:
         """The work with this id, which has no marks if there is none."""
         return next((work for work in self.works if work.id == key), Work(key, "", None, []))
+
+    def without_stamps(self) -> "Course":
+        """A pull that follows this course fetches every attempt again."""
+        works = [replace(w, marks=[replace(m, stamp="") for m in w.marks]) for w in self.works]
+        return replace(self, works=works)
 
     def without(self, users: set[str]) -> "Course":
         works = [replace(w, marks=[m for m in w.marks if m.user not in users]) for w in self.works]
@@ -142,7 +154,8 @@ def losses(course: Course, before: Course) -> str:
     """What has gone since the last pull, if it is so much that a person should look first."""
     were, are = (_users(s for s in each.students if s.status == "active") for each in (before, course))
     lost = [count(len(were - are), "student")] * (len(were - are) >= max(FEW, len(were) / 5))
-    for old in (work for work in before.works if work.id != TOTAL):
+    unwanted = {TOTAL, *(work.id for work in course.sent)}
+    for old in (work for work in before.works if work.id not in unwanted):
         # Where there were attempts, totals alone do not make up for them.
         had, has = (
             {m.user for m in work.marks if (m.answers if old.has_questions else m.is_work)} & are

@@ -1,5 +1,6 @@
 """A Moodle course: totals from the gradebook, and marks for each question from the reviews of attempts."""
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,8 +9,9 @@ from itertools import count
 from typing import Any
 
 from forewarn.connectors.client import Client, PlatformError, Unavailable
-from forewarn.connectors.course import Course, Mark, Progress, Student, Work, stamp
-from forewarn.connectors.moodle_gradebook import Gradebook, Json, plain
+from forewarn.connectors.course import SIGNATURE, Course, Mark, Progress, Student, Work, stamp
+from forewarn.connectors.moodle_extensions import quiz_extensions
+from forewarn.connectors.moodle_gradebook import Gradebook, Json, mark_exclusions, plain
 from forewarn.connectors.moodle_service import Refused, Service
 from forewarn.readers.cells.marks import number
 from forewarn.readers.platforms.pulled import TOTAL, Answer
@@ -17,6 +19,7 @@ from forewarn.readers.platforms.pulled import TOTAL, Answer
 STAFF = {"editingteacher", "teacher", "manager"}
 # What one call asks for. A review holds each question's whole page, at about 14 kB.
 USERS, LISTS, REVIEWS, QUESTIONS = 1000, 1200, (50, 150), 750
+CALLS_A_QUIZ, MOST_QUESTIONS = 30, 2500
 # These come from an account or an attempt that is not there to be read.
 GONE = ("invaliduser", "userdeleted", "usernotconfirmed", "invalidrecord", "invalidrecordunknown")
 
@@ -31,27 +34,34 @@ class Moodle:
 
     def fetch(self, before: Course) -> Iterator[Course]:
         call = self.service.call
-        own = call("core_webservice_get_site_info")["userid"]
-        taught = call("core_enrol_get_users_courses", userid=own, returnusercount=0)
+        site = call("core_webservice_get_site_info")
+        taught = call("core_enrol_get_users_courses", userid=site["userid"], returnusercount=0)
         listed = call("mod_quiz_get_quizzes_by_courses", courseids=[self.course])
         if listed["warnings"] and not listed["quizzes"]:
             raise PlatformError(
                 f"This token cannot open course {self.course}.\n"
                 "Check the number after id= in the course's address, and that you teach it."
             )
-        students, grades = self._class(before)
+        self.say("The class list")
+        users = self._users(userfields="id,firstname,lastname,fullname,email,idnumber,groups,roles")
+        students, grades = self._class(users, before)
+        extended = quiz_extensions(self.service, site, listed["quizzes"], users, self.now)
         quizzes, works, quiz_of = {quiz["coursemodule"]: quiz for quiz in listed["quizzes"]}, [], {}
-        assignments = self._assignments()
+        assignments, sent = self._assignments(), []
         for item in {key: item for items in grades.values() for key, item in items.items()}.values():
             if (work := _column(item, students, grades)) is None:
                 continue
             if quiz := quizzes.get(item.get("cmid")):
                 work, quiz_of[work.id] = replace(work, due=quiz.get("timeclose"), is_online=True), quiz
+                work = _extended(work, {user for key, user in extended if key == quiz["id"]})
             elif assignment := assignments.get(item.get("cmid", 0)):
                 work = self._with_hand_ins(work, assignment)
+            elif any(_is_signed(items.get(item["id"], {})) for items in grades.values()):
+                sent.append(work)
+                continue
             works.append(work)
         start = next((each.get("startdate") for each in taught if each["id"] == self.course), None)
-        yield Course("moodle", students, works, start)
+        yield Course("moodle", students, works, start, sent=sent)
 
         detailed, notes = {}, []
         for place, work in enumerate((work for work in works if work.id in quiz_of), start=1):
@@ -64,12 +74,14 @@ class Moodle:
                 notes.append(
                     f'Moodle would not show the attempts at "{work.title}" ({refusal.code}), so it {outcome}.'
                 )
-        yield Course("moodle", students, [detailed.get(work.id, work) for work in works], start, notes)
+        yield Course(
+            "moodle", students, [detailed.get(work.id, work) for work in works], start, notes, sent=sent
+        )
 
-    def _class(self, before: Course) -> tuple[list[Student], dict[str, dict[int, Json]]]:
+    def _class(
+        self, users: dict[int, Json], before: Course
+    ) -> tuple[list[Student], dict[str, dict[int, Json]]]:
         """The students, and each one's grade items by their ids."""
-        self.say("The class list")
-        users = self._users(userfields="id,firstname,lastname,fullname,email,idnumber,groups,roles")
         self.say("Everyone's totals")
         gradebook = Gradebook(self.service, self.course)
         graded = gradebook.everyone()
@@ -92,6 +104,7 @@ class Moodle:
                 graded[key] = reply
             elif key in active and reply.code not in GONE:
                 raise reply
+        mark_exclusions([each["gradeitems"] for each in graded.values()])
         students = [
             Student(
                 str(key),
@@ -136,12 +149,9 @@ class Moodle:
         everyone = call("mod_assign_list_participants", assignid=key, **asked) if is_online else []
         submitted = {str(each["id"]) for each in everyone if each["submitted"]}
         marks = [
-            replace(m, state="unmarked" if m.user in submitted else "extended")
-            if not m.state and (m.user in submitted or m.user in extended)
-            else m
-            for m in work.marks
+            replace(m, state="unmarked") if not m.state and m.user in submitted else m for m in work.marks
         ]
-        return replace(work, marks=marks, due=assignment["duedate"], is_online=is_online)
+        return _extended(replace(work, marks=marks, due=assignment["duedate"], is_online=is_online), extended)
 
     def _with_questions(self, work: Work, quiz: Json, old: Work, step: str) -> Work:
         """Every student's attempts are listed, and only those that are new or have changed are reviewed."""
@@ -159,7 +169,7 @@ class Moodle:
         marks = {a["id"]: m for a in attempts if (m := known.get((str(a["userid"]), stamps[a["id"]])))}
         wanted = [{"attemptid": key} for key in stamps if key not in marks]
         slots = max((len(set(each["layout"].split(",")) - {"0"}) for each in attempts), default=1)
-        size = min(max(QUESTIONS // max(slots, 1), REVIEWS[0]), REVIEWS[1])
+        size = _reviews_at_once(len(wanted), max(slots, 1))
         for done, review in enumerate(
             _present(self.service.each("mod_quiz_get_attempt_review", wanted, size))
         ):
@@ -167,10 +177,7 @@ class Moodle:
                 self.say(f"{step}: {done:,} of {len(wanted):,} attempts")
             key = review["attempt"]["id"]
             marks[key] = _attempt(review, scale, stamps[key])
-        totals = [
-            replace(m, state="extended") if not m.state and m.user in extended else m for m in work.marks
-        ]
-        return replace(work, marks=totals).with_attempts(list(marks.values()))
+        return _extended(work, extended).with_attempts(list(marks.values()))
 
 
 def _column(item: Json, students: list[Student], grades: dict[str, dict[int, Json]]) -> Work | None:
@@ -181,13 +188,31 @@ def _column(item: Json, students: list[Student], grades: dict[str, dict[int, Jso
     marks = []
     for student in students:
         own = grades.get(student.user, {}).get(item["id"])
-        if own is None or own.get("graderaw") is None:
+        if own and own.get("excluded"):
+            marks.append(Mark(student.user, "excused"))
+        elif own is None or own.get("graderaw") is None:
             marks.append(Mark(student.user, "" if own else "not asked"))
         else:
             time = None if is_total else own.get("gradedatesubmitted") or own.get("gradedategraded")
             marks.append(Mark(student.user, "marked", own["graderaw"], time))
     key, title = (TOTAL, "Course total") if is_total else (f"m{item['id']}", plain(item["itemname"] or ""))
     return Work(key, title or key, most, marks)
+
+
+def _is_signed(item: Json) -> bool:
+    return plain(item.get("feedback") or "") == SIGNATURE
+
+
+def _extended(work: Work, users: set[str]) -> Work:
+    marks = [replace(m, state="extended") if not m.state and m.user in users else m for m in work.marks]
+    return replace(work, marks=marks)
+
+
+def _reviews_at_once(attempts: int, questions: int) -> int:
+    """A batch grows beyond its usual size only to keep down the calls for a quiz with many attempts."""
+    fewest, most = REVIEWS
+    grown = min(math.ceil(attempts / CALLS_A_QUIZ), MOST_QUESTIONS // questions)
+    return min(max(QUESTIONS // questions, fewest, grown), most)
 
 
 def _present(replies: Iterator[Any]) -> Iterator[Json]:

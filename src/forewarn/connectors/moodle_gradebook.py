@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -36,6 +37,24 @@ class Gradebook:
             yield reply if isinstance(reply, Refused) else _by_user(reply)[user]
 
 
+def mark_exclusions(grades: list[list[Json]]) -> None:
+    """Set `excluded` on each student's items that a teacher has excluded from their total.
+
+    Moodle calls these dropped, as it does the marks that a category's rule drops. Under such a rule, nobody
+    who has lost no mark has more that count than someone who has lost one.
+    """
+    whole, doubtful = Counter[int | None](), []
+    for items in grades:
+        dropped = [item for item in items if item.get("status") == "dropped"]
+        used = Counter(i.get("categoryid") for i in items if "weightraw" in i and not i.get("status"))
+        doubtful += [(item, used[item.get("categoryid")]) for item in dropped]
+        for item in dropped:
+            del used[item.get("categoryid")]
+        whole |= used
+    for item, counting in doubtful:
+        item["excluded"] = counting < whole[item.get("categoryid")]
+
+
 def plain(markup: str) -> str:
     return " ".join(html.unescape(re.sub(r"<[a-zA-Z/][^>]*>", "", markup)).split())
 
@@ -68,6 +87,7 @@ def _item(row: Json) -> Json:
         "itemname": name,
         "itemtype": kind[1] if kind else "item",
         "cmid": int(module[1]) if module else None,
+        "feedback": row.get("feedback", {}).get("content"),
         "grademax": high if high > 0 else 0,
         "graderaw": next((each for each in points if -1e9 < each < 1e9), None),
     }

@@ -18,6 +18,7 @@ Function = Literal[
     "mod_assign_get_user_flags",
     "mod_assign_list_participants",
     "mod_quiz_get_quizzes_by_courses",
+    "mod_quiz_get_overrides",
     "mod_quiz_get_user_attempts",
     "mod_quiz_get_attempt_review",
 ]

@@ -14,6 +14,7 @@ from forewarn.connectors.moodle import Moodle
 from forewarn.connectors.weeks import with_known_weeks, with_weeks
 from forewarn.errors import ForewarnError
 from forewarn.output import write_file
+from forewarn.words import listing
 
 PLATFORMS: dict[str, type[Moodle | Canvas]] = {"moodle": Moodle, "canvas": Canvas}
 # Moodle takes 25 s over the gradebook of 1,100 students.
@@ -59,6 +60,9 @@ def pull(
             raise PlatformError(
                 f"{kind.name} shows no students in course {course}.\nCheck its number, and that you teach it."
             )
+        if found.sent:
+            titles = listing([f'"{work.title}"' for work in found.sent])
+            found = replace(found, notes=[*found.notes, f"Left out, as Forewarn sent these marks: {titles}."])
         if is_whole or not before.works:
             yield found, is_whole
 
@@ -73,11 +77,9 @@ def pull_into(
         raise ForewarnError(
             f"{folder} holds another course, {before.source}.\nName a new folder for this one."
         )
-    known = replace(
-        before, works=[replace(w, marks=[replace(m, stamp="") for m in w.marks]) for w in before.works]
-    )
+    known = before.without_stamps() if afresh else before
     with Client(site(url), seconds=SECONDS) as client:
-        for found, is_whole in pull(platform, url, course, token, client, known if afresh else before, say):
+        for found, is_whole in pull(platform, url, course, token, client, known, say):
             if not afresh and (lost := losses(found, before)):
                 raise ForewarnError(
                     f"{PLATFORMS[platform].name} no longer shows {lost}, so nothing was changed.\n"
