@@ -153,3 +153,18 @@ print(*test.due.order_by("student").values_list("student", flat=True), test.same
         "Finished, Finished, Absent, Not due, Not due, Not due",
         "1 2 3 True",
     ]
+
+
+@pytest.mark.parametrize("upgraded", STORED[2:3], ids=lambda path: path.stem, indirect=True)
+def test_those_who_were_erased_under_a_link_or_a_pull_stay_erased(upgraded):
+    report = """
+from forewarn.web.courses.models import CourseTerm
+from forewarn.web.lms.erased import Erasures
+from forewarn.web.lms.lti.models import Link
+
+Link.objects.all().delete()
+for key, ids in ((1, ["moodle:16", "moodle:17", "canvas:16"]), (2, ["004102", "moodle:2", "004199"])):
+    term = CourseTerm.objects.get(pk=key)
+    print(*(each for each in ids if Erasures(term.course_id, term.students.all()).include([each], "")))
+"""
+    assert upgraded.run_python(report).splitlines() == ["moodle:16", "004102 moodle:2"]

@@ -5,9 +5,11 @@ import io
 import json
 
 import pytest
+from django.conf import settings
 from django.test import Client
 from django.urls import reverse
 
+from forewarn.connectors import course
 from forewarn.web.checks.models import Arrangement
 from forewarn.web.courses import plans
 from forewarn.web.courses.enrolment import Entry, enrol
@@ -49,6 +51,17 @@ def place(campus, *items):
     claims = campus.platform.from_tool(reply.context["token"], campus.platform.url)
     assert claims[f"{DL}data"] == "opaque"
     return claims[f"{DL}content_items"]
+
+
+def test_a_column_is_signed_so_that_a_pull_knows_it(campus, world, sat, monkeypatch):
+    campus.link()
+    release(world)
+    monkeypatch.setattr(settings, "PUBLIC_URL", "https://forewarn.example.edu")
+    campus.act(credit="score")
+    (column,) = campus.course.columns.values()
+    opens = column.get("https://canvas.instructure.com/lti/submission_type", {}).get("external_tool_url", "")
+    signs = (campus.course.comments == {course.SIGNATURE}, opens.endswith(course.LAUNCH_PATH))
+    assert signs == (campus.platform.kind == "moodle", campus.platform.kind == "canvas")
 
 
 def test_a_deep_link_opens_its_test_and_has_a_column_only_if_marks_are_sent(campus, world):
@@ -101,7 +114,7 @@ def test_marks_go_back_only_when_chosen_and_released_and_then_follow_each_change
         campus.tick()
     assert campus.course.marks("Week 1") == SCORES
     fields = {"userId", "timestamp", "activityProgress", "gradingProgress", "scoreGiven", "scoreMaximum"}
-    assert [set(post) for post in posts(campus)] == [fields] * 3
+    assert [set(post) - {"comment"} for post in posts(campus)] == [fields] * 3
 
     wait(minutes=1)
     question = world.unit.questions.get(pk=world.test.question_ids[4])
@@ -216,6 +229,8 @@ def test_the_import_layouts(world, sat):
         ["id-004", "", "Student 004", ""],
         ["id-005", "", "Student 005", ""],
     ]
+    enrol(world.term, [Entry("z@example.org", ["canvas:70302", "70302"])])
+    assert rows("canvas", "score")[-1][1:4] == ["70302", "", "z@example.org"]
     assert rows("canvas", "participation")[:6] == [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Week 1"],
         ["Points Possible", "", "", "", "", "5"],

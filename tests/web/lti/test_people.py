@@ -20,6 +20,7 @@ from forewarn.web.uploads.terms import whole_term
 from tests.connectors.loopback import Response
 from tests.web.lti import stand_in
 from tests.web.lti.campus import path_of, send, student_at
+from tests.web.world import PASSWORD
 
 NEW_TERM = {"name": "Winter", "start": "2030-01-07", "weeks": 12}
 
@@ -225,8 +226,8 @@ def test_most_of_a_class_leaves_only_on_the_instructors_word(canvas, world):
     for sub in ("11", "12", "13", "14", "15"):
         del canvas.course.people[sub]
     canvas.follow()
-    assert ("lost 5 of 6" in canvas.page(), len(labels(world.term))) == (True, 6)
-    canvas.act(update="")
+    assert ("no longer on its list" in canvas.act(update="").text, len(labels(world.term))) == (True, 6)
+    canvas.act(same_term="")
     assert labels(world.term) == ["id-006"]
 
 
@@ -255,7 +256,7 @@ def test_a_course_that_is_used_again_adds_nobody_to_the_finished_term(campus, wo
     campus.link()
     plans.change(world.term, finished=True)
     campus.course.add("21", number="id-021")
-    assert "term that is over" in campus.launch("21").text
+    assert "an earlier term" in campus.launch("21").text
     send(campus.launch("4"), new="")
     assert len(labels(world.term)) == 6
     assert student_at(campus.launch("11")) == world.students[0]
@@ -263,6 +264,38 @@ def test_a_course_that_is_used_again_adds_nobody_to_the_finished_term(campus, wo
     campus.act(unlink="")
     send(campus.launch("3"), target=f"Course-{world.course.pk}", **NEW_TERM)
     assert student_at(campus.launch("21")).term.name == "Winter"
+
+
+@pytest.mark.parametrize(
+    ("campus", "sign"), [("moodle", "list"), ("canvas", "start"), ("canvas", "end")], indirect=["campus"]
+)
+def test_a_reset_course_adds_nobody_to_its_unfinished_term(campus, world, sign):
+    def launch(sub, start):
+        return campus.launch(sub, custom={"start": f"{start}T00:00:00+00:00"})
+
+    campus.link()
+    launch("3", "2030-01-07")
+    start = "2030-09-02" if sign == "start" else "2030-01-14"
+    if sign == "list":
+        campus.course.people = {"3": campus.course.people["3"]}
+    elif sign == "end":
+        world.course.terms.update(start=timezone.localdate() - timedelta(weeks=20), weeks=12)
+        Link.objects.update(confirmed=timezone.localdate() - timedelta(weeks=20))
+    campus.course.add("21", number="id-021")
+    assert "an earlier term" in launch("21", start).text
+    campus.follow()
+    assert "used for a new term?" in launch("3", start).text
+    assert len(labels(world.term)) == 6
+    campus.act(same_term="")
+    assert student_at(launch("21", start)).term == world.term
+
+
+def test_back_after_a_teachers_first_launch_leads_to_the_term(moodle, world):
+    page = send(moodle.launch("3"), username="instructor@example.edu", password=PASSWORD)
+    send(page, target=f"CourseTerm-{world.term.pk}")
+    assert page.client.get(path_of(page)).url == world.url("lti-term")
+    page.client.logout()
+    assert "has been used" in page.client.get(path_of(page)).text
 
 
 def test_a_student_who_moves_between_two_courses_of_one_term_stays(canvas, world):
@@ -296,8 +329,5 @@ def test_export_and_erasure_cover_what_the_platform_said(moodle, world):
     erasure.erase_student(world.term.pk, "User4@example.org", [])
     moodle.follow()
     assert not Member.objects.filter(sub__in=["11", "4"])
-    student = student_at(moodle.launch("11"))
-    moodle.follow()
-    assert student_at(moodle.launch("11")) == student is not None
     erasure.erase_term(world.term.pk)
     assert not Member.objects.all()

@@ -16,6 +16,9 @@ from forewarn.web.courses.locks import course_locked, holding, locked
 from forewarn.web.courses.models import Course, CourseTerm, Student
 from forewarn.web.follow_up.models import Note
 from forewarn.web.lists import analysis, updates
+from forewarn.web.lms.erased import remember
+from forewarn.web.lms.lti.held import erase_members
+from forewarn.web.lms.pulls.erased import clean_fetched
 from forewarn.web.mail import outbox
 from forewarn.web.privacy.finding import Person
 from forewarn.web.site import background, hooks
@@ -122,8 +125,9 @@ def _others_marks(person: Person) -> set[tuple[Any, ...]]:
 
 
 def _erase(person: Person) -> list[str]:
-    contents = {}
+    contents, known = {}, {*person.search.ids, *(each.label for each in person.removed)}
     for file, search in person.files():
+        known.update(search.ids)
         with suppress(ForewarnError):
             if (cleaned := search.without(file.path, bytes(file.content))) != bytes(file.content):
                 contents[file.pk] = cleaned
@@ -135,14 +139,17 @@ def _erase(person: Person) -> list[str]:
     with holding(person.term, *person.records):
         for upload in person.term.uploads.all():
             person.term.uploads.filter(pk=upload.pk).update(answers=_not_about(upload.answers, ids))
-        hooks.call("erase_ids", person.term, {*person.search.ids, *(each.label for each in person.removed)})
+        listed = erase_members(person.term, known, person.records)
+        remember(person.term, {*known, *listed})
         removed.of(person.term).filter(pk__in=[each.key for each in person.removed]).delete()
         outbox.erase_mentions(person.term.pk, person.search.names)
         for student in person.records:
             hooks.call("erase_student", student)
         Student.objects.filter(pk__in=[student.pk for student in person.records]).delete()
+        clean_fetched(person.term)
     done = [f"{count(len(person.records), 'record')}, with answers, notes and risks"] * bool(person.records)
     done += [f"their rows in {count(len(contents), 'uploaded file')}"] * bool(contents)
+    done += ["what a learning platform had said of them"] * bool(listed)
     return [f"{person.term}: {line}" for line in done]
 
 

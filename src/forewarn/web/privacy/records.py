@@ -6,6 +6,7 @@ from typing import Any
 from django.core.serializers.json import DjangoJSONEncoder
 
 from forewarn.web.courses.locks import locked
+from forewarn.web.lms.lti.held import unconfirmed
 from forewarn.web.privacy.finding import Person
 from forewarn.web.site import hooks
 
@@ -20,8 +21,9 @@ def export(term_id: int, typed: str, keys: list[int]) -> bytes:
 
 def _held(person: Person) -> list[dict[str, Any]]:
     """A row that only mentions them may be about someone else, and so is counted but not given."""
-    files = []
+    files, ids = [], set(person.search.ids)
     for file, search in person.files():
+        ids.update(search.ids)
         rows, mentions = search.find(file.path, bytes(file.content))
         about = {"file": file.name, "uploaded": file.upload.changed, "state": file.upload.status}
         files += [about | {"rows": rows, "mentions_in_other_rows": mentions}] if rows or mentions else []
@@ -30,6 +32,7 @@ def _held(person: Person) -> list[dict[str, Any]]:
         for student in person.records
     ]
     records += [{"details": {"id": each.label} | each.details} for each in person.removed]
+    listed = unconfirmed(person.term, ids, person.records)
     first, *others = records or [{}]
     where = {"course": person.term.course.name, "term": person.term.name}
-    return [where | {"uploaded_files": files} | first, *(where | other for other in others)]
+    return [where | {"uploaded_files": files} | listed | first, *(where | other for other in others)]

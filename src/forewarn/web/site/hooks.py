@@ -57,8 +57,6 @@ HOOKS = {
     ],
     # (student): erases what an app holds on them in rows that do not refer to them by a foreign key.
     "erase_student": ["lists.issued.erase_student"],
-    # (term, ids): runs when someone with these ids is erased from a term, whether or not they have a record.
-    "erase_ids": ["lms.pulls.erased.remember", "lms.lti.held.erase_ids"],
     # (upload): runs in the transaction that keeps it.
     "upload_kept": ["lms.pulls.keeping.after_keep"],
     # (upload): runs once it has been undone.

@@ -77,6 +77,7 @@ INSTALLED_APPS = [
     "forewarn.web.follow_up",
     "forewarn.web.lists",
     "forewarn.web.uploads",
+    "forewarn.web.lms",
     "forewarn.web.lms.lti",
     "forewarn.web.lms.pulls",
     "forewarn.web.checks",

@@ -171,6 +171,18 @@ def test_a_question_is_asked_once_and_never_answered_unseen(site, desk):
     assert points(desk.term) == [1] * 4
 
 
+def test_every_attempt_can_be_fetched_again(site, desk):
+    attempt = site.school.items[0].attempts[9]
+    attempt.scores = [2, 0, 2, 0]
+    site.connect()
+    attempt.scores = scores = [0, 2, 0, 2]
+    assert "Fetch every attempt again" in words(site.press("refresh"))
+    assert points(desk.term, "004110") != scores
+    site.press("afresh")
+    assert points(desk.term, "004110") == scores
+    assert not Connection.objects.get().afresh
+
+
 def test_an_erased_student_does_not_come_back(site, desk):
     site.connect()
     site.school.items[1].attempts.clear()
@@ -188,11 +200,11 @@ def test_an_erased_student_does_not_come_back(site, desk):
     assert not any(b"Number3" in bytes(f.content) for u in desk.term.uploads.all() for f in u.files.all())
 
 
-def test_an_erased_student_who_has_launched_again_gets_their_marks(site, desk):
+def test_an_erased_student_who_is_added_again_gets_their_marks(site, desk):
     site.connect()
     before = points(desk.term)
     desk.on_student("004101", delete="", confirm="004101")
-    enrol(desk.term, [Entry("004101", ["moodle:1"])], "lti")
+    enrol(desk.term, [Entry("004101")])
     site.later()
     assert points(desk.term) == before != []
 

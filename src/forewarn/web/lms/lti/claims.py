@@ -1,5 +1,7 @@
 """What a platform says of a launch and of a person, as typed values."""
 
+from contextlib import suppress
+from datetime import date
 from enum import Enum, auto
 from typing import Annotated, Any
 
@@ -142,6 +144,13 @@ class Message(Struct, kw_only=True):
         """The fields of `Link` that this launch gives."""
         urls = {"members_url": self.names.context_memberships_url, "columns_url": self.grades.lineitems}
         return {name: url for name, url in urls.items() if url}
+
+    @property
+    def start(self) -> date | None:
+        """The course's first day."""
+        with suppress(ValueError):
+            return date.fromisoformat(self.parameter("start")[:10])
+        return None
 
     def parameter(self, name: str) -> str:
         """A custom parameter. A variable that the platform does not know comes back as `$Its.name`."""

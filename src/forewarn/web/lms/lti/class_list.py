@@ -9,18 +9,16 @@ from forewarn.errors import ForewarnError
 from forewarn.web.courses.enrolment import LAST_WEEK, Entry, enrol, match
 from forewarn.web.courses.locks import holding
 from forewarn.web.courses.models import CourseTerm, OutsideId, Student
-from forewarn.web.lms.lti import held, services
+from forewarn.web.lms.erased import Erasures
+from forewarn.web.lms.lti import reuse, services
 from forewarn.web.lms.lti.claims import Part, Person
-from forewarn.web.lms.lti.models import Kind, Link, Member, Platform
+from forewarn.web.lms.lti.models import Doubt, Kind, Link, Member, Platform
 from forewarn.web.site.database import writing
 from forewarn.web.uploads.models import ImportedStudent
 
 SOURCE = "lti"
 # So few may always leave at once.
 FEW = 3
-USED_AGAIN = (
-    "If the course is being used for a new term, choose Unlink under Linked course, and open it again."
-)
 
 
 def new_member(link: Link, platform: Platform, person: Person) -> Member:
@@ -36,17 +34,27 @@ def note_launch(link: Link, platform: Platform, person: Person) -> Member:
         return member.get()
 
 
+def is_erased(link: Link, platform: Platform, person: Person) -> bool:
+    return _erasures(link).include(person.ids(platform.kind), person.details.get("name", ""))
+
+
 def follow(link: Link, trusting: bool = False) -> None:
-    """The job that reads the platform's list. Unless `trusting`, it refuses to lose most of the class."""
+    """The job that reads the platform's list. Unless `trusting`, it takes none that seems another term's."""
     stored = Link.objects.filter(pk=link.pk)
     with writing():
         stored.update(members_asked=timezone.now())
     try:
         people = [p for p in services.members(link.platform, link.members_url) if p.part != Part.VISITOR]
+        if not people:
+            raise ForewarnError("The platform's list is empty, so it was not used.\nTry again later.")
         with holding(link.term, link):
-            _check_leavers(link, people, trusting)
-            _take(link, people)
-            settle(link)
+            if trusting:
+                reuse.confirm(link)
+            else:
+                _look_for_reuse(link, people)
+            if not link.doubt:
+                _take(link, people)
+                settle(link)
             stored.update(members_read=timezone.now(), members_problem="")
     except ForewarnError as error:
         with writing():
@@ -78,23 +86,30 @@ def settle(link: Link, *, students_only: bool = False) -> None:
         _mark_leavers(link)
 
 
-def _check_leavers(link: Link, people: Sequence[Person], trusting: bool) -> None:
+def _erasures(link: Link) -> Erasures:
+    return Erasures(link.term.course_id, link.term.students.all())
+
+
+def _look_for_reuse(link: Link, people: Sequence[Person]) -> None:
+    """A doubt that an earlier list raised ends once the class is back."""
     present = set(link.members.filter(is_gone=False, is_staff=False).values_list("sub", flat=True))
-    leaving = len(present - {person.user_id for person in people})
-    if not people or (leaving > max(FEW, len(present) / 2) and not trusting):
-        raise ForewarnError(
-            f"The platform's list has lost {leaving:,} of {len(present):,} students, so it was not used.\n"
-            f"{USED_AGAIN} If they really have left this term, choose Update now."
-        )
+    if len(present - {person.user_id for person in people}) > max(FEW, len(present) / 2):
+        reuse.doubt(link, link.doubt or Doubt.EMPTIED)
+    elif link.doubt == Doubt.EMPTIED:
+        reuse.doubt(link, "")
+    known, erased = set(link.members.values_list("sub", flat=True)), _erasures(link)
+    new = (each for each in people if each.part == Part.LEARNER and each.user_id not in known)
+    if not all(erased.include(p.ids(link.platform.kind), p.details.get("name", "")) for p in new):
+        reuse.note_stranger(link)
 
 
 def _take(link: Link, people: Iterable[Person]) -> None:
     """Store the list. A name or email is copied only when it changes there, so staff's corrections stay."""
     before = {member.sub: member for member in link.members.select_related("student")}
-    changed, entries = [], []
+    changed, entries, erased = [], [], _erasures(link)
     for person in {person.user_id: person for person in people}.values():
         old, member = before.pop(person.user_id, None), new_member(link, link.platform, person)
-        if not old and link.erased and held.fingerprint(link, member.sub) in link.erased:
+        if not old and erased.include(member.ids, member.details.get("name", "")):
             continue
         # Only Moodle's list leaves staff in doubt, so there an earlier word on them stands.
         in_doubt = link.platform.kind == Kind.MOODLE

@@ -7,10 +7,13 @@ import time
 from collections.abc import Iterator
 from datetime import timedelta
 
+from django.conf import settings
 from django.db.models import Q
+from django.urls import reverse
 from django.utils import timezone
 
 from forewarn.connectors.client import Client
+from forewarn.connectors.course import SIGNATURE
 from forewarn.errors import ForewarnError
 from forewarn.web.cache.versions import digest
 from forewarn.web.checks.attendance import Attendance, Standing
@@ -20,7 +23,7 @@ from forewarn.web.checks.results import data_version
 from forewarn.web.courses.locks import course_locked, holding
 from forewarn.web.lms.lti import services
 from forewarn.web.lms.lti.content import column_for
-from forewarn.web.lms.lti.models import Column, Credit, Delivery, Link, Member
+from forewarn.web.lms.lti.models import Column, Credit, Delivery, Kind, Link, Member
 from forewarn.web.site import background
 from forewarn.web.site.database import writing
 
@@ -42,7 +45,7 @@ def request(link: Link) -> None:
 def deliver(link: Link) -> None:
     """The job that takes one turn at sending, and queues the next if there is more."""
     stored = Link.objects.filter(pk=link.pk)
-    if link.credit == Credit.NONE or (version := _version(link)) == link.sent_version:
+    if link.credit == Credit.NONE or link.doubt or (version := _version(link)) == link.sent_version:
         return
     try:
         with course_locked(link.term.course_id):
@@ -102,8 +105,9 @@ def _changes(link: Link) -> Iterator[Change]:
 def _send_one(client: Client, link: Link, test: CheckTest, member: Member, share: float | None) -> None:
     column = link.columns.filter(test=test).first() or _find_column(client, link, test)
     points = None if share is None else round(share * test.length, 5)
+    comment = SIGNATURE if link.platform.kind == Kind.MOODLE and share is not None else ""
     try:
-        problem = services.send_score(client, column.url, member.sub, points, test.length)
+        problem = services.send_score(client, column.url, member.sub, points, test.length, comment)
     except services.ColumnGone:
         with writing():
             column.delete()
@@ -120,6 +124,9 @@ def _find_column(client: Client, link: Link, test: CheckTest) -> Column:
     free = [item for item in services.columns(client, link.columns_url) if item.id not in taken]
     fitting = [item for item in free if item.resource_id == wanted["resourceId"]]
     fitting += [item for item in free if item.label == test.name and item.resource_id not in theirs]
+    if link.platform.kind == Kind.CANVAS and settings.PUBLIC_URL:
+        opens = {"type": "external_tool", "external_tool_url": settings.PUBLIC_URL + reverse("lti-launch")}
+        wanted["https://canvas.instructure.com/lti/submission_type"] = opens
     item = fitting[0] if fitting else services.add_column(client, link.columns_url, wanted)
     with holding(link, test):
         return link.columns.create(test=test, url=item.id)

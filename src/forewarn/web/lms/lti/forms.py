@@ -1,7 +1,5 @@
 """What staff type in to register a platform, and to link one of its courses."""
 
-from contextlib import suppress
-from datetime import date
 from typing import Any
 
 from django import forms
@@ -88,9 +86,7 @@ class LinkForm(forms.Form):
         if original and original in courses:
             ready = terms.filter(pk__in=original.terms.values("pk")[:1], lti_links=None).first()
             proposed = f"CourseTerm-{ready.pk}" if ready else f"Course-{original.pk}"
-        context, start = message.context, timezone.localdate()
-        with suppress(ValueError):
-            start = date.fromisoformat(message.parameter("start")[:10])
+        context, start = message.context, message.start or timezone.localdate()
         initial = {"course_name": str(context), "name": context.label or str(context), "start": start}
         super().__init__(data, initial=initial | {"target": proposed})
         choices = [(key, _describe(each)) for key, each in self.targets.items()]

@@ -53,7 +53,9 @@ def _ids(student: Student) -> list[str]:
 
 
 def _number(student: Student) -> str:
-    return next((each for each in _ids(student) if not _NO_NUMBER.search(each)), "")
+    """Canvas's own id also comes as a bare number."""
+    ids = _ids(student)
+    return next((each for each in ids if not _NO_NUMBER.search(each) and f"canvas:{each}" not in ids), "")
 
 
 def _email(student: Student) -> str:

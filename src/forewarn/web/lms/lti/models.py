@@ -77,6 +77,12 @@ class Credit(models.TextChoices):
     PARTICIPATION = "participation", "By participation: full marks for sitting the test"
 
 
+class Doubt(models.TextChoices):
+    MOVED = "moved", "Its first day has moved to a later date."
+    EMPTIED = "emptied", "Most of the class is no longer on its list."
+    LATE = "late", "New students have arrived after the term's planned end."
+
+
 class Link(models.Model):
     """A platform's course stands for a term. `sent_version` is the data that the gradebook has been sent."""
 
@@ -88,8 +94,11 @@ class Link(models.Model):
     members_asked = models.DateTimeField(null=True)
     members_read = models.DateTimeField(null=True)
     members_problem = models.TextField(blank=True)
-    # These keyed hashes keep the platform's list from bringing back students who were erased.
-    erased = models.JSONField(default=list)
+    # The course's first day on the platform, any sign that it is being used for a new term, and when an
+    # instructor last said that it is this one.
+    start = models.DateField(null=True)
+    doubt = models.CharField(max_length=20, choices=Doubt, blank=True)
+    confirmed = models.DateField(default=timezone.localdate)
     credit = models.CharField(max_length=20, choices=Credit, default=Credit.NONE)
     columns_url = models.TextField(blank=True)
     sent_version = models.CharField(max_length=64, blank=True)
@@ -111,6 +120,8 @@ class Link(models.Model):
     @cached_property
     def need(self) -> str:
         """What an instructor should look at, if anything."""
+        if self.doubt:
+            return "it may have been reset for a new term, so nobody new can join."
         if self.credit != Credit.NONE and (self.marks_problem or self.refused().exists()):
             return "some marks did not reach the gradebook."
         if self.undecided().exists():

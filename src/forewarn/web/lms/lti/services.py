@@ -83,7 +83,9 @@ def add_column(client: Client, url: str, item: dict[str, Any]) -> LineItem:
     return parsed(_post(client, url, "lis.v2.lineitem", item), LineItem)
 
 
-def send_score(client: Client, column_url: str, sub: str, points: float | None, out_of: int) -> str:
+def send_score(
+    client: Client, column_url: str, sub: str, points: float | None, out_of: int, comment: str
+) -> str:
     """Set one mark, or clear it if `points` is None. Gives the reason if this student's mark is refused."""
     score = {
         "userId": sub,
@@ -92,6 +94,7 @@ def send_score(client: Client, column_url: str, sub: str, points: float | None, 
         "gradingProgress": "FullyGraded",
         "scoreMaximum": out_of,
         **({} if points is None else {"scoreGiven": points}),
+        **({"comment": comment} if comment else {}),
     }
     path, mark, query = column_url.partition("?")
     reply = _post(client, f"{path.rstrip('/')}/scores{mark}{query}", "lis.v1.score", score)

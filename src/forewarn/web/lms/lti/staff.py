@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from forewarn.errors import ForewarnError
 from forewarn.web.courses.models import Course, CourseTerm, Role
 from forewarn.web.courses.staff import admit
-from forewarn.web.lms.lti import class_list, services
+from forewarn.web.lms.lti import class_list, reuse, services
 from forewarn.web.lms.lti.claims import Part
 from forewarn.web.lms.lti.launching import Launched
 from forewarn.web.lms.lti.models import Account, Kind, Link
@@ -52,7 +52,7 @@ def connect(launched: Launched, user: User | None) -> None:
 
 def link_of(launched: Launched) -> Link | None:
     found = Link.objects.filter(platform=launched.platform, context=launched.message.context.id)
-    return found.first()
+    return found.select_related("term").first()
 
 
 def link_term(launched: Launched, term: CourseTerm) -> Link:
@@ -83,5 +83,6 @@ def enter(launched: Launched, link: Link, user: User) -> None:
         Link.objects.filter(pk=link.pk).update(
             title=str(launched.message.context), **launched.message.services
         )
+        reuse.note_start(link, launched.message)
         member = class_list.note_launch(link, launched.platform, launched.message.person)
         link.members.filter(pk=member.pk).update(was_admitted=True)

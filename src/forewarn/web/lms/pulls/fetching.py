@@ -20,6 +20,7 @@ from forewarn.web.lms.pulls import erased, keeping, schedule
 from forewarn.web.lms.pulls.models import LEASE, Connection
 from forewarn.web.site import background
 from forewarn.web.site.database import writing
+from forewarn.words import count
 
 
 class Stopped(Exception):
@@ -60,6 +61,7 @@ def _fetch(connection: Connection, run: UUID) -> None:
     if not connection.member or connection.member.role != Role.INSTRUCTOR:
         raise BadToken("The token's owner is no longer an instructor of this course.\nGive your own.")
     token, before = encryption.decrypt(connection.token), keeping.last_pulled(connection)
+    before = before.without_stamps() if connection.afresh else before
     with platforms.client(connection.url, seconds=pulling.SECONDS) as client:
         stages = pulling.pull(
             connection.platform, connection.url, connection.course, token, client, before, say
@@ -69,9 +71,15 @@ def _fetch(connection: Connection, run: UUID) -> None:
                 # An erasure holds this row too, so it either is seen here or finds the file.
                 with writing():
                     say("Reading the marks" if is_whole else "The totals are in")
-                    kept = erased.without(connection, course, erased.present(connection))
-                    _update(run, fetched=marks_file.to_bytes(kept), notes="\n".join(course.notes))
+                    kept = course.without(set(erased.among(connection, course)))
+                    notes = [*course.notes, *_left_out(len(course.students) - len(kept.students))]
+                    _update(run, fetched=marks_file.to_bytes(kept), notes="\n".join(notes))
                 background.queue(keeping.keep, connection.pk, str(run), is_whole)
+
+
+def _left_out(erased: int) -> list[str]:
+    remedy = "To have one back with their marks, add them under Students."
+    return [f"This leaves out {count(erased, 'student')} whom you deleted. {remedy}"] if erased else []
 
 
 def _update(run: UUID, /, **values: Any) -> int:

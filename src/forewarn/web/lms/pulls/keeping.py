@@ -52,7 +52,8 @@ def keep(key: int, run: str, is_whole: bool) -> None:
         if is_whole:
             token = "" if connection.past_name else connection.token
             with writing():
-                ours.update(**schedule.STOPPED | ending, token=token, due=schedule.next_time(connection))
+                due = schedule.next_time(connection)
+                ours.update(**schedule.STOPPED | ending, token=token, due=due, afresh=False)
     background.queue(updates.update, term.course_id, term_id)
     background.queue(schedule.start_due)
 

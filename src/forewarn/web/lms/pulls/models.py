@@ -16,6 +16,7 @@ class Connection(models.Model):
 
     A pull is `due` at some time, or not at all. While one runs, it has its own `run` and renews `alive`.
     `fetched` holds its file until that is kept, or for as long as it is `waiting` for the instructor.
+    `afresh` asks for every attempt again, and holds until a pull has got through.
     """
 
     class Platform(models.TextChoices):
@@ -37,6 +38,7 @@ class Connection(models.Model):
     token = models.TextField(blank=True)
     hours = models.PositiveSmallIntegerField(choices=Every, default=Every.DAY)
     due = models.DateTimeField(null=True)
+    afresh = models.BooleanField(default=False)
     paused = models.BooleanField(default=False)
     run = models.UUIDField(null=True)
     alive = models.DateTimeField(null=True)
@@ -64,10 +66,3 @@ class Connection(models.Model):
     def is_running(self) -> bool:
         """Whether a pull is under way, or about to be."""
         return bool(self.run or (self.due and self.due <= timezone.now()))
-
-
-class ErasedId(models.Model):
-    """A keyed digest of an id of someone who was erased from the term, so that no pull brings them back."""
-
-    term = models.ForeignKey(CourseTerm, models.CASCADE, related_name="+")
-    digest = models.CharField(max_length=64)

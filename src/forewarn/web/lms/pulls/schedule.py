@@ -21,10 +21,11 @@ USUAL_WEEKS, RESULTS = 26, 8
 STOPPED = {"run": None, "alive": None, "progress": "", "fetched": None, "waiting": ""}
 
 
-def request(connection: Connection) -> None:
+def request(connection: Connection, *, afresh: bool = False) -> None:
     """Have a pull start now, unless one is running."""
     with writing():
-        Connection.objects.filter(pk=connection.pk).exclude(token="").update(due=timezone.now(), paused=False)
+        ours = Connection.objects.filter(pk=connection.pk).exclude(token="")
+        ours.update(due=timezone.now(), paused=False, afresh=afresh)
     background.queue(start_due)
 
 

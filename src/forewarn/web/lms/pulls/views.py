@@ -41,8 +41,8 @@ def past(request: HttpRequest, scope: TermScope) -> HttpResponse:
 def change(request: HttpRequest, scope: TermScope, connection_id: int) -> HttpResponse:
     connection = get_object_or_404(scope.term.connections.defer("fetched"), pk=connection_id)
     action = request.POST.get("action")
-    if action == "refresh":
-        schedule.request(connection)
+    if action in ("refresh", "afresh"):
+        schedule.request(connection, afresh=action == "afresh")
     elif action == "review":
         with reporting(request):
             if upload := background.call(keeping.review, scope.term.pk, connection.pk, str(scope.member)):
@@ -50,7 +50,6 @@ def change(request: HttpRequest, scope: TermScope, connection_id: int) -> HttpRe
             messages.info(request, "That counts already, so nothing has changed.")
     elif action == "disconnect":
         with writing():
-            # The row stays, since it is how an erasure knows that a pull could bring someone back.
             ours = scope.term.connections.filter(pk=connection.pk)
             ours.update(**schedule.STOPPED, token="", due=None, problem="", paused=False)
         messages.success(request, "The token is deleted. The marks that were kept stay.")

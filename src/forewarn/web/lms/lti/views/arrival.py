@@ -1,17 +1,20 @@
 """The further steps of a launch: for staff, and for a student who is not yet on the class list."""
 
+import threading
+import time
+
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from forewarn.language import ENGLISH, gettext, gettext_noop
 from forewarn.web.accounts.forms import SignInForm
 from forewarn.web.courses.access import CourseScope
-from forewarn.web.courses.locks import holding
-from forewarn.web.courses.models import Plan, Role
-from forewarn.web.lms.lti import class_list, content, launching, staff
+from forewarn.web.courses.models import Plan, Role, Student
+from forewarn.web.lms.lti import class_list, content, launching, reuse, staff
 from forewarn.web.lms.lti.claims import Part
 from forewarn.web.lms.lti.forms import LinkForm
 from forewarn.web.lms.lti.launching import Launched
@@ -23,6 +26,10 @@ from forewarn.web.site.errors import notice
 from forewarn.web.site.languages import in_language, of_browser
 from forewarn.web.site.pages import posted
 
+GATHER_SECONDS = 0.4
+_enrolling, _last_enrolled = threading.Lock(), dict[int, float]()
+# The session's key for where the last launch led, to which the Back button then leads too.
+_ENDED = "lti_ended"
 _NOT_SET_UP = (
     gettext_noop("Forewarn is not set up for this course yet"),
     gettext_noop(
@@ -47,8 +54,11 @@ _UNCONFIRMED = (
     ),
 )
 _OVER = (
-    "This course still leads to a term that is over",
-    "Ask your teacher to open Forewarn from the course, and link it to the new term.",
+    gettext_noop("This course may still lead to an earlier term"),
+    gettext_noop("Ask your teacher to open Forewarn from the course, and say which term it is."),
+)
+_USED_AGAIN = (
+    "If the course is being used for a new term, choose Unlink under Linked course, and open it again."
 )
 _NO_SECTIONS = (
     "You have no sections in this term yet",
@@ -57,6 +67,8 @@ _NO_SECTIONS = (
 
 
 def proceed(request: HttpRequest, nonce: str) -> HttpResponse:
+    if request.user.is_authenticated and nonce in (ended := request.session.get(_ENDED, {})):
+        return redirect(ended[nonce])
     launched = launching.pending(request, nonce)
     part, link = launched.message.person.part, staff.link_of(launched)
     if part == Part.VISITOR:
@@ -77,17 +89,38 @@ def _stop(request: HttpRequest, launched: Launched, words: tuple[str, str]) -> H
 
 
 def _newcomer(request: HttpRequest, launched: Launched, link: Link) -> HttpResponse:
-    """Whoever has the term first enrols all who are waiting. A finished term takes nobody new."""
-    if not student_of(launched):
-        if Plan.of(link.term).finished:
+    """A finished term takes nobody new."""
+    if not (student := student_of(launched)):
+        if Plan.of(link.term).finished or not _is_of_this_term(launched, link):
             return _stop(request, launched, _OVER)
-        with holding(link.term):
-            if not student_of(launched):
-                class_list.settle(link, students_only=True)
-    if student := student_of(launched):
+        student = _enrolled(launched, link)
+    if student:
         return launching.finish(signed_in(launched, student), launched)
     is_staff = link.members.filter(sub=launched.message.sub, is_staff=True).exists()
     return _stop(request, launched, _STAFF_AS_STUDENT if is_staff else _UNCONFIRMED)
+
+
+def _enrolled(launched: Launched, link: Link) -> Student | None:
+    """One request enrols all who are waiting. That costs the same for one as for many, so a hall gathers."""
+    with _enrolling:
+        if student := student_of(launched):
+            return student
+        time.sleep(max(_last_enrolled.get(link.pk, 0) + GATHER_SECONDS - time.monotonic(), 0))
+        class_list.settle(link, students_only=True)
+        _last_enrolled[link.pk] = time.monotonic()
+    return student_of(launched)
+
+
+def _is_of_this_term(launched: Launched, link: Link) -> bool:
+    """The course may have been reset since its list was read, so someone who is not on that has it read."""
+    member = link.members.filter(sub=launched.message.sub).first()
+    if not link.doubt and not member:
+        if link.members_url and not link.members_problem:
+            class_list.follow(link)
+        reuse.note_stranger(link)
+    if not link.doubt and not (member and member.is_student and not member.is_gone):
+        class_list.note_launch(link, launched.platform, launched.message.person)
+    return not link.doubt
 
 
 def _account(request: HttpRequest, launched: Launched) -> HttpResponse:
@@ -115,21 +148,28 @@ def _link(request: HttpRequest, launched: Launched, user: User) -> HttpResponse:
     staff.enter(launched, link, user)
     if link.members_url:
         background.queue(class_list.follow, link, False)
-    login(request, user)
-    return launching.finish(redirect("lti-term", link.term_id), launched)
+    return _sign_in(request, launched, user, reverse("lti-term", args=[link.term_id]))
 
 
 def _enter(request: HttpRequest, launched: Launched, link: Link, user: User) -> HttpResponse:
     is_first = not link.members.filter(sub=launched.message.sub, was_admitted=True).exists()
     staff.enter(launched, link, user)
     is_over = Plan.of(link.term).finished
-    if is_first and not is_over:
+    if is_first and not is_over and not link.doubt:
         # A file may have put them among the students.
         class_list.settle(link)
     member = link.term.course.staff.filter(user=user).first()
     if not member or link.term not in CourseScope(member).terms:
         return _stop(request, launched, _NO_SECTIONS)
+    page = content.staffs_page(link.term_id, launched.message)
+    if member.role == Role.INSTRUCTOR and link.doubt:
+        page = reverse("lti-term", args=[link.term_id])
+    elif member.role == Role.INSTRUCTOR and is_over:
+        messages.info(request, f"{link.title} leads to this finished term. {_USED_AGAIN}")
+    return _sign_in(request, launched, user, page)
+
+
+def _sign_in(request: HttpRequest, launched: Launched, user: User, page: str) -> HttpResponse:
     login(request, user)
-    if member.role == Role.INSTRUCTOR and is_over:
-        messages.info(request, f"{link.title} leads to this finished term. {class_list.USED_AGAIN}")
-    return launching.finish(redirect(content.staffs_page(link.term_id, launched.message)), launched)
+    request.session[_ENDED] = {launched.message.nonce: page}
+    return launching.finish(redirect(page), launched)

@@ -9,15 +9,23 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from forewarn.errors import ForewarnError
+from forewarn.language import gettext_noop
 from forewarn.web.courses.models import Student
 from forewarn.web.courses.student_access import sign_in
-from forewarn.web.lms.lti import class_list, content, keys, launching, staff
+from forewarn.web.lms.lti import class_list, content, keys, launching, reuse, staff
 from forewarn.web.lms.lti.claims import Part
 from forewarn.web.lms.lti.launching import Launched, UnknownKey
 from forewarn.web.lms.lti.views.framing import framed, from_platform
 from forewarn.web.site import prepared
 from forewarn.web.site.database import durably
 
+_ERASED = "\n".join(
+    [
+        gettext_noop("Your data in this course has been deleted from Forewarn."),
+        gettext_noop("To use it again, ask your teacher to add you to the class list."),
+    ]
+)
 _student = prepared.query(
     lambda platform, context, sub: Student.objects.filter(
         lti_members__link__platform=platform,
@@ -83,11 +91,15 @@ def _arrive(launched: Launched) -> HttpResponse:
 
 @durably
 def _use_up(launched: Launched) -> Student | None:
-    """Give the student if they are known. A newcomer is only noted, so that many can be enrolled at once."""
+    """Give the student if they are known. A listed newcomer is only noted, to be enrolled with others."""
     person, student = launched.message.person, None
     if person.part == Part.LEARNER and not (student := student_of(launched)):
         if link := staff.link_of(launched):
-            class_list.note_launch(link, launched.platform, person)
+            if class_list.is_erased(link, launched.platform, person):
+                raise ForewarnError(_ERASED)
+            reuse.note_start(link, launched.message)
+            if not link.doubt and link.members.filter(sub=person.user_id).exists():
+                class_list.note_launch(link, launched.platform, person)
         student = student_of(launched)
     launching.use_up(launched, goes_on=not student)
     return student

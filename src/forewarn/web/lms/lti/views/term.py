@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from forewarn.errors import ForewarnError
 from forewarn.web.courses.access import TermScope, term_view
-from forewarn.web.lms.lti import class_list, delivery, layouts
+from forewarn.web.lms.lti import class_list, delivery, layouts, reuse
 from forewarn.web.lms.lti.forms import CreditForm
 from forewarn.web.lms.lti.models import Credit, Kind, Link
 from forewarn.web.site import background
@@ -40,8 +40,11 @@ def change(request: HttpRequest, scope: TermScope, link_id: int) -> HttpResponse
         with writing():
             link.delete()
         messages.success(request, f"{link.title} is no longer linked. The next launch asks where it belongs.")
-    elif "update" in request.POST and link.members_url:
-        background.call(class_list.follow, link, True)
+    elif "update" in request.POST or "same_term" in request.POST:
+        if is_confirmed := "same_term" in request.POST:
+            reuse.confirm(link)
+        if link.members_url:
+            background.call(class_list.follow, link, is_confirmed)
     elif "decide" in request.POST:
         # One field holds all who were shown, as a form has room for fewer fields than a term has students.
         words = request.POST.get("shown", "").split()
