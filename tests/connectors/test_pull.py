@@ -1,6 +1,8 @@
 """`forewarn pull` against both stand-ins."""
 
+import re
 import time
+from datetime import date
 from types import SimpleNamespace
 
 import polars as pl
@@ -8,6 +10,11 @@ import pytest
 
 import forewarn
 from forewarn.connectors import pulling
+from forewarn.readers.cells.times import day_number
+from forewarn.readers.config import Config
+from forewarn.readers.findings import Log
+from forewarn.readers.platforms.pulled import COLUMNS, read_pulled
+from forewarn.readers.tables.loading import load_tables
 from tests.connectors.canvas_stand_in import canvas
 from tests.connectors.loopback import Response, serving
 from tests.connectors.moodle_stand_in import error, moodle
@@ -113,6 +120,30 @@ def test_later_pulls_fetch_only_what_changed_and_keep_the_teachers_files(site):
     assert {name: (site.folder / name).read_text() for name in own} == own
     site.pull("--afresh")
     assert school.reviewed == 1 + 32 - 3
+
+
+@only_moodle
+@pytest.mark.parametrize("spelling", [r"\2/\3/\1", r"\3.\2.\1"])
+def test_a_file_that_a_spreadsheet_has_saved_reads_the_same_and_can_be_pulled_into(site, spelling):
+    site.pull()
+    before, text = forewarn.read_term(site.folder).answers, site.file.read_text()
+    site.file.write_text(re.sub(r"(\d{4})-(\d\d)-(\d\d)", spelling, text))
+    assert forewarn.read_term(site.folder).answers.equals(before)
+    del site.school.people[7]
+    site.pull()
+    assert marks(site, "Topic C", 8) == site.school.items[2].attempts[7].scores
+    assert not re.search(r"^moodle:1,.*,1,,marked", site.file.read_text(), re.MULTILINE)
+
+
+@pytest.mark.parametrize("spelling", ["%m/%d/%Y", "%d/%m/%Y"])
+@pytest.mark.parametrize("day", [9, 20])
+def test_the_day_of_a_pull_outlasts_a_spreadsheets_spelling(spelling, day):
+    """It decides whether a download of the same quiz is newer."""
+    due, pulled = date(2026, 10, 5), date(2026, 10, day)
+    row = dict.fromkeys(COLUMNS, "") | {"platform_user": "moodle:1", "id_number": "A1", "work_id": "m1"}
+    row |= {"work": "Quiz", "due": f"{due:{spelling}} 09:00", "pulled": f"{pulled:{spelling}} 12:00"}
+    table = load_tables("pulled.csv", pl.DataFrame([row]).write_csv().encode(), None)[0]
+    assert read_pulled(table, Log(Config())).downloaded == day_number(pulled) + 0.5
 
 
 def test_totals_are_there_before_the_questions_and_outlast_a_failure(site):

@@ -1,5 +1,7 @@
 """A course as the one table that a pull writes. The next pull reads it to see what it need not fetch."""
 
+import math
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -9,6 +11,7 @@ import polars as pl
 from forewarn.connectors.course import Course, Mark, Student, Work
 from forewarn.errors import InputError
 from forewarn.output import table_bytes
+from forewarn.readers.cells.marks import number
 from forewarn.readers.platforms.pulled import COLUMNS, TOTAL, answers_of, answers_text
 from forewarn.readers.tables.loading import load_tables
 from forewarn.words import natural_key
@@ -61,11 +64,12 @@ def from_bytes(content: bytes) -> Course:
             platform, user = row[0].split(":")
             students[user] = Student(user, *row[1:7])
             if key not in works:
-                most, placed = float(out_of) if out_of else None, int(week) if week else None
+                most, placed = _value(out_of), _whole(week)
                 works[key] = Work(key, title, most, [], _seconds(due), week=placed, state=state)
-            points, number = float(score) if score else None, int(attempt) if attempt else None
+            # An attempt whose time a spreadsheet has respelt is fetched again.
+            stamp *= not time or _seconds(time) is not None
             works[key].marks.append(
-                Mark(user, result, points, _seconds(time), number, stamp, answers_of(answers))
+                Mark(user, result, _value(score), _seconds(time), _whole(attempt), stamp, answers_of(answers))
             )
         source, pulled = columns[-2][0], _seconds(columns[-1][0])
     except (ValueError, IndexError):
@@ -88,5 +92,17 @@ def _time(seconds: float | None) -> str:
     return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S}" if seconds else ""
 
 
+def _value(text: str) -> float | None:
+    if text and math.isnan(number(text)):
+        raise ValueError(text)
+    return number(text) if text else None
+
+
+def _whole(text: str) -> int | None:
+    return int(number(text)) if text else None
+
+
 def _seconds(text: str) -> float | None:
-    return datetime.fromisoformat(text).replace(tzinfo=UTC).timestamp() if text else None
+    with suppress(ValueError):
+        return datetime.fromisoformat(text).replace(tzinfo=UTC).timestamp()
+    return None

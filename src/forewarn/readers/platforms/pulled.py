@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forewarn.arrays import IntArray
+from forewarn.arrays import FloatArray, IntArray
 from forewarn.readers.cells.marks import Marks, Status, number
 from forewarn.readers.cells.times import read_times
 from forewarn.readers.findings import Log
@@ -69,7 +69,8 @@ def read_pulled(table: Table, log: Log) -> Export | None:
     export, at = Export(table, log, KIND, "what forewarn pull writes"), table.headings.index
     export.identify(_people(export))
     cells = {name: export.column(at(name)) for name in COLUMNS}
-    export.lists_class, export.downloaded = True, float(np.fmax.reduce(read_times(cells["pulled"])[0]))
+    time, due, pulled = (read_times(cells[name]) for name in ("time", "due", "pulled"))
+    export.lists_class, export.downloaded = True, _when_pulled(pulled, np.hstack([time, due, pulled]))
     state = cells["result"].map(lambda cell: _STATES.get(cell, Status.GARBLED)).astype(np.int8)
     score = export.numbers(at("points"))
     export.table.refuse(
@@ -79,7 +80,6 @@ def read_pulled(table: Table, log: Log) -> Export | None:
         "Delete the file, and pull again.",
     )
     totals = Marks.beside([Marks(score, export.numbers(at("out_of")), state)])
-    time, due = read_times(cells["time"]), read_times(cells["due"])
     attempts = export.attempts(state != Status.BLANK, time, export.numbers(at("attempt")))
     firsts, work_of = groups(cells["work_id"].codes)
     for row in sorted(firsts):
@@ -106,6 +106,14 @@ def read_pulled(table: Table, log: Log) -> Export | None:
             work = replace(work, attempts=replace(work.attempts, time=due[:, rows]))
         export.assessments.append(work)
     return export
+
+
+def _when_pulled(pulled: FloatArray, times: FloatArray) -> float:
+    """A spreadsheet may have put the month first. The wrong order loses dates, or scatters them."""
+    order = min(
+        (0, 1), key=lambda n: (np.isnan(times[n]).sum(), np.ptp(np.nan_to_num(times[n], nan=pulled[n, 0])))
+    )
+    return float(np.fmax.reduce(pulled[order]))
 
 
 def _people(export: Export) -> People:
