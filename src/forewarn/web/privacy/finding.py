@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from forewarn.errors import ForewarnError
 from forewarn.readers.config import Config
@@ -19,8 +19,10 @@ from forewarn.web.uploads.sources import Sources
 
 def find(term: CourseTerm, typed: str) -> Student | None:
     """The student with this id or email, or the only one with this name."""
-    named = [each for each in term.students.all() if words(each.name) == words(typed)]
-    return enrolment.find(term, typed) or (named[0] if len(named) == 1 else None)
+    if student := enrolment.find(term, typed):
+        return student
+    named = _namesakes(term.students.all(), words(typed), "name")
+    return named[0] if len(named) == 1 else None
 
 
 def other_records(term: CourseTerm, student: Student) -> dict[Student, bool]:
@@ -32,14 +34,19 @@ def other_records(term: CourseTerm, student: Student) -> dict[Student, bool]:
     )
     entries, found = [enrolment.Entry(student.label, ids)], {}
     # Someone who typed their name in place of their id has a record under that name.
-    namesakes = [other for other in others if name and name in (words(other.label), words(other.name))]
+    namesakes = _namesakes(others, name, "label", "name")
     is_common = any(other.term == term and words(other.label) != name for other in namesakes)
     for other in namesakes:
         found[other] = words(other.label) == name and other.term == term and not is_common
     for each in term.course.terms.exclude(pk=term.pk):
-        if same := enrolment.match(others.filter(term=each), entries)[0]:
+        if same := enrolment.match(each.students.all(), entries)[0]:
             found[same] = same in namesakes or same.email == student.email != ""
     return found
+
+
+def _namesakes(among: QuerySet[Student], name: frozenset[str], *fields: str) -> list[Student]:
+    keys = [key for key, *texts in among.values_list("pk", *fields) if name and name in map(words, texts)]
+    return list(among.filter(pk__in=keys))
 
 
 @dataclass(frozen=True)
