@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 
 from forewarn import backtest, forecast
 from forewarn.risk.limits import Limits
-from tests.risk.courses import risks, term_of
+from tests.risk.courses import ordinary, risks, term_of
 
 
 def odd_terms(seed):
@@ -69,3 +69,17 @@ def test_the_nearest_allowed_weights_are_those_of_a_general_optimiser(seed):
         tol=1e-12,
     )
     assert Limits(rows, most).nearest(mean, precision) == pytest.approx(best.x, abs=1e-3)
+
+
+@pytest.mark.parametrize("link", [1, -1])
+def test_with_many_quizzes_a_better_mark_in_any_of_them_lowers_the_risk(link):
+    marks, exam = ordinary(1, 300, 90)
+    past = term_of(marks, 61 + link * (exam - 61), prefix="past")
+    now, changed = ordinary(2, 100, 90)[0], [0, 1, 29, 30, 89]
+    now[:11] = 0.5
+    now[range(1, 6), changed] = 0.9
+    result = forecast(term_of(now), past)
+    risk = risks(result)
+    assert (risk[1:6] < risk[0]).all()
+    assert result.weights["feature"].str.starts_with("score: ").sum() == 60
+    assert (link == 1) == (risk[11:][now[11:].mean(axis=1).argmin()] > 0.6)

@@ -164,8 +164,10 @@ def _run(
 ) -> dict[Key, Trial]:
     """The wanted weeks that have students to judge and students to learn from."""
     trials = {}
-    # Latest first, because a later week's ability trends hold the earlier ones.
-    for done, (place, week) in enumerate(sorted(wanted, reverse=True), start=1):
+    # Latest first, because a later week's ability trends hold the earlier ones. Within a week, each term's
+    # cohort is still held as the past of the term after it, so its evidence is worked out once.
+    order = sorted(wanted, key=lambda key: key[::-1], reverse=True)
+    for done, (place, week) in enumerate(order, start=1):
         step(f"Replaying {replays[place].term.name}, week {week} ({done} of {len(wanted)})")
         now = replays[place].at(week)
         past = [cohort for replay in replays[:place] if (cohort := replay.matching(now)).known.any()]

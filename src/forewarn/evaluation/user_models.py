@@ -17,6 +17,7 @@ from forewarn.risk.estimate import Estimate, Options
 from forewarn.risk.features import shared_quizzes
 from forewarn.risk.methods import Method
 
+_PER_QUIZ = ("score: ", "missed: ")
 _EXAMPLE = 'models={"mine": LogisticRegression()}'
 
 
@@ -72,15 +73,13 @@ def _estimate(
 def _in_columns_of(now: Cohort, past: Cohort) -> pl.DataFrame:
     """The past class's table has zeros, which stand for the average, for a quiz or test that it lacks."""
     table, names = past.derived(feature_table), now.derived(feature_table).columns
-    own_quizzes = 2 * len(past.matrix.quizzes)
-    sources = {name: name for name in table.columns[:-own_quizzes]} | {
-        f"{kind}: {now.matrix.quizzes[ours].name}": f"{kind}: {past.matrix.quizzes[theirs].name}"
+    sources = {name: name for name in table.columns if not name.startswith(_PER_QUIZ)} | {
+        kind + now.matrix.quizzes[ours].name: kind + past.matrix.quizzes[theirs].name
         for ours, theirs in shared_quizzes(now, past)
-        for kind in ("score", "missed")
+        for kind in _PER_QUIZ
     }
-    return pl.DataFrame(
-        {name: table[sources[name]] if name in sources else np.zeros(past.size) for name in names}
-    )
+    zeros = pl.zeros(past.size, eager=True)
+    return pl.DataFrame({name: table.get_column(sources.get(name, ""), default=zeros) for name in names})
 
 
 def _chance_of_failing(

@@ -1,9 +1,11 @@
 """Whether this class can be compared with a past one on the same questions, and if so how it differs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import groupby
 
 import numpy as np
-import polars as pl
 
 from forewarn import irt
 from forewarn.arrays import BoolArray, FloatArray, IntArray, logit
@@ -51,67 +53,94 @@ def compare(now: Cohort, past: Cohort) -> Comparison:
     if now.matrix is past.matrix:
         return Comparison("they are one class", repeats=now.derived(_own_questions))
     pairs, why = _repeated(now, past)
-    if pairs.height < _FEWEST_ITEMS:
-        return Comparison(why if pairs.is_empty() else "too few questions are repeated to compare them")
+    if len(pairs) < _FEWEST_ITEMS:
+        return Comparison("too few questions are repeated to compare them" if pairs else why)
     # Marks that have stopped measuring would pass for a stronger class.
-    pairs = pairs.filter(~at_ceiling(now, [past])[pairs["quiz_index"].to_numpy()])
-    if pairs.height < _FEWEST_ITEMS or trust(now, [past]) < 1:
+    repeats = np.array(pairs)
+    repeats = repeats[~at_ceiling(now, [past])[now.matrix.item_quiz[repeats[:, 0]]]]
+    if len(repeats) < _FEWEST_ITEMS or trust(now, [past]) < 1:
         return Comparison("the marks on repeated questions tell too little to compare them")
-    repeats = pairs.select("ours", "theirs").to_numpy().astype(np.int64)
-    return replace(_measured(now, past, pairs, why), repeats=repeats)
+    return replace(_measured(now, past, repeats, why), repeats=repeats)
 
 
 def _own_questions(cohort: Cohort) -> IntArray:
     return np.flatnonzero(_is_question(cohort))[:, None].repeat(2, axis=1)
 
 
-def _measured(now: Cohort, past: Cohort, pairs: pl.DataFrame, why: str) -> Comparison:
-    fit = irt.fit(past.matrix.scores[:, pairs["theirs"].to_numpy()])
-    ours = irt.score(now.matrix.scores[:, pairs["ours"].to_numpy()], fit.items)
-    classes = [group.ability[~np.isnan(group.ability)] for group in (ours, fit)]
+def _measured(now: Cohort, past: Cohort, repeats: IntArray, why: str) -> Comparison:
+    items, past_ability = past.derived(_calibrator)(tuple(repeats[:, 1].tolist()))
+    ours = irt.score(now.matrix.scores[:, repeats[:, 0]], items)
+    classes = [ability[~np.isnan(ability)] for ability in (ours.ability, past_ability)]
     if min(map(len, classes)) < 2:
         return Comparison("too few students answered the repeated questions")
     # An EAP ability shows only the reliable share of a shift, so the gap in means is divided by it.
     reliability = max(1 - float(np.nanmean(ours.ability_se**2)), 0.2)
     gap = (classes[0].mean() - classes[1].mean()) / reliability
     noise = (1 / reliability - 1) * sum(1 / len(abilities) for abilities in classes)
-    return Comparison(why, float(gap / (1 + noise / _USUAL_SHIFT**2)), np.nan_to_num(fit.ability))
+    return Comparison(why, float(gap / (1 + noise / _USUAL_SHIFT**2)), np.nan_to_num(past_ability))
 
 
-def _repeated(now: Cohort, past: Cohort) -> tuple[pl.DataFrame, str]:
-    """The columns, `ours` and `theirs`, that hold the same question, and why they are or are not that."""
-    ours, theirs = _questions(now, "ours"), _questions(past, "theirs")
+def _calibrator(cohort: Cohort) -> Callable[[tuple[int, ...]], tuple[irt.Items, FloatArray]]:
+    """The function fits some of the class's columns, once for all the later terms that repeat them."""
+    matrix = cohort.matrix
+
+    @cache
+    def calibrated(columns: tuple[int, ...]) -> tuple[irt.Items, FloatArray]:
+        fit = irt.fit(matrix.scores[:, list(columns)])
+        return fit.items, fit.ability
+
+    return calibrated
+
+
+def _repeated(now: Cohort, past: Cohort) -> tuple[list[tuple[int, int]], str]:
+    """The pairs of columns that hold the same question, and why they are or are not that."""
+    ours, theirs = now.derived(_questions), past.derived(_questions)
     stated = now.term.settings.same_questions
-    if ours.is_empty() or theirs.is_empty():
-        return pl.DataFrame(), "quiz totals cannot tell a weaker class from harder questions"
+    if not ours.by_label or not theirs.by_label:
+        return [], "quiz totals cannot tell a weaker class from harder questions"
     if stated is False:
-        return pl.DataFrame(), "the settings say that the questions are new"
-    if set(ours["attempt"]).isdisjoint(theirs["attempt"]):
-        return pl.DataFrame(), "the two terms count different attempts, so their marks do not compare"
-    if not stated and ours["question"].is_not_null().any() and theirs["question"].is_not_null().any():
-        firsts = [side.drop_nulls("question").unique("question", keep="first") for side in (ours, theirs)]
-        pairs = firsts[0].join(firsts[1], on=["question", "attempt"]).sort("ours")
-        return pairs, "no question ids match" if pairs.is_empty() else "their ids match"
-    quizzes = pl.DataFrame(same_quizzes(now, past), {"quiz_index": pl.Int32, "other": pl.Int32}, orient="row")
-    pairs = ours.join(quizzes, on="quiz_index").join(
-        theirs, left_on=["other", "item", "attempt"], right_on=["quiz_index", "item", "attempt"]
-    )
+        return [], "the settings say that the questions are new"
+    if ours.attempts.isdisjoint(theirs.attempts):
+        return [], "the two terms count different attempts, so their marks do not compare"
+    if not stated and ours.by_id and theirs.by_id:
+        pairs = [(column, theirs.by_id[key]) for key, column in ours.by_id.items() if key in theirs.by_id]
+        return pairs, "their ids match" if pairs else "no question ids match"
+    other = dict(same_quizzes(now, past))
+    pairs = [
+        (column, theirs.by_label[label])
+        for (quiz, item, attempt), column in ours.by_label.items()
+        if (label := (other.get(quiz, -1), item, attempt)) in theirs.by_label
+    ]
     if stated:
-        return pairs.sort(
-            "ours"
-        ), "no quizzes and item labels match" if pairs.is_empty() else "the settings say so"
-    quiz_pairs = pairs.sort("ours").partition_by("quiz_index")
-    support = [_support(now, past, quiz) for quiz in quiz_pairs]
+        return pairs, "the settings say so" if pairs else "no quizzes and item labels match"
+    quizzes = [list(quiz) for _, quiz in groupby(pairs, lambda pair: now.matrix.item_quiz[pair[0]])]
+    support = [_support(now, past, np.array(quiz)) for quiz in quizzes]
     if sum(support) < np.log(_CONVINCING):
-        return pl.DataFrame(), "nothing shows that the questions are the same"
-    alike = [quiz for quiz, log_odds in zip(quiz_pairs, support, strict=True) if log_odds > -2]
-    return pl.concat(alike), "the same ones are easy and hard"
+        return [], "nothing shows that the questions are the same"
+    alike = [quiz for quiz, log_odds in zip(quizzes, support, strict=True) if log_odds > -2]
+    return [pair for quiz in alike for pair in quiz], "the same ones are easy and hard"
 
 
-def _questions(cohort: Cohort, name: str) -> pl.DataFrame:
-    attempts = pl.Series([quiz.attempt for quiz in cohort.matrix.quizzes]).gather(cohort.matrix.item_quiz)
-    items = cohort.matrix.items.with_row_index(name).with_columns(attempt=attempts)
-    return items.filter(_is_question(cohort))
+@dataclass(frozen=True)
+class _Questions:
+    """A question's column is found by its quiz's position and its label, or by its id, with the attempt."""
+
+    by_label: dict[tuple[int, str, str], int]
+    by_id: dict[tuple[str, str], int]
+    attempts: set[str]
+
+
+def _questions(cohort: Cohort) -> _Questions:
+    found, seen = _Questions({}, {}, set()), {None}
+    items = cohort.matrix.items.select("quiz_index", "item", "question").with_row_index()
+    for column, quiz, item, question in items.filter(_is_question(cohort)).iter_rows():
+        attempt = cohort.matrix.quizzes[quiz].attempt
+        found.attempts.add(attempt)
+        found.by_label[quiz, item, attempt] = column
+        if question not in seen:
+            seen.add(question)
+            found.by_id[question, attempt] = column
+    return found
 
 
 def _is_question(cohort: Cohort) -> BoolArray:
@@ -122,21 +151,22 @@ def _is_question(cohort: Cohort) -> BoolArray:
     return np.asarray(named & (np.bincount(quiz)[quiz] >= _FEWEST_ITEMS))
 
 
-def _support(now: Cohort, past: Cohort, pairs: pl.DataFrame) -> float:
+def _support(now: Cohort, past: Cohort, pairs: IntArray) -> float:
     """The log likelihood ratio of one quiz's difficulties: repeated questions against unrelated ones."""
-    ours, our_noise = _easiness(now.matrix.scores[:, pairs["ours"].to_numpy()])
-    theirs, their_noise = _easiness(past.matrix.scores[:, pairs["theirs"].to_numpy()])
-    free = pairs.height - 1
-    if free < _FEWEST_ITEMS - 1:
+    if len(pairs) < _FEWEST_ITEMS:
         return 0.0
-    squares = float(np.sum((ours - theirs) ** 2))
-    repeated = our_noise + their_noise + _DRIFT**2
-    unrelated = max(float(ours @ ours + theirs @ theirs) / free, repeated)
+    ours, our_noise = now.derived(_easiness)[:, pairs[:, 0]]
+    theirs, their_noise = past.derived(_easiness)[:, pairs[:, 1]]
+    ours, theirs, free = ours - ours.mean(), theirs - theirs.mean(), len(pairs) - 1
+    squares = (ours - theirs) @ (ours - theirs)
+    repeated = (our_noise + their_noise).mean() + _DRIFT**2
+    unrelated = max((ours @ ours + theirs @ theirs) / free, repeated)
     return float(free * np.log(unrelated / repeated) - squares / repeated + squares / unrelated) / 2
 
 
-def _easiness(scores: FloatArray) -> tuple[FloatArray, float]:
-    """Each item's log odds of a right answer against the quiz's mean, and their sampling variance."""
+def _easiness(cohort: Cohort) -> FloatArray:
+    """The two rows hold each item's log odds of a right answer, and their sampling variance."""
+    scores = cohort.matrix.scores
     answers = np.count_nonzero(~np.isnan(scores), axis=0) + 1
     right = (np.nansum(scores, axis=0, dtype=np.float64) + 0.5) / answers
-    return logit(right) - logit(right).mean(), float(np.mean(1 / (answers * right * (1 - right))))
+    return np.array([logit(right), 1 / (answers * right * (1 - right))])

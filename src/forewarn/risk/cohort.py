@@ -41,6 +41,11 @@ class Replay:
         """The weeks that have marks."""
         return [int(week) for week in np.unique(self.matrix.item_weeks)]
 
+    @cached_property
+    def keys(self) -> IntArray:
+        """Each student's id is given as a number, which is quick to look for in other terms."""
+        return self.matrix.students["student"].hash().to_numpy()
+
     @property
     def length(self) -> int:
         """The length of this term, once it has finished. No term is shorter than its quizzes show."""
@@ -113,7 +118,7 @@ class Replay:
         from: the leavers whose work stopped first.
         """
         left = self.matrix.students["left_week"]
-        if left.is_null().all() or left.le(self.weeks[-1]).any():
+        if not left.count() or left.le(self.weeks[-1]).any():
             return np.zeros(cohort.size, dtype=np.bool_)
         leavers = cohort.matrix.students["left_week"].is_not_null().to_numpy() & (cohort.failed != 0)
         worked = (self.matrix.scores[self.rows_of(cohort)] > 0) * self.matrix.item_weeks

@@ -38,17 +38,19 @@ def estimate(now: Cohort, past: Sequence[Cohort], options: Options) -> Estimate:
     rate = options.expect_fail_rate or USUAL_FAIL_RATE
     comparisons = [compare(now, cohort) for cohort in past]
     inputs, lessons, weighted = _inputs(now, past, comparisons)
-    # After the inputs comes an offset for each past term, and last this term's, of which nothing is known.
-    rows = _with_offsets(inputs.now, len(past), len(past))
+    # The weights are the intercept, the inputs', an offset for each past term, and last this term's offset.
+    others = (1, len(past) + 1)
+    rows = np.pad(inputs.now, ((0, 0), others))
+    rows[:, [0, -1]] = 1
     sitting, no_show = _priors(inputs, _spreads(inputs, lessons), rows, rate, options)
     parts = learn(
         sitting,
         no_shows.allowing_for_unlisted(no_show, past, inputs),
         lessons,
-        inputs.limits.padded(1, len(past) + 1),
+        inputs.limits.padded(*others),
     )
     slopes = [part.mean[1 : 1 + len(inputs.columns)] for part in parts]
-    shift = _with_offsets(_class_shift(inputs, comparisons)[None], len(past), None)[0]
+    shift = np.pad(_class_shift(inputs, comparisons), others)
     dampings = [part.damping(rows, _unseen(inputs, own)) for part, own in zip(parts, slopes, strict=True)]
     log_odds = [
         (rows @ part.mean + shift @ part.mean) * damping
@@ -119,18 +121,12 @@ def _tidy(risk: FloatArray) -> FloatArray:
     return np.clip(risk, 1e-6, 1 - 1e-6).round(6)
 
 
-def _with_offsets(inputs: FloatArray, terms: int, term: int | None) -> FloatArray:
-    rows = np.zeros((len(inputs), inputs.shape[1] + terms + 2), order="F")
-    rows[:, 1 : 1 + inputs.shape[1]] = inputs
-    if term is not None:
-        rows[:, [0, 1 + inputs.shape[1] + term]] = 1
-    return rows
-
-
 def _lessons(past: Sequence[Cohort], inputs: Features) -> list[Lesson]:
+    width = 1 + len(inputs.columns)
     return [
         Lesson(
-            _with_offsets(inputs.past[place][cohort.known], len(past), place),
+            np.column_stack([ones := np.ones(cohort.known.sum()), inputs.past[place][cohort.known], ones]),
+            np.append(np.arange(width), width + place),
             cohort.failed[cohort.known],
             None if np.isnan(marks := cohort.marks[cohort.known]).all() else marks,
             cohort.term.settings.pass_mark,
@@ -235,9 +231,8 @@ def _doubts(
     """Warn where the quizzes alone do not sort even the past students that the weights were fitted on."""
     quizzes = np.pad(inputs.of(SCORES, MISSED, GAPS, MIDTERM), (1, len(past) + 1))
     quizzes[0] = 1
-    risk = np.concatenate(
-        [either(*(lesson.rows @ (part.mean * quizzes) for part in parts)) for lesson in lessons]
-    )
+    weights = np.array([part.mean * quizzes for part in parts])
+    risk = np.concatenate([either(*weights[:, lesson.places] @ lesson.rows.T) for lesson in lessons])
     failed = np.concatenate([lesson.failed == 1 for lesson in lessons])
     if 0 < failed.sum() < len(failed):
         auc = Ranking.of(risk, failed).auc

@@ -23,6 +23,8 @@ _LEAST_WORTH = 0.1
 _DOUBT = 1.0
 # How far one quiz's weight may differ from the others', times the root of their number.
 _QUIZ_SPREAD, _QUIZ_MISSED_SPREAD = 0.28, 1.2
+# Only this many of the latest quizzes have weights of their own, whose cost grows as their number cubed.
+_MOST_SINGLE = 60
 # Until a class shows otherwise: how far missing one quiz goes with missing another, and on how many pairs.
 _HABIT, _HABIT_PAIRS = 0.3, 5.0
 
@@ -79,6 +81,7 @@ def features(
             alone = replace(alone, now=_rows(now, seen, now, _habit([seen])))
         return replace(alone, past=(alone.now,))
     tests, quizzes = now.derived(evidence).placement, now.matrix.quizzes
+    single = quizzes[-_MOST_SINGLE:]
     one_more_quiz, root = 1 / (len(quizzes) + _DOUBT + 1), np.sqrt(len(quizzes))
     columns = (
         *(Column(name, SCORES, 0.15) for name in ("level", "recent_level")),
@@ -86,8 +89,8 @@ def features(
         *(Column(name, GAPS, 3.0) for name in ("gaps", "recent_gaps")),
         Column("midterm", MIDTERM, 0.4, one_more_quiz),
         *(Column(f"placement: {test}", PLACEMENT, 0.3, one_more_quiz / 2 / len(tests)) for test in tests),
-        *(Column(f"score: {quiz.name}", SCORES, _QUIZ_SPREAD / root, one_quiz=True) for quiz in quizzes),
-        *(Column(f"missed: {quiz.name}", MISSED, _QUIZ_MISSED_SPREAD / root) for quiz in quizzes),
+        *(Column(f"score: {quiz.name}", SCORES, _QUIZ_SPREAD / root, one_quiz=True) for quiz in single),
+        *(Column(f"missed: {quiz.name}", MISSED, _QUIZ_MISSED_SPREAD / root) for quiz in single),
     )
     classes = (now, *past)
     habit = _habit([cohort.derived(evidence) for cohort in classes])
@@ -109,15 +112,18 @@ def _limits(now: Cohort, columns: Sequence[Column], habit: float) -> Limits:
 
     The inputs are linear in the marks and the absences, so the row of a student who differs from the
     average in one quiz alone shows what that quiz is worth. It is worth least to one who has all the others.
+    Of the quizzes without weights of their own, the first of a kind is worth least, and stands for the rest.
     """
-    quizzes = len(now.matrix.quizzes)
-    one, none, every = np.eye(quizzes), np.zeros((quizzes, quizzes)), np.ones((quizzes, quizzes))
+    kinds = [quiz.kind for quiz in now.matrix.quizzes]
+    quizzes, single = len(kinds), range(len(kinds))[-_MOST_SINGLE:]
+    one = 1.0 * np.equal.outer(sorted({*map(kinds.index, set(kinds)), *single}), range(quizzes))
+    none, every = np.zeros_like(one), np.ones_like(one)
     better = _rows(now, Evidence(one, every, none, every, none, {}), now, habit)
     absent = _rows(now, Evidence(none, every - one, one, every, none, {}), now, habit)
     sign = {SCORES: 1, MIDTERM: 1, PLACEMENT: 1, MISSED: -1, GAPS: 0}
-    overall = np.diag([sign[column.cause] for column in columns])[: -2 * quizzes]
+    overall = np.diag([sign[column.cause] for column in columns])[: -2 * len(single)]
     rows = np.vstack([better, -absent, overall[overall.any(axis=1)]])
-    return Limits(rows, np.pad(np.full(quizzes, -_LEAST_WORTH / quizzes), (0, len(rows) - quizzes)))
+    return Limits(rows, np.pad(np.full(len(one), -_LEAST_WORTH / quizzes), (0, len(rows) - len(one))))
 
 
 def same_quizzes(now: Cohort, past: Cohort) -> list[tuple[int, int]]:
@@ -155,15 +161,17 @@ def _rows(cohort: Cohort, seen: Evidence, now: Cohort, habit: float) -> FloatArr
     common.append(scored @ midterms / max(midterms.sum(), 1))
     common += [seen.placement.get(test, np.zeros(size)) for test in now.derived(evidence).placement]
 
-    quizzes = len(now.matrix.quizzes)
-    rows = np.zeros((size, len(common) + 2 * quizzes), order="F")
+    single = range(len(now.matrix.quizzes))[-_MOST_SINGLE:]
+    rows = np.zeros((size, len(common) + 2 * len(single)), order="F")
     rows[:, : len(common)] = np.transpose(common)
     usually_scored = scored.sum(axis=1) / (width + _DOUBT)
     usually_missed = seen.missed.sum(axis=1) / np.maximum(seen.due.sum(axis=1), 1)
     telling = seen.due * width / (width + doubt)
     for ours, theirs in shared_quizzes(now, cohort):
-        rows[:, len(common) + ours] = scored[:, theirs] - usually_scored
-        rows[:, len(common) + quizzes + ours] = (seen.missed[:, theirs] - usually_missed) * telling[:, theirs]
+        if ours in single:
+            column = len(common) + single.index(ours)
+            rows[:, column] = scored[:, theirs] - usually_scored
+            rows[:, column + len(single)] = (seen.missed[:, theirs] - usually_missed) * telling[:, theirs]
     return rows
 
 

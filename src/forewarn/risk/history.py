@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from forewarn.arrays import IntArray
 from forewarn.errors import ForewarnError
 from forewarn.matrix import Matrix
 from forewarn.readers import TermLike, as_term
@@ -45,7 +46,7 @@ def finished(terms: Sequence[Term]) -> list[Replay]:
             raise ForewarnError(
                 f"{term.name} has no quiz marks.\nRun `forewarn check` on it to see what was read."
             )
-        if any(_same_class(other.matrix, replay.matrix) for other in replays):
+        if any(_same_class(each.matrix, each.keys, replay) for each in replays):
             raise ForewarnError(f"{term.name} is given twice.\nGive each term once.")
         if term.settings.outcome != terms[0].settings.outcome:
             raise ForewarnError(
@@ -60,7 +61,7 @@ def finished(terms: Sequence[Term]) -> list[Replay]:
 def lesson(replay: Replay, now: Cohort) -> Cohort:
     """A past term at the point that `now` has reached, once it is sure that it has something to teach."""
     name, cohort = replay.term.name, replay.matching(now)
-    if _same_class(now.matrix, replay.matrix):
+    if _same_class(now.matrix, now.replay.keys[now.replay.rows_of(now)], replay):
         raise ForewarnError(
             f"The past term ({name}) is the current term: it has the same students and marks.\n"
             "Give an earlier term as the past, or none."
@@ -96,15 +97,11 @@ def describe(cohort: Cohort, *, past: bool) -> str:
     return f"Learned from {used}, {count(known, 'student')}, of whom {failed:,} failed.{left_out}"
 
 
-def _same_class(one: Matrix, other: Matrix) -> bool:
+def _same_class(one: Matrix, keys: IntArray, other: Replay) -> bool:
     """Whether `other` holds nearly all of the students in `one`, with their marks: a copy, or a later one."""
-    width = min(one.items.height, other.items.height)
-    ids = (matrix.students.select("student").with_row_index() for matrix in (one, other))
-    both = next(ids).join(next(ids), on="student")
-    if both.height < 0.9 * one.students.height:
+    _, rows, their_rows = np.intersect1d(keys, other.keys, assume_unique=True, return_indices=True)
+    if len(rows) < 0.9 * len(keys):
         return False
-    ours, theirs = (
-        one.scores[both["index"].to_numpy(), :width],
-        other.scores[both["index_right"].to_numpy(), :width],
-    )
+    width = min(one.items.height, other.matrix.items.height)
+    ours, theirs = one.scores[rows, :width], other.matrix.scores[their_rows, :width]
     return bool(np.count_nonzero(ours == theirs) >= 0.98 * np.count_nonzero(~np.isnan(ours)))

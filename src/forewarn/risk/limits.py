@@ -8,6 +8,8 @@ import numpy as np
 from forewarn.arrays import FloatArray
 
 _TOLERANCE = 1e-10
+# Each limit gives by this share, so that there is a solution even where one follows from the others.
+_GIVE = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,9 @@ class Limits:
         if (excess <= _TOLERANCE).all():
             return weights
         directions = np.linalg.solve(precision, self.rows.T)
-        self._last_push[:] = _pushes(self.rows @ directions, excess, self._last_push)
+        coupling = self.rows @ directions
+        coupling[np.diag_indices_from(coupling)] *= 1 + _GIVE
+        self._last_push[:] = _pushes(coupling, excess, self._last_push)
         return weights - directions @ self._last_push
 
     @cached_property

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from forewarn.arrays import FloatArray, logistic
+from forewarn.arrays import FloatArray, IntArray, logistic
 from forewarn.risk.limits import Limits
 
 # The SD of the normal distribution that is closest to the logistic one.
@@ -46,10 +46,12 @@ class Lesson:
     """One past term's students with a known outcome.
 
     `marks` is NaN for a no-show. It is None for a term without exam marks, which cannot tell the two
-    ways of failing apart. A term of `sitters_only` says nothing about staying away.
+    ways of failing apart. A term of `sitters_only` says nothing about staying away. `places` gives
+    each column's place among the weights, since the rows leave out the other terms' offsets.
     """
 
     rows: FloatArray
+    places: IntArray
     failed: FloatArray
     marks: FloatArray | None
     pass_mark: float | None
@@ -101,18 +103,22 @@ def regress(rows: FloatArray, failed: FloatArray, prior: Belief, limits: Limits 
 
 def _learn_marks(prior: Belief, lessons: Sequence[Lesson]) -> Belief:
     """Linear regression of the marks short of a pass, in units that make them log odds of failing."""
-    terms = [term for lesson in lessons if (term := lesson.shortfalls)]
+    terms = [(*term, lesson.places) for lesson in lessons if (term := lesson.shortfalls)]
     if not terms:
         return prior
     precision = np.linalg.inv(prior.covariance)
-    covariance = np.linalg.inv(precision + sum(rows.T @ rows for rows, _ in terms) / LOGISTIC_SD**2)
-    spreads = np.array([short.std() for _, short in terms])
-    noise, moments = UNEXPLAINED * spreads, np.array([rows.T @ short for rows, short in terms])
+    gram, moments = np.zeros_like(precision), np.zeros((len(terms), len(precision)))
+    for (rows, short, places), moment in zip(terms, moments, strict=True):
+        gram[np.ix_(places, places)] += rows.T @ rows
+        moment[places] = rows.T @ short
+    covariance = np.linalg.inv(precision + gram / LOGISTIC_SD**2)
+    spreads = np.array([short.std() for _, short, _ in terms])
+    noise = UNEXPLAINED * spreads
     for _ in range(4):
         weights = covariance @ (1 / noise @ moments / LOGISTIC_SD + precision @ prior.mean)
         left = [
-            (short - rows @ weights * sd / LOGISTIC_SD).std()
-            for (rows, short), sd in zip(terms, noise, strict=True)
+            (short - rows @ weights[places] * sd / LOGISTIC_SD).std()
+            for (rows, short, places), sd in zip(terms, noise, strict=True)
         ]
         noise = np.maximum(left, 0.1 * spreads)
     slopes = np.concatenate([[0], weights[1:]])
@@ -136,8 +142,8 @@ def _learn_outcomes(
     for _ in range(_MOST_STEPS):
         curvature, slope = precision.copy(), precision @ (start - weights)
         for lesson in lessons:
-            rows, failed = lesson.rows, lesson.failed
-            fails, stays_away = logistic(rows @ weights[first]), logistic(rows @ weights[second])
+            rows, failed, parts = lesson.rows, lesson.failed, (lesson.places, size + lesson.places)
+            fails, stays_away = (logistic(rows @ weights[part]) for part in parts)
             if lesson.sitters_only:
                 sat = 1 if lesson.marks is None else 1 - failed * np.isnan(lesson.marks)
                 errors = sat * (failed - fails), np.zeros(len(rows))
@@ -148,15 +154,15 @@ def _learn_outcomes(
                 odds = 1 / risk - 1
                 variances = odds * fails**2, odds * stays_away**2
                 across = _gram(rows, odds * fails * stays_away)
-                curvature[first, second] += across
-                curvature[second, first] += across
+                curvature[np.ix_(*parts)] += across
+                curvature[np.ix_(*parts[::-1])] += across
             else:
                 away = failed * np.isnan(lesson.marks)
                 errors = (1 - away) * (failed - fails), away - stays_away
                 variances = (1 - away) * fails * (1 - fails), stays_away * (1 - stays_away)
-            for part, error, variance in zip((first, second), errors, variances, strict=True):
+            for part, error, variance in zip(parts, errors, variances, strict=True):
                 slope[part] += rows.T @ error
-                curvature[part, part] += _gram(rows, variance)
+                curvature[np.ix_(part, part)] += _gram(rows, variance)
         step = limits.nearest(weights + np.linalg.solve(curvature, slope), curvature) - weights
         weights = weights + _short(step)
         if np.abs(step).max() < _SETTLED:

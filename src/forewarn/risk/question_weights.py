@@ -13,7 +13,7 @@ from forewarn.arrays import BoolArray, FloatArray, IntArray
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.evidence import centred_marks, evidence
 from forewarn.risk.model import Lesson
-from forewarn.risk.unevenness import VAGUE_SPREAD, linear
+from forewarn.risk.unevenness import VAGUE_SPREAD, normal_equations
 
 # The SD of the questions' weights about 1, and how likely each is before any past term.
 _SPREADS = np.array([0.0, 0.5, 1.0, 2.0, 4.0])
@@ -41,10 +41,9 @@ def question_weights(
         return None
     terms = []
     for cohort, lesson, pairs in zip(past, lessons, repeats, strict=True):
-        rows = np.zeros((len(lesson.rows), len(asked) + lesson.rows.shape[1]), order="F")
-        rows[:, np.searchsorted(asked, pairs[:, 0])] = cohort.derived(_answers)[cohort.known][:, pairs[:, 1]]
-        rows[:, len(asked) :] = lesson.rows
-        terms.append(linear(replace(lesson, rows=rows)))
+        rows = np.hstack([cohort.derived(_answers)[cohort.known][:, pairs[:, 1]], lesson.rows])
+        places = np.append(np.searchsorted(asked, pairs[:, 0]), len(asked) + lesson.places)
+        terms.append(replace(lesson, rows=rows, places=places))
     departures = _departures(terms, len(asked))
     if departures.std() < _NEGLIGIBLE:
         return None
@@ -71,22 +70,20 @@ def _answers(cohort: Cohort) -> FloatArray:
     return answers
 
 
-def _departures(terms: Sequence[tuple[FloatArray, FloatArray, float]], questions: int) -> FloatArray:
+def _departures(terms: Sequence[Lesson], questions: int) -> FloatArray:
     """The posterior mean of each weight less 1. The answers' columns come before the known inputs'."""
-    gram = np.sum([rows.T @ rows / noise for rows, _, noise in terms], axis=0)
-    pull = np.sum([rows.T @ -target / noise for rows, target, noise in terms], axis=0)
-    students = sum(len(target) for _, target, _ in terms)
+    gram, harm, (squares, weight, students) = normal_equations(terms, terms[-1].places[-1] + 1)
+    pull = -harm
     own, rest = slice(questions), slice(questions, None)
     # What one unit of the answers' plain sum is worth.
     spread = gram[own, own].sum()
     if spread < 1e-9:
         return np.zeros(questions)
-    weight = sum(len(target) / noise for _, target, noise in terms)
     unit = max(pull[own].sum() / spread, _LEAST_SLOPE * np.sqrt(weight / spread))
 
     # Only what the known inputs leave unexplained can speak for a question, and it also gives the noise.
     doubt = np.linalg.inv(gram[rest, rest] + np.eye(len(pull) - questions) / VAGUE_SPREAD**2)
-    squares = sum(target @ target / noise for _, target, noise in terms) - pull[rest] @ doubt @ pull[rest]
+    squares -= pull[rest] @ doubt @ pull[rest]
     noise = max(squares / max(students - np.trace(doubt @ gram[rest, rest]), 1), 0.25)
     explained = gram[own, rest] @ doubt
     sizes, axes = np.linalg.eigh((gram[own, own] - explained @ gram[rest, own]) * unit**2 / noise)

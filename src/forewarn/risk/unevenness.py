@@ -5,7 +5,7 @@ copied, or run against the exam, those weights must be free to move. The past te
 marginal likelihood of a linear approximation.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -19,10 +19,7 @@ VAGUE_SPREAD = 3.0
 
 def unevenness(lessons: Sequence[Lesson], per_quiz: BoolArray, spread: float) -> float:
     """What to multiply `spread` by, the usual SD of the weights of the `per_quiz` columns."""
-    gram, pull = np.zeros((len(per_quiz), len(per_quiz))), np.zeros(len(per_quiz))
-    for rows, target, noise in map(linear, lessons):
-        gram += rows.T @ rows / noise
-        pull += rows.T @ target / noise
+    gram, pull, _ = normal_equations(lessons, len(per_quiz))
     support = np.log(_CHANCES)
     for place, factor in enumerate(_FACTORS):
         spreads = np.where(per_quiz, factor * spread, VAGUE_SPREAD)
@@ -32,7 +29,21 @@ def unevenness(lessons: Sequence[Lesson], per_quiz: BoolArray, spread: float) ->
     return float(np.exp(np.average(np.log(_FACTORS), weights=np.exp(support - support.max()))))
 
 
-def linear(lesson: Lesson) -> tuple[FloatArray, FloatArray, float]:
+def normal_equations(lessons: Iterable[Lesson], size: int) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """The results are X'X, X'y and the sums of y'y, 1'1 and the students, for `size` weights.
+
+    Each term's rows X and target y are divided by the SD of its noise, as are the ones.
+    """
+    gram, pull, sums = np.zeros((size, size)), np.zeros(size), np.zeros(3)
+    for lesson in lessons:
+        rows, target, noise = _linear(lesson)
+        gram[np.ix_(lesson.places, lesson.places)] += rows.T @ rows / noise
+        pull[lesson.places] += rows.T @ target / noise
+        sums += target @ target / noise, len(target) / noise, len(target)
+    return gram, pull, sums
+
+
+def _linear(lesson: Lesson) -> tuple[FloatArray, FloatArray, float]:
     """Rows, a target in log odds of failing, and its noise variance."""
     if marked := lesson.shortfalls:
         rows, short = marked
