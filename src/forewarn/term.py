@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, cast
 
 import polars as pl
 
@@ -147,6 +147,11 @@ class Term:
             self.answers.lazy().filter(pl.col("status") != NOT_ASKED).select(_QUIZZES).collect()["quiz"]
         )
         return tuple(quiz for quiz in self.quizzes if quiz.name in names and quiz.kind != "practice")
+
+    @property
+    def versions(self) -> list[str]:
+        """The names of the quizzes' versions stand in the order of their codes in `answers`."""
+        return cast("pl.Enum", self.answers.schema["version"]).categories.to_list()
 
     @property
     def has_outcomes(self) -> bool:

@@ -73,7 +73,7 @@ def judge(scores: FloatArray, fit: irt.Fit, totals: BoolArray) -> pl.DataFrame:
 
 def small_class_note(items: pl.DataFrame) -> str | None:
     """The note says where a table of `items` rests on too few answers to clear any question."""
-    questions = items.filter(pl.len().over("quiz") > 1)["answered"].to_numpy()
+    questions = items.filter(pl.col("item").n_unique().over("quiz") > 1)["answered"].to_numpy()
     if not len(questions) or (usual := round(float(np.median(questions)))) >= SMALL_CLASS:
         return None
     return (

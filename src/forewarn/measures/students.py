@@ -5,11 +5,9 @@ import polars as pl
 
 from forewarn import irt
 from forewarn.arrays import BoolArray, FloatArray, IntArray
-from forewarn.matrix import Matrix, Presence
+from forewarn.matrix import Matrix
+from forewarn.measures.versions import versions_apart
 from forewarn.readers import TermLike, as_term
-
-# A version is calibrated apart if it has this many takers, and is among this many largest of its quiz.
-_FEWEST_TAKERS, _MOST_VERSIONS = 5, 50
 
 
 def abilities(term: TermLike, week: int | None = None) -> pl.DataFrame:
@@ -28,7 +26,8 @@ def abilities(term: TermLike, week: int | None = None) -> pl.DataFrame:
 
 def ability_table(matrix: Matrix) -> pl.DataFrame:
     """The table of `abilities`, for every student and week of a matrix."""
-    scores, weeks = _versions_apart(matrix)
+    questions = versions_apart(matrix, small_with_largest=True)
+    scores, weeks = questions.scores, matrix.item_weeks[questions.columns]
     so_far = irt.trend(scores, weeks)
     drawn = np.isin(so_far.weeks, matrix.item_weeks[matrix.drawn[matrix.item_quiz]])
     quiz_ability, quiz_ability_se = _each_week_alone(scores, weeks, so_far, drawn)
@@ -57,24 +56,6 @@ def ability_table(matrix: Matrix) -> pl.DataFrame:
         .filter((pl.col("week") < pl.col("left_week")).fill_null(True) | pl.col("quiz_ability").is_not_null())
         .drop("left_week")
     )
-
-
-def _versions_apart(matrix: Matrix) -> tuple[FloatArray, IntArray]:
-    """The scores with columns of its own for each version of a quiz, and each column's week."""
-    mixed = matrix.versioned & ~matrix.drawn
-    if not mixed.any():
-        return matrix.scores, matrix.item_weeks
-    blocks, weeks = [], []
-    for quiz in range(len(matrix.quizzes)):
-        columns, version = matrix.columns(quiz), matrix.versions[:, quiz] * mixed[quiz]
-        sizes = np.bincount(version, matrix.presence[:, quiz] == Presence.TAKEN)
-        largest, *others = np.argsort(-sizes, kind="stable")[:_MOST_VERSIONS]
-        apart = [each for each in others if sizes[each] >= _FEWEST_TAKERS]
-        version = np.where(np.isin(version, apart), version, largest)
-        for each in (largest, *apart):
-            blocks.append(np.where(version[:, None] == each, matrix.scores[:, columns], np.nan))
-            weeks.append(matrix.item_weeks[columns])
-    return np.hstack(blocks), np.concatenate(weeks)
 
 
 def _each_week_alone(scores: FloatArray, weeks: IntArray, so_far: irt.Trend, drawn: BoolArray) -> FloatArray:

@@ -100,7 +100,8 @@ class Report:
             student=pl.format("Anonymous {}", pl.int_range(1, pl.len() + 1)),
         )
         sections = None if self.sections is None else (count(len(self.sections), "section"),)
-        return replace(self, students=students, sections=sections, reading_notes=(), anonymous=True)
+        copy = replace(self, students=students, sections=sections, reteach=self.reteach.anonymised())
+        return replace(copy, reading_notes=(), anonymous=True)
 
     def for_student(self, student: str) -> "Report":
         """A copy with one student's row."""

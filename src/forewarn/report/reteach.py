@@ -1,6 +1,6 @@
 """What the class found hardest, and which questions may be marked wrongly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -9,6 +9,7 @@ from forewarn import irt
 from forewarn.arrays import FloatArray
 from forewarn.measures import item_table
 from forewarn.measures.faults import ADVICE, KEY_FAULTS, URGENCY, Fault, small_class_note
+from forewarn.measures.versions import Questions, versions_apart
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.evidence import evidence
 
@@ -47,6 +48,7 @@ class Question:
     estimated: bool
     problem: str | None
     halves: tuple[Half, ...]
+    version: str | None = None
 
     @property
     def advice(self) -> str:
@@ -78,17 +80,29 @@ class Reteach:
         """The most urgent faults are drawn, and the rest only named."""
         return [question for question in self.faulty[:MOST_CARDS] if question.problem != Fault.EVERYONE_RIGHT]
 
+    def anonymised(self) -> "Reteach":
+        """The copy names no version, since a version may be named after the section that sat it."""
+        hardest, faulty = (
+            tuple(replace(question, version=question.version and "one version") for question in questions)
+            for questions in (self.hardest, self.faulty)
+        )
+        return replace(self, hardest=hardest, faulty=faulty)
+
 
 def reteach(cohort: Cohort) -> Reteach:
     """Questions are judged on every answer, as by `items`, and topics by those who handed the quiz in."""
     matrix = cohort.replay.matrix.until(cohort.week)
-    fit = irt.fit(matrix.scores)
-    items = item_table(matrix, fit)
+    questions = versions_apart(matrix)
+    fit = irt.fit(questions.scores)
+    items = item_table(cohort.term, matrix, questions, fit)
+    quiz = matrix.item_quiz[questions.columns]
+    # A label's worth is shared among its versions by their answers.
+    share = pl.col("answered") / pl.col("answered").sum().over(pl.lit(pl.Series(questions.columns)))
     table = items.with_row_index("column").with_columns(
-        mark=pl.Series(_marks(cohort, fit), nan_to_null=True),
-        estimated=cohort.matrix.drawn[matrix.item_quiz],
-        worth=matrix.items["max_score"],
-        total=pl.len().over("quiz") == 1,
+        mark=pl.Series(_marks(cohort, questions, fit), nan_to_null=True),
+        estimated=cohort.matrix.drawn[quiz],
+        worth=share * matrix.items["max_score"].gather(questions.columns),
+        total=np.bincount(matrix.item_quiz)[quiz] == 1,
     )
     faulty = table.drop_nulls("problem").sort(URGENCY, "column")
     marked = table.drop_nulls("mark")
@@ -112,18 +126,19 @@ def reteach(cohort: Cohort) -> Reteach:
     )
 
 
-def _marks(cohort: Cohort, fit: irt.Fit) -> FloatArray:
+def _marks(cohort: Cohort, questions: Questions, fit: irt.Fit) -> FloatArray:
     """Each item's mean mark. Only some students saw a drawn item, so there it is what the class would get."""
     matrix, marks = cohort.matrix, np.full(len(fit.items), np.nan)
     handed_in = cohort.derived(evidence).taken > 0.5
+    rows, quiz_of = cohort.replay.rows_of(cohort), matrix.item_quiz[questions.columns]
     for quiz in np.flatnonzero(handed_in.any(axis=0)):
-        columns = matrix.columns(int(quiz))
+        columns = np.flatnonzero(quiz_of == quiz)
         if matrix.drawn[quiz]:
             abilities = np.nanquantile(fit.ability, np.linspace(0.01, 0.99, 50))
             marks[columns] = fit.items[columns].expected(abilities).mean(axis=0)
         else:
             marks[columns] = (
-                np.ma.masked_invalid(matrix.scores[handed_in[:, quiz], columns])
+                np.ma.masked_invalid(questions.scores[np.ix_(rows[handed_in[:, quiz]], columns)])
                 .mean(axis=0, dtype=np.float64)
                 .filled(np.nan)
             )
@@ -151,7 +166,7 @@ def _topics(table: pl.DataFrame) -> tuple[Topic, ...]:
 def _questions(table: pl.DataFrame) -> tuple[Question, ...]:
     return tuple(
         Question(
-            **{name: row[name] for name in ("quiz", "topic", "answered", "estimated", "problem")},
+            **{name: row[name] for name in ("quiz", "topic", "answered", "estimated", "problem", "version")},
             item=None if row["total"] else row["item"],
             mark=row["mark" if row["estimated"] else "mean_score"],
             halves=tuple(

@@ -36,6 +36,7 @@ def command(term: Path, week: int | None, output: Path | None) -> None:
     shown = table.sort(URGENCY, -pl.col("difficulty"), nulls_last=True, maintain_order=True).select(
         "quiz",
         pl.when(pl.col("item") != pl.col("quiz")).then("item"),
+        "version",
         "answered",
         *(
             (100 * pl.col(f"{who}_score") + 0.5).floor().cast(pl.Int32).alias(heading)
