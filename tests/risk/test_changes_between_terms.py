@@ -9,6 +9,9 @@ from sklearn.metrics import roc_auc_score
 
 from forewarn import Term, abilities, forecast, write_term
 from forewarn.report import build_report
+from forewarn.risk import default
+from forewarn.risk.cohort import Replay
+from forewarn.risk.estimate import Options
 from tests.risk.courses import ordinary, risks, term_of
 
 LAST = term_of(*ordinary(1), prefix="past")
@@ -30,6 +33,17 @@ def sitters_only(marks, exam, *, with_marks=True, **settings):
     return Term.build(
         term.answers, roster=term.roster, outcomes=outcomes, settings=term.settings, name="past"
     )
+
+
+def test_a_held_out_folds_outcomes_do_not_set_the_level_of_unlisted_no_shows():
+    marks, exam, _ = with_dropouts(1)
+    fold = np.arange(600) % 5 == 0
+
+    def cross_validated(exam):
+        now = Replay(sitters_only(marks, exam, with_marks=False)).at(8)
+        return default.estimate(now, [now.hiding(fold)], Options()).risk
+
+    assert cross_validated(exam * ~fold).tolist() == cross_validated(exam + 100 * fold).tolist()
 
 
 @pytest.mark.parametrize("with_marks", [True, False])

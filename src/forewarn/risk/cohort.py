@@ -151,7 +151,8 @@ class Replay:
 class Cohort:
     """`failed` is 1, 0 or NaN for unknown, and `marks` the exam mark or NaN, per row of `matrix`.
 
-    A method reads those two only from the cohorts that it is given as the past.
+    A method reads those two only from the cohorts that it is given as the past. `held_out` is the
+    cross-validation fold that is being forecast, if there is one.
     """
 
     replay: Replay
@@ -159,6 +160,7 @@ class Cohort:
     matrix: Matrix
     failed: FloatArray
     marks: FloatArray
+    held_out: BoolArray | None = None
     _derived: dict[object, object] = field(default_factory=dict, repr=False)
 
     @property
@@ -186,9 +188,8 @@ class Cohort:
 
     def hiding(self, students: BoolArray) -> "Cohort":
         """The same class with some outcomes unknown: the past of a cross-validation fold."""
-        return replace(
-            self, failed=np.where(students, np.nan, self.failed), marks=np.where(students, np.nan, self.marks)
-        )
+        failed, marks = np.where(students, np.nan, [self.failed, self.marks])
+        return replace(self, failed=failed, marks=marks, held_out=students)
 
     def derived(self, compute: Callable[["Cohort"], T]) -> T:
         """`compute(self)`, worked out once. It must not read outcomes: folds share the result."""

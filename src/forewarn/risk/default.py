@@ -125,7 +125,7 @@ def _lessons(past: Sequence[Cohort], inputs: Features) -> list[Lesson]:
     width = 1 + len(inputs.columns)
     return [
         Lesson(
-            np.column_stack([ones := np.ones(cohort.known.sum()), inputs.past[place][cohort.known], ones]),
+            np.asfortranarray(np.pad(inputs.past[place][cohort.known], ((0, 0), (1, 1)), constant_values=1)),
             np.append(np.arange(width), width + place),
             cohort.failed[cohort.known],
             None if np.isnan(marks := cohort.marks[cohort.known]).all() else marks,

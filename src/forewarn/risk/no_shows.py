@@ -48,11 +48,11 @@ def allowing_for_unlisted(no_show: Belief, past: Sequence[Cohort], inputs: Featu
     Those terms may also show that missed work counts for more than the built-in weights say, unless the
     teacher has answered that the missing results are unknown. They can never show that it counts for less.
     """
-    terms = [
-        (rows, away, cohort.term.settings.no_result is None)
-        for cohort, rows in zip(past, inputs.past, strict=True)
-        if (away := cohort.derived(unlisted)) is not None
-    ]
+    terms = []
+    for cohort, table in zip(past, inputs.past, strict=True):
+        if (away := cohort.derived(unlisted)) is not None:
+            kept = slice(None) if cohort.held_out is None else ~cohort.held_out
+            terms.append((table[kept], away[kept], cohort.term.settings.no_result is None))
     if not terms:
         return no_show
     rows, stayed_away, unanswered = zip(*terms, strict=True)
