@@ -227,3 +227,11 @@ def test_with_too_few_students_that_comes_first_and_alone(cli, tmp_path):
     assert shown.stdout.strip() == backtest(term).verdict == repr(backtest(term)).splitlines()[0]
     cli("backtest", tmp_path / "term", "-o", tmp_path / "table.csv")
     assert pl.read_csv(tmp_path / "table.csv").height == 3 * 4
+
+
+@pytest.mark.parametrize(("name", "said"), [("audit.txt", "which format"), ("term/roster.csv", "never")])
+def test_a_bad_name_for_the_audit_is_refused_before_anything_is_replayed(cli, terms, tmp_path, name, said):
+    write_term(terms[0], tmp_path / "term")
+    options = ["--audit", "section", "-o", tmp_path / "table.csv", "--audit-output", tmp_path / name]
+    assert said in cli("backtest", tmp_path / "term", *options, ok=False).output
+    assert not (tmp_path / "table.csv").exists()

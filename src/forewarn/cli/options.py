@@ -22,7 +22,8 @@ def share(text: str) -> float:
     return number / 100 if "%" in text else number
 
 
-def _table_file(_context: click.Context, _parameter: click.Parameter, path: Path | None) -> Path | None:
+def table_file(_context: click.Context, _parameter: click.Parameter, path: Path | None) -> Path | None:
+    """An extension that names no format is refused before the work is done."""
     if path is not None:
         from forewarn.output import table_format
 
@@ -81,7 +82,7 @@ output = click.option(
     "-o",
     "--output",
     type=click.Path(dir_okay=False, path_type=Path),
-    callback=_table_file,
+    callback=table_file,
     metavar="FILE",
     help="Save the whole table as .csv, .xlsx, .json or .parquet.",
 )

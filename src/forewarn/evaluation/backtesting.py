@@ -148,7 +148,7 @@ def backtest(
     if not pools:
         raise ForewarnError(
             f"There is no week to replay: {last.term.name} needs at least two enrolled students whose "
-            "outcome is known.\nRun `forewarn check` on it to see what was read."
+            "outcome is known.\nCheck that its results use the same ids as its quizzes."
         )
     step("Scoring")
     questions = no_shows.questions(replays, history.each_of(terms))

@@ -37,15 +37,12 @@ def finished(terms: Sequence[Term]) -> list[Replay]:
             )
             raise ForewarnError(
                 f"{term.name} has {cause}, so there is nothing to learn from or check against.\n"
-                "Add outcomes.csv, with the quizzes' student ids and `passed` or `score`; "
-                "or, with frames, give `term_from_frames` the outcomes."
-                + "".join(f"\n{note}" for note in term.notes)
+                "Add its results, under the ids that its quizzes use. In a folder they are outcomes.csv, "
+                "with `passed` or `score`." + "".join(f"\n{note}" for note in term.notes)
             )
         replay = Replay(term)
         if not replay.weeks:
-            raise ForewarnError(
-                f"{term.name} has no quiz marks.\nRun `forewarn check` on it to see what was read."
-            )
+            raise ForewarnError(f"{term.name} has no quiz marks.\nAdd its quiz results, or leave it out.")
         if any(_same_class(each.matrix, each.keys, replay) for each in replays):
             raise ForewarnError(f"{term.name} is given twice.\nGive each term once.")
         if term.settings.outcome != terms[0].settings.outcome:

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from forewarn.cli import options, show
-from forewarn.words import count
+from forewarn.words import count, points
 
 
 @click.command()
@@ -43,7 +43,7 @@ def command(term: Path, week: int | None, output: Path | None) -> None:
         give_or_take=1.96 * pl.col("ability_se"),
         this_week="quiz_ability",
         answers="answered",
-        percent_correct=(100 * pl.col("correct_rate")).round().cast(pl.Int32),
+        percent_correct=pl.col("correct_rate").map_elements(points, pl.Int32),
     )
     students = count(measured.height, "student")
     show.say(f"{read.name} up to week {latest['week'][0]}: {students}, lowest ability first.", "")

@@ -28,7 +28,7 @@ A calibration slope of 1 means that risks can be read as they stand. Brackets ho
 @click.option(
     "--method",
     "methods",
-    type=click.Choice(["default", "neighbours", "percent", "ability cut"]),
+    type=click.Choice(["default", "neighbours", "percent", "ability cut"], case_sensitive=False),
     multiple=True,
     help="Compare the default with this method only. Repeat for more.  [default: all]",
 )
@@ -37,6 +37,7 @@ A calibration slope of 1 means that risks can be read as they stand. Brackets ho
 @click.option(
     "--audit-output",
     type=click.Path(dir_okay=False, path_type=Path),
+    callback=options.table_file,
     metavar="FILE",
     help="Save the audit of every week, in any format that -o takes.",
 )
@@ -58,6 +59,8 @@ def command(
         raise click.UsageError("--audit-output needs --audit COLUMN, and a file of its own.")
     from forewarn.evaluation import backtest
 
+    for path in filter(None, (output, audit_output)):
+        options.refuse_input_as_output(path)
     with show.progress() as progress:
         result = backtest(terms, audit, progress, methods=methods or None, weeks=weeks or None, **length)
     judged = result.judged_weeks

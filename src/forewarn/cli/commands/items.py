@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from forewarn.cli import options, show
-from forewarn.words import count
+from forewarn.words import count, points
 
 
 @click.command()
@@ -39,7 +39,7 @@ def command(term: Path, week: int | None, output: Path | None) -> None:
         "version",
         "answered",
         *(
-            (100 * pl.col(f"{who}_score") + 0.5).floor().cast(pl.Int32).alias(heading)
+            pl.col(f"{who}_score").map_elements(points, pl.Int32).alias(heading)
             for who, heading in (("mean", "percent_correct"), ("weaker", "weaker"), ("stronger", "stronger"))
         ),
         # A faulty question's estimates come more from the priors than from its answers.
