@@ -103,9 +103,7 @@ def test_skipped_questions_count_even_where_they_look_like_a_random_draw():
 
 def test_a_shorter_copy_of_a_term_is_still_that_term():
     shorter = course(1, edit=lambda answers: answers.filter(pl.col("week") <= 4))
-    with pytest.raises(
-        ForewarnError, match=r"is the current term[^`]*$"
-    ):
+    with pytest.raises(ForewarnError, match=r"is the current term[^`]*$"):
         forecast(LAST, shorter, week=6)
     with pytest.raises(ForewarnError, match="given twice"):
         backtest([shorter, LAST])
