@@ -39,7 +39,7 @@ def normal_equations(lessons: Iterable[Lesson], size: int) -> tuple[FloatArray, 
         rows, target, noise = _linear(lesson)
         gram[np.ix_(lesson.places, lesson.places)] += rows.T @ rows / noise
         pull[lesson.places] += rows.T @ target / noise
-        sums += [np.sum(target**2) / noise, len(target) / noise, len(target)]
+        sums += np.array([target @ target / noise, len(target) / noise, len(target)])
     return gram, pull, sums
 
 
