@@ -24,6 +24,7 @@ from forewarn.web.accounts.codes import digest
 from forewarn.web.lms.lti.claims import Message
 from forewarn.web.lms.lti.models import Launch, Platform
 from forewarn.web.lms.platforms import check_allowed
+from forewarn.web.site import prepared
 from forewarn.web.site.database import durably, writing
 from forewarn.web.site.pages import link
 
@@ -35,6 +36,11 @@ _USED = gettext_noop("This launch has been used already.") + f"\n{AGAIN}"
 _EXPIRED = gettext_noop("This launch has expired.") + f"\n{AGAIN}"
 _BAD_SIGNATURE = gettext_noop("The launch does not carry the platform's signature.") + f"\n{_ADMINISTRATOR}"
 _RS256 = jws.JWSRegistry(algorithms=["RS256"], strict_check_header=False)
+_platform = prepared.query(lambda key: Platform.objects.filter(pk=key))
+_kept = prepared.query(
+    lambda nonce, since: Launch.objects.filter(pk=nonce, made__gt=since).exclude(message="")
+)
+_end = prepared.update(lambda nonce: (Launch.objects.filter(pk=nonce), {"message": ""}))
 
 
 class UnknownKey(ForewarnError):
@@ -91,10 +97,10 @@ def verify(request: HttpRequest, *, choosing: bool = False) -> Launched:
         raise ForewarnError(gettext_noop("The platform did not sign you in.") + f"\n{AGAIN}")
     try:
         key, nonce = signing.loads(request.POST.get("state", ""), salt=f"lti {choosing}", max_age=LIFETIME)
-        platform = Platform.objects.get(pk=key)
+        platform = _platform(key)[0]
     except signing.SignatureExpired:
         raise ForewarnError(_EXPIRED) from None
-    except (signing.BadSignature, Platform.DoesNotExist):
+    except (signing.BadSignature, IndexError):
         raise ForewarnError(
             gettext_noop("This launch did not begin at this server.") + f"\n{AGAIN}"
         ) from None
@@ -119,16 +125,16 @@ def use_up(launched: Launched, *, goes_on: bool = False) -> None:
 
 
 def pending(request: HttpRequest, nonce: str) -> Launched:
-    recent = Launch.objects.filter(pk=nonce, made__gt=timezone.now() - LIFETIME).exclude(message="")
-    if not _began_here(request, nonce) or not (launch := recent.select_related("platform").first()):
+    kept = _kept(nonce, timezone.now() - LIFETIME)
+    if not _began_here(request, nonce) or not kept:
         raise ForewarnError(gettext_noop("This launch has been used, or has expired.") + f"\n{AGAIN}")
-    return Launched(launch.platform, msgspec.json.decode(launch.message, type=Message))
+    return Launched(_platform(kept[0].platform_id)[0], msgspec.json.decode(kept[0].message, type=Message))
 
 
 def finish(response: HttpResponse, launched: Launched) -> HttpResponse:
     """End a pending launch, so that the Back button signs nobody in again."""
     with writing():
-        Launch.objects.filter(pk=launched.message.nonce).update(message="")
+        _end(launched.message.nonce)
     return drop_cookie(response, launched)
 
 

@@ -9,7 +9,10 @@ from forewarn.web.lms.lti import class_list, reuse, services
 from forewarn.web.lms.lti.claims import Part
 from forewarn.web.lms.lti.launching import Launched
 from forewarn.web.lms.lti.models import Account, Kind, Link
+from forewarn.web.site import prepared
 from forewarn.web.site.database import writing
+
+_link = prepared.query(lambda platform, context: Link.objects.filter(platform=platform, context=context))
 
 
 def is_teacher(launched: Launched) -> bool:
@@ -51,8 +54,7 @@ def connect(launched: Launched, user: User | None) -> None:
 
 
 def link_of(launched: Launched) -> Link | None:
-    found = Link.objects.filter(platform=launched.platform, context=launched.message.context.id)
-    return found.select_related("term").first()
+    return next(iter(_link(launched.platform.pk, launched.message.context.id)), None)
 
 
 def link_term(launched: Launched, term: CourseTerm) -> Link:

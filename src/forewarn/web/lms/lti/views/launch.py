@@ -95,11 +95,11 @@ def _use_up(launched: Launched) -> Student | None:
     person, student = launched.message.person, None
     if person.part == Part.LEARNER and not (student := student_of(launched)):
         if link := staff.link_of(launched):
-            if class_list.is_erased(link, launched.platform, person):
-                raise ForewarnError(_ERASED)
             reuse.note_start(link, launched.message)
-            if not link.doubt and link.members.filter(sub=person.user_id).exists():
-                class_list.note_launch(link, launched.platform, person)
+            member = link.members.filter(sub=person.user_id)
+            is_noted = not link.doubt and member.update(is_gone=False, is_student=True)
+            if not is_noted and class_list.is_erased(link, launched.platform, person):
+                raise ForewarnError(_ERASED)
         student = student_of(launched)
     launching.use_up(launched, goes_on=not student)
     return student
