@@ -6,11 +6,11 @@ from django.utils import timezone
 
 from forewarn.web.lms.lti.claims import Message
 from forewarn.web.lms.lti.models import Doubt, Link
+from forewarn.web.lms.terms import planned_end
 from forewarn.web.site.database import writing
 
 # A first day may be corrected by this much, and an instructor's word on the term holds this long.
 MARGIN = timedelta(weeks=4)
-USUAL_WEEKS = 26
 
 
 def doubt(link: Link, reason: str) -> None:
@@ -31,8 +31,7 @@ def note_start(link: Link, message: Message) -> None:
 
 def note_stranger(link: Link) -> None:
     """Someone has turned up whom the platform has not listed before."""
-    end = link.term.start + timedelta(weeks=link.term.weeks or USUAL_WEEKS)
-    if not link.doubt and timezone.localdate() > max(end, link.confirmed + MARGIN):
+    if not link.doubt and timezone.localdate() > max(planned_end(link.term), link.confirmed + MARGIN):
         doubt(link, Doubt.LATE)
 
 

@@ -11,13 +11,14 @@ from django.utils import timezone
 from forewarn.connectors import marks_file
 from forewarn.web.courses.models import Plan
 from forewarn.web.lms.pulls.models import LEASE, Connection
+from forewarn.web.lms.terms import planned_end
 from forewarn.web.site import background
 from forewarn.web.site.database import writing
 from forewarn.web.uploads.models import Upload
 
 AT_ONCE = 3
-# In weeks: the length of a term that states none, and how long after its end results may still come.
-USUAL_WEEKS, RESULTS = 26, 8
+# Results may still come this long after a term's end.
+RESULTS = timedelta(weeks=8)
 STOPPED = {"run": None, "alive": None, "progress": "", "fetched": None, "waiting": ""}
 
 
@@ -53,7 +54,7 @@ def start_due() -> None:
 def next_time(connection: Connection, *, has_failed: bool = False) -> datetime | None:
     """When to pull again unasked, which is never once the term is over."""
     term, now = connection.term, timezone.now()
-    end = term.start + timedelta(weeks=(term.weeks or USUAL_WEEKS) + RESULTS)
+    end = planned_end(term) + RESULTS
     if connection.past_name or not connection.hours or now.date() > end or Plan.of(term).finished:
         return None
     return now + timedelta(hours=1 if has_failed else connection.hours)
