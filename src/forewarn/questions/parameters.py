@@ -25,8 +25,7 @@ def formula(source: str, names: tuple[str, ...]) -> Expr:
         raise ForewarnError(f"The formula “{source[:80]}” cannot be read. {error}") from error
 
 
-# Ranges are small, so the same formulas come again and again with the same numbers in them.
-_tidy = lru_cache(maxsize=10_000)(maths.tidy)
+# Ranges are small, so the same conditions come again and again with the same numbers in them.
 _holds = lru_cache(maxsize=10_000)(maths.holds)
 
 
@@ -61,14 +60,14 @@ class Values:
         """Give a formula's tidy value."""
         if source not in self._worked_out:
             try:
-                self._worked_out[source] = _tidy(self.filled(source))
+                self._worked_out[source] = maths.tidy(self.filled(source))
             except maths.Undefined as error:
                 raise NoValue(source, error) from error
         return self._worked_out[source]
 
     def steps(self, source: str) -> str:
         """Write a formula in LaTeX with its numbers put in, and then with its value."""
-        return maths.steps(formula(source, self.names), lambda part: _tidy(self._filled(part)))
+        return maths.steps(formula(source, self.names), lambda part: maths.tidy(self._filled(part)))
 
     def meet(self, condition: str) -> bool:
         try:

@@ -23,6 +23,7 @@ from .tree import (
     node,
     number,
     terms,
+    unsigned,
 )
 
 MINUS_ONE, HALF = number(-1), number(Fraction(1, 2))
@@ -37,27 +38,32 @@ def has_decimal(parts: Iterable[Expr]) -> bool:
 def split(expr: Expr) -> Parts:
     """A term is taken apart into its coefficient, and its other factors above and below the line."""
     sign, above, below = factors(expr)
-    top, bottom = (math.prod(literal(f) or 0 for f in side if f.op == "num") for side in (above, below))
+    (top, above_line), (bottom, below_line) = _numbers_apart(above), _numbers_apart(below)
     if not bottom:
         raise Undefined("value")
-    return (
-        Fraction(sign * top, bottom),
-        tuple(f for f in above if f.op != "num"),
-        tuple(f for f in below if f.op != "num"),
-    )
+    return Fraction(sign * top, bottom), above_line, below_line
+
+
+def _numbers_apart(side: list[Expr]) -> tuple[int | Fraction, tuple[Expr, ...]]:
+    """Whole numbers are multiplied as such, which is many times quicker than as fractions."""
+    product: int | Fraction = 1
+    for factor in side:
+        if factor.op == "num":
+            product *= int(factor.text) if factor.text.isdigit() else Fraction(factor.text)
+    return product, tuple([factor for factor in side if factor.op != "num"])
 
 
 def term(coefficient: Fraction, above: Iterable[Expr], below: Iterable[Expr], decimal: bool = False) -> Expr:
     """This undoes `split`."""
     if not coefficient:
         return ZERO
-    size = number(abs(coefficient), decimal=decimal)
+    size = unsigned(signed := number(coefficient, decimal=decimal))
     sides = []
     for digits, rest in zip(size.args or (size, ONE), (above, below), strict=True):
         found = [digits] * (digits != ONE) + list(rest)
         sides.append(node("mul", *found) if len(found) > 1 else found[0] if found else ONE)
     expr = sides[0] if sides[1] == ONE else node("div", *sides)
-    return node("neg", expr) if coefficient < 0 else expr
+    return node("neg", expr) if signed.op == "neg" else expr
 
 
 def add(*parts: Expr) -> Expr:
@@ -87,9 +93,9 @@ def _gathered(side: tuple[Expr, ...]) -> Expr:
         else:
             base, exponent = as_power(factor)
             exponents.setdefault(base, []).append(exponent)
-    found = [power(base, add(*each)) for base, each in exponents.items()]
+    found = [base if each == [ONE] else power(base, add(*each)) for base, each in exponents.items()]
     found.sort(key=lambda f: 0 if f.op in ("pi", "e", "i") else 1 if as_power(f)[0].op == "var" else 2)
-    return node("mul", root(radicand, 2), *found)
+    return node("mul", ONE if radicand == 1 else root(radicand, 2), *found)
 
 
 def multiply(*parts: Expr) -> Expr:

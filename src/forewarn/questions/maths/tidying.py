@@ -2,7 +2,7 @@
 
 import operator
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 
 from .algebra import cancelled, derivative, expand, shortest
 from .arithmetic import MINUS_ONE, divide, multiply, power, subtract
@@ -92,6 +92,8 @@ def _of_variable(op: str, expr: Expr, name: Expr, value: Expr = ONE) -> Expr:
     return expr
 
 
+# A question's variants share most of their parts, such as sin(3x).
+@lru_cache(maxsize=10_000)
 def _tidy(expr: Expr) -> Expr:
     found = _folded(expr)
     ops = {part.op for part in walk(found)} if found.op in ("add", "neg", "mul", "div", "pow") else set()

@@ -41,9 +41,9 @@ def number(value: int | Fraction | float, *, decimal: bool = False) -> Expr:
         if not math.isfinite(value):
             raise Undefined("value")
         return number(Fraction(str(value)), decimal=True)
-    if value < 0:
-        return node("neg", number(-value, decimal=decimal))
     top, bottom = int(value.numerator), int(value.denominator)
+    if top < 0:
+        return node("neg", number(-value, decimal=decimal))
     if max(top, bottom).bit_length() > MOST_DIGITS * math.log2(10):
         raise Undefined("large")
     if bottom == 1:
@@ -122,7 +122,9 @@ def factors(expr: Expr) -> tuple[int, list[Expr], list[Expr]]:
         inner, top, bottom = factors(arg)
         if expr.op == "div" and place:
             top, bottom = bottom, top
-        sign, above, below = sign * inner, above + top, below + bottom
+        sign *= inner
+        above += top
+        below += bottom
     return sign, above, below
 
 
