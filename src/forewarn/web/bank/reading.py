@@ -50,7 +50,8 @@ def read(request: HttpRequest, _student: Student) -> HttpResponse:
     wording, seed = _unsigned(request.META.get("QUERY_STRING", "")[:100])
     for (revision,) in _revision(wording):
         asked = variant(wording, revision, seed)
-        response = asked.read(form_of(request), request.POST.get("name", ""))
+        form = form_of(request)
+        response = asked.read(form, form.get("name", [""])[-1])
         return json_reply({"parts": readings(asked, response)})
     return json_reply({"parts": None}, status=400)
 

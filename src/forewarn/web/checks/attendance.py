@@ -1,6 +1,7 @@
 """Where each student stands with each test."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -13,6 +14,8 @@ from forewarn.web.checks.models import GRACE, Arrangement, Attempt, CheckTest, D
 from forewarn.web.courses.models import Student
 from forewarn.web.site import prepared
 
+# For more students than this, reading the whole class is quicker than naming them in a query.
+FEW_STUDENTS = 200
 # A test's id and a student's id.
 Key = tuple[int, int]
 
@@ -34,9 +37,14 @@ class Window(NamedTuple):
 
 
 class Attendance:
-    """This says who has sat some of a term's tests, at one instant. It covers everyone, or just `student`."""
+    """This says who has sat some of a term's tests, at one instant.
 
-    def __init__(self, tests: Iterable[CheckTest], student: Student | None = None) -> None:
+    It covers everyone, or just `student`, or at least those `among` whom it is asked about.
+    """
+
+    def __init__(
+        self, tests: Iterable[CheckTest], student: Student | None = None, *, among: Collection[Student] = ()
+    ) -> None:
         self.now = timezone.now()
         self.tests = list(tests)
         self.windows: dict[tuple[int, str], Window] = {}
@@ -49,7 +57,7 @@ class Attendance:
         if student:
             self._read_one(student)
         else:
-            self._read_everyone()
+            self._read_many(Q(student__in=among) if 0 < len(among) <= FEW_STUDENTS else Q())
 
     def standing(self, test: CheckTest, student: Student) -> Standing:
         key = (test.pk, student.pk)
@@ -93,7 +101,18 @@ class Attendance:
 
     def yet_to_sit(self, test: CheckTest, students: Iterable[Student]) -> set[str]:
         """Give the sections in which someone has not had their turn."""
-        return {s.section for s in students if self.standing(test, s) == Standing.YET_TO_SIT}
+        waiting = set()
+        for student in students:
+            is_settled = student.section in waiting or (test.pk, student.pk) in self.working
+            if not is_settled and self.standing(test, student) == Standing.YET_TO_SIT:
+                waiting.add(student.section)
+        return waiting
+
+    def finished(self, students: Iterable[Student]) -> Counter[int]:
+        """Count those of these students whose standing is Finished, by the test's id."""
+        ids = {student.pk for student in students}
+        over = (key for key, working in self.working.items() if not working and key not in self._excused)
+        return Counter(test for test, student in over if student in ids)
 
     def first_under_way(self) -> set[int]:
         """Give the tests in progress that no section has finished yet."""
@@ -107,17 +126,17 @@ class Attendance:
         open_now = {test for (test, _), window in self.windows.items() if self.now < window.closes}
         return open_now | {test for (test, _), working in self.working.items() if working}
 
-    def _read_everyone(self) -> None:
+    def _read_many(self, whose: Q) -> None:
         sittings = Sitting.objects.filter(test__in=self.tests)
         self.windows = {(s.test_id, s.section): Window(s.closes, s.room_code) for s in sittings}
-        attempts = Attempt.objects.filter(test__in=self.tests).annotate(working=running(self.now))
+        attempts = Attempt.objects.filter(whose, test__in=self.tests).annotate(working=running(self.now))
         for test, student, working, submitted in attempts.values_list(
             "test", "student", "working", "submitted"
         ):
             self._attempted((test, student), working, submitted)
-        for each in Arrangement.objects.filter(test__in=self.tests):
+        for each in Arrangement.objects.filter(whose, test__in=self.tests):
             self._arranged((each.test_id, each.student_id), each.excused, each.reopened_until)
-        missed = Due.objects.filter(test__in=self.tests, closes__lte=self.now)
+        missed = Due.objects.filter(whose, test__in=self.tests, closes__lte=self.now)
         self._missed = set(missed.values_list("test", "student"))
 
     def _read_one(self, student: Student) -> None:

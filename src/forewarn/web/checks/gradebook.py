@@ -25,7 +25,7 @@ class Row:
 
 def rows(term: CourseTerm, students: Sequence[Student]) -> tuple[list[CheckTest], list[Row]]:
     """Give the tests that have begun, and each student's marks in them."""
-    attendance = Attendance(begun(term))
+    attendance = Attendance(begun(term), among=students)
     columns = [marks(attendance, test, students) for test in attendance.tests]
     return attendance.tests, [Row(s, [column[s.pk] for column in columns]) for s in students]
 

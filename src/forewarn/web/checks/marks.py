@@ -10,11 +10,9 @@ from django.db.models import Q
 
 from forewarn.web.bank.models import Wording
 from forewarn.web.checks import rescoring
-from forewarn.web.checks.attendance import Attendance, Standing
+from forewarn.web.checks.attendance import FEW_STUDENTS, Attendance, Standing
 from forewarn.web.checks.models import Answer, CheckTest
 from forewarn.web.courses.models import Student
-
-_FEW_STUDENTS = 200
 
 
 class Score(NamedTuple):
@@ -73,7 +71,7 @@ def marks(attendance: Attendance, test: CheckTest, students: Collection[Student]
 
 def _asked(test: CheckTest, students: set[int]) -> dict[int, list[Score]]:
     answers = Answer.objects.filter(attempt__test=test)
-    if len(students) <= _FEW_STUDENTS:
+    if len(students) <= FEW_STUDENTS:
         answers = answers.filter(attempt__student__in=students)
     rows = sorted(answers.values_list("attempt__student", "position", "wording", "credit", "revision", "pk"))
     keys = Wording.objects.only("question", "revision", "voided").in_bulk({row[2] for row in rows})

@@ -9,6 +9,15 @@ from forewarn.web.bank.variants import variant
 from forewarn.web.checks.models import Answer
 from forewarn.web.site import background
 from forewarn.web.site.database import in_turns
+from forewarn.web.site.prepared import update
+
+# A student who is still working may have changed the answer since it was read.
+_store = update(
+    lambda answer, at, revision, credit: (
+        Answer.objects.filter(pk=answer, chosen_at=at, credit__isnull=False).exclude(revision=revision),
+        {"credit": credit, "revision": revision},
+    )
+)
 
 
 def outdated(answers: QuerySet[Answer]) -> list[tuple[int, int, int, float]]:
@@ -31,9 +40,7 @@ def rescore(wording: int) -> None:
     """A background job: store the new marks. They count before that, but each page works them out."""
 
     def store(rows: Sequence[tuple[int, int, int, float]]) -> None:
-        for key, at, revision, credit in rows:
-            # A student who is still working may have changed the answer meanwhile.
-            unchanged = Answer.objects.filter(pk=key, chosen_at=at, credit__isnull=False)
-            unchanged.exclude(revision=revision).update(credit=credit, revision=revision)
+        for row in rows:
+            _store(*row)
 
     in_turns(store, outdated(Answer.objects.filter(wording=wording)))

@@ -7,6 +7,9 @@ from typing import Any
 from zoneinfo import available_timezones
 
 from django import forms
+from django.forms.utils import flatatt
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 
 from forewarn.web.checks.models import Timetable
 from forewarn.web.courses.models import CourseTerm
@@ -19,6 +22,21 @@ LONGEST_HOLIDAY_DAYS = 200
 def _zones() -> list[tuple[str, str]]:
     names = sorted(available_timezones() - {"localtime", "Factory"})
     return [("", "Choose a city"), *((name, name.replace("_", " ")) for name in names)]
+
+
+class Menu(forms.Select):
+    """Django renders two templates for each option, which is slow for the world's time zones."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        chosen = self.format_value(value)
+        rows: list[Any] = list(self.choices)
+        options = format_html_join(
+            "",
+            '<option value="{}"{}>{}</option>',
+            ((key, " selected" * (str(key) in chosen), words) for key, words in rows),
+        )
+        attributes = flatatt(self.build_attrs(self.attrs, attrs))
+        return format_html('<select name="{}"{}>{}</select>', name, attributes, options)
 
 
 class DayField(forms.DateField):
@@ -37,7 +55,7 @@ class TimetableForm(ChangesForm):
     zone = forms.ChoiceField(
         label="Time zone",
         choices=_zones,
-        widget=forms.Select({"data-own-zone": True}),
+        widget=Menu({"data-own-zone": True}),
         help_text="Times stay the same on the local clock when it goes forward or back.",
     )
     minutes = forms.IntegerField(label="Minutes in which to start", min_value=5, max_value=12 * 60)
@@ -53,7 +71,9 @@ class TimetableForm(ChangesForm):
         weekdays = [("", "By hand"), *enumerate(calendar.day_name)]
         for section in term.sections():
             key, name = section.encode().hex(), section or "the students with no section"
-            day = forms.TypedChoiceField(choices=weekdays, coerce=int, empty_value=None, required=False)
+            day = forms.TypedChoiceField(
+                choices=weekdays, coerce=int, empty_value=None, required=False, widget=Menu
+            )
             clock = forms.TimeField(widget=forms.TimeInput({"type": "time"}, "%H:%M"), required=False)
             for field, part, words in ((day, "weekday", "Day"), (clock, "time", "Time")):
                 field.show_hidden_initial, field.widget.attrs["aria-label"] = True, f"{words} for {name}"

@@ -4,10 +4,12 @@ The page's script sends the same forms as a browser without it, but asks for JSO
 sheet in the reply, which spares a redirect and a whole page.
 """
 
+from functools import cache
+
 from django.http import Http404, HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
-from django.template.loader import render_to_string
+from django.template.loader import get_template
 from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
@@ -22,6 +24,8 @@ from forewarn.web.courses.models import Student
 from forewarn.web.courses.student_access import student_view
 from forewarn.web.site import hooks
 from forewarn.web.site.pages import json_reply, numbers
+
+_template = cache(get_template)
 
 
 @student_view
@@ -173,7 +177,7 @@ def _html(test: CheckTest, sheet: taking.Sheet, *, is_page: bool) -> str:
 
 
 def _part(name: str, **context: object) -> str:
-    return render_to_string(f"checks/{name}.html", context, using="jinja2")
+    return _template(f"checks/{name}.html", "jinja2").render(context)
 
 
 def _attempt(request: HttpRequest, student: Student, test: CheckTest, problem: str = "") -> HttpResponse:

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from forewarn.questions.starter import NAMES
 from forewarn.web.bank.models import Wording
 from forewarn.web.checks import options, papers, sittings
-from forewarn.web.checks.attendance import Attendance, Standing
+from forewarn.web.checks.attendance import Attendance
 from forewarn.web.checks.forms import CheckTestForm
 from forewarn.web.checks.models import CheckTest
 from forewarn.web.checks.results import term_archive
@@ -28,20 +28,19 @@ def test_of(scope: TermScope, test_id: int) -> CheckTest:
 
 @term_view(tutors=True)
 def index(request: HttpRequest, scope: TermScope) -> HttpResponse:
-    students = list(scope.students.defer("other_columns"))
+    students = list(scope.students.only("term", "section", "joined_week", "left_week"))
     sections = {student.section for student in students}
     attendance = Attendance(scope.term.tests.select_related("unit"))
-    rows = []
+    rows, finished = [], attendance.finished(students)
     for test in attendance.tests:
         windows = [w for s in sections if (w := attendance.windows.get((test.pk, s)))]
-        taken = sum(attendance.standing(test, student) == Standing.FINISHED for student in students)
         rows.append(
             {
                 "test": test,
                 "open": any(attendance.now < window.closes for window in windows),
-                "begun": bool(windows or taken),
+                "begun": bool(windows or finished[test.pk]),
                 "sat": len(sections - attendance.yet_to_sit(test, students)),
-                "taken": taken,
+                "taken": finished[test.pk],
                 "shortage": papers.shortage(test),
             }
         )
