@@ -136,6 +136,7 @@ def test_a_hint_that_boxes_share_is_shown_once():
         f"Answers 1, 3: {exact}",
         "You may leave out + C.",
     ]
+    assert shown("Give.\nnumber: 1/3\nunits: m") == [f"{exact} Without a unit, it is read in m."]
     assert shown("[[2]] and [[1]]\nnumber: 1\ntext: a") == [f"Blank 2: {exact}"]
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from forewarn.errors import ForewarnError
-from forewarn.questions import check, prepare
+from forewarn.questions import check, prepare, terms
 from forewarn.questions.formats.export import moodle_xml
 from forewarn.questions.formats.plain import read_question
 from forewarn.questions.model import Draft
@@ -50,7 +50,7 @@ def test_a_term_picks_words():
         question("It @{|b| > a : is | is not} in @{a : one | two | three}, @{b > 0 : up | down}.")
     )
     assert variant.text_html == "<p>It is in two, down.</p>"
-    assert variant.terms == ["is", "two", "down"]
+    assert terms.fill_typed(variant.question.text, variant.scope.values) == "It is in two, down."
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,10 @@ import re
 import pytest
 
 from forewarn.errors import ForewarnError
-from forewarn.questions import TEST_SEEDS, accept, check, count_variants, prepare, text, wrong_answers
+from forewarn.questions import TEST_SEEDS, accept, check, prepare, text, wrong_answers
 from forewarn.questions.formats.plain import read_question
 from forewarn.questions.model import wording
+from tests.questions.counting import count_variants
 
 MIXED = """
 let a = 2..9

@@ -5,7 +5,7 @@ from .kinds.base import Reading
 from .maths import equivalent_texts as equivalent
 from .model import Draft, Question, from_json, to_json, wording
 from .slips import WrongAnswer, accept, wrong_answers
-from .variants import TEST_SEEDS, Response, Variant, count_variants, is_blank, prepare
+from .variants import TEST_SEEDS, Response, Variant, is_blank, prepare
 
 __all__ = [
     "TEST_SEEDS",
@@ -17,7 +17,6 @@ __all__ = [
     "WrongAnswer",
     "accept",
     "check",
-    "count_variants",
     "equivalent",
     "from_json",
     "is_blank",

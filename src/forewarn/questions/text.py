@@ -25,13 +25,13 @@ TAGS = {
 EMBEDDED_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,")
 COLOUR = re.compile(r"(background-)?color:(#?\w+|rgba?\([\d,. ]+\))")
 
-_INSIDE = rf"[\s\S]{{1,{MAX_FORMULA}}}?"
+INSIDE = rf"[\s\S]{{1,{MAX_FORMULA}}}?"
 # Code, and an escaped dollar or backslash, come first: what they cover is not mathematics.
 # A lone dollar follows Pandoc's rule, by which "$5 and $10" is text.
 FORMULA = re.compile(
-    rf"(?P<code>```{_INSIDE}```|`[^`\n]{{1,500}}`|<code>{_INSIDE}</code>|\\\\|\\\$)"
-    rf"|\$\$(?P<dollars>{_INSIDE})\$\$|\\\[(?P<brackets>{_INSIDE})\\\]|\\\((?P<round>{_INSIDE})\\\)"
-    rf"|(?P<bare>\\begin\{{(?P<name>(?:{mathjax.ENVIRONMENTS})\*?)\}}{_INSIDE}\\end\{{(?P=name)\}})"
+    rf"(?P<code>```{INSIDE}```|`[^`\n]{{1,500}}`|<code>{INSIDE}</code>|\\\\|\\\$)"
+    rf"|\$\$(?P<dollars>{INSIDE})\$\$|\\\[(?P<brackets>{INSIDE})\\\]|\\\((?P<round>{INSIDE})\\\)"
+    rf"|(?P<bare>\\begin\{{(?P<name>(?:{mathjax.ENVIRONMENTS})\*?)\}}{INSIDE}\\end\{{(?P=name)\}})"
     rf"|\$(?!\s)(?P<dollar>(?:[^$\\\n]|\\.){{1,{MAX_FORMULA}}})(?<!\s)\$(?!\d)"
 )
 _DISPLAYED = ("dollars", "brackets", "bare")

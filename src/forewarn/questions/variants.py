@@ -4,10 +4,9 @@ import hashlib
 import math
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property, lru_cache
 from html import escape
-from itertools import islice, starmap
+from itertools import starmap
 
 from forewarn.errors import ForewarnError
 from forewarn.language import current, gettext, ngettext
@@ -16,7 +15,7 @@ from forewarn.questions.kinds import prepare_part
 from forewarn.questions.kinds.base import Fields, Form, Kind, Place, Raw, Reading, Scope
 from forewarn.questions.kinds.options import WithOptions
 from forewarn.questions.model import Choice, Matching, Part, Question, Several, texts
-from forewarn.questions.parameters import Values, draw, every_draw, formula, shuffled
+from forewarn.questions.parameters import Values, draw, formula, shuffled
 
 # Tests draw from these, which are all tried on saving. More may be added, but none taken away.
 TEST_SEEDS = range(40)
@@ -67,12 +66,6 @@ class Variant:
     @cached_property
     def values(self) -> dict[str, str]:
         return {name: maths.typed(self.scope.values[name]) for name in self.scope.values.parameters}
-
-    @cached_property
-    def terms(self) -> list[str]:
-        """The terms of the question's text, as a student would type them."""
-        found = terms.split(self.question.text)[1] if self.question.parameters else ()
-        return [terms.as_typed(term, self.scope.values) for term in found]
 
     @cached_property
     def text_html(self) -> str:
@@ -188,29 +181,6 @@ def variant_of(
         return Variant(question, seed, values, orders)
     except ForewarnError as error:
         raise values.blame(error) from error
-
-
-def count_variants(question: Question, limit: int = 1000) -> int:
-    """Count the variants that look different, up to `limit`.
-
-    The count is exact unless there are over 10 times `limit` combinations of values. It is never too high.
-    """
-    seen: set[str] = set()
-    combinations = every_draw(question)
-
-    def candidates() -> Iterator[Values | None]:
-        yield from islice(combinations, 10 * limit)
-        if any(True for _ in combinations):
-            with suppress(ForewarnError):
-                yield from (draw(question, seed) for seed in range(2 * limit))
-
-    for values in candidates():
-        with suppress(ForewarnError):
-            if values is not None:
-                seen.add(_identity(question, values))
-        if len(seen) >= limit:
-            break
-    return len(seen)
 
 
 def _identity(question: Question, values: Values) -> str:

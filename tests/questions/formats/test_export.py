@@ -73,7 +73,7 @@ def test_plain_numbers_still_vary():
     variants = [variant(entry, seed) for seed in TEST_SEEDS]
     assert (loss, len({one.identity for one in variants})) == ("", 8)
     assert all(
-        one.mark([str(int(one.terms[0]) - 1)]) == 1 and "<mi>a</mi>" in one.text_html for one in variants
+        one.mark([str(int(one.values["a"]) - 1)]) == 1 and "<mi>a</mi>" in one.text_html for one in variants
     )
 
 

@@ -21,8 +21,9 @@ from itertools import groupby
 import sympy as sp
 from sympy.parsing.sympy_parser import convert_xor, parse_expr, rationalize, standard_transformations
 
-from forewarn.questions import TEST_SEEDS, check, count_variants, maths, prepare, starter, terms
+from forewarn.questions import TEST_SEEDS, check, maths, prepare, starter, terms
 from forewarn.questions.model import Choice, Expression, Grid, Matching, Roots, Several, Text, texts
+from tests.questions.counting import count_variants
 from tests.questions.starter import steps
 from tests.questions.starter.values import LETTERS, agree, samples
 

@@ -125,9 +125,8 @@ class Builder:
             if words := self.words(answer.source):
                 self.remark(markup.literal(words), answer.feedback)
                 keys.append(Key(words, min(max(answer.credit, 0.0), 1.0)))
-        while keys and not keys[-1].credit:
-            keys.pop()
-        return model.Text(tuple(keys), match_case, wildcards=any("*" in key.value for key in keys))
+        kept = _without_last_zeros(keys)
+        return model.Text(kept, match_case, wildcards=any("*" in key.value for key in kept))
 
     def numerical(self, answers: Sequence[Answer], keys_of: Callable[[int, float], list[Key]]) -> Number:
         """`keys_of` gives the keys of the answer at an index, with a credit."""
@@ -145,9 +144,7 @@ class Builder:
                     self.fill(f"{{={words}}}", "4 figures") if self.fill else new[0].value, answer.feedback
                 )
                 keys += new
-        while keys and not keys[-1].credit:
-            keys.pop()
-        return Number(tuple(keys))
+        return Number(_without_last_zeros(keys))
 
     def remark(self, answer: str, feedback: Source) -> None:
         """Feedback on a single answer joins the worked answer."""
@@ -174,6 +171,11 @@ class Builder:
             for answer, remark in remarks
             if "<img" in remark or plain(remark, "html")
         )
+
+
+def _without_last_zeros(keys: list[Key]) -> tuple[Key, ...]:
+    """A key with no credit matters only before another, whose answers it takes away."""
+    return tuple(keys[: max((at + 1 for at, key in enumerate(keys) if key.credit), default=0)])
 
 
 def is_too_large(words: str) -> bool:

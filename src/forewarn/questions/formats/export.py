@@ -279,13 +279,11 @@ class _CalculatedWriter(_Writer):
         pieces, found = terms.split(source)
         wildcards = []
         for term, after in zip(found, pieces[1:], strict=True):
-            if term.style and not re.search("decimal|place|figure", term.style):
-                raise ForewarnError("A term is laid out as more than a number.")
             written = self.formula(term.source)
             plain = r"\d+(\.\d+)?" if not term.style or after.lstrip().startswith(("^", "!")) else ".*"
             if term.layout or not all(re.fullmatch(plain, terms.as_typed(term, row)) for row in self.rows):
                 raise ForewarnError("A term needs to be tidied.")
-            places = re.search(r"(\d+)\s*place", term.style)
+            places = re.search(r"(\d+)\s*place", term.style.lower())
             written = f"round({written},{places[1]})" if places else written
             wildcard = written if re.fullmatch(r"\{\w+\}", written) else f"{{={written}}}"
             is_bare = term.setting == "formula" and not re.search(r"^\s*\}", after)
@@ -332,7 +330,7 @@ class _CalculatedWriter(_Writer):
     def option(self, source: str, credit: float) -> None:
         """Moodle shows all of an option's formulas to one precision."""
         styles = {
-            term.style.strip(": ")
+            term.style.lower().strip(": ")
             for term in terms.split(source)[1]
             if term.style or not term.source.isalnum()
         }
@@ -341,7 +339,7 @@ class _CalculatedWriter(_Writer):
             if len(styles - {"decimal"}) == 1
             else None
         )
-        unrounded = re.sub(r":\s*\d+\s*places?\s*\}", ": decimal}", source)
+        unrounded = re.sub(r":\s*\d+\s*places?\s*\}", ": decimal}", source, flags=re.I)
         answer = self.answer(self.shown(unrounded), credit, is_html=True)
         if not style and "{=" in answer.findtext("text", ""):
             raise ForewarnError("An option has no one precision.")

@@ -27,6 +27,7 @@ MAX_QUESTIONS = 5000
 MAX_ROWS = 200
 MAX_BYTES = 200_000_000
 _SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+_DOCUMENTS = (".doc", ".docx", ".odt", ".rtf", ".pdf", ".pages", ".ppt", ".pptx")
 
 
 class Entry(msgspec.Struct, frozen=True):
@@ -164,6 +165,9 @@ def _keys(question: Question) -> list[object]:
 
 def _read(name: str, data: bytes) -> Iterable[Draft | Unsupported]:
     """The first bytes say what a file is, as far as they can."""
+    if name.lower().endswith(_DOCUMENTS):
+        remedy = "Put its questions in a spreadsheet, or in plain text with ## before each title."
+        raise InputError(name, "it is a document, from which questions are not read.", remedy)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or name.lower().endswith(_SHEETS):
         return _read_packed_or_sheet(name, data)
     words = trees.decoded(name, data)

@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 from forewarn.errors import ForewarnError
 from forewarn.questions import mathjax
 from forewarn.questions.formats import mathml
-from forewarn.questions.text import COLOUR, MAX_FORMULA, TAGS, markdown_as_html
+from forewarn.questions.text import COLOUR, INSIDE, MAX_FORMULA, TAGS, markdown_as_html
 
 _RENAMED = {"strike": "s", "tt": "code", "samp": "code", "var": "i", "cite": "i", "dfn": "i", "mark": "b"}
 _RENAMED |= {"h1": "h3", "h2": "h3", "tfoot": "tbody"}
@@ -34,15 +34,14 @@ _TAG = (
     r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s<>"']+))*\s*/?>"""
 )
 _TAG_OR_LESS = re.compile(rf"{_TAG}|(<)", re.IGNORECASE)
-_INSIDE = rf"[\s\S]{{1,{MAX_FORMULA}}}?"
 # MathJax leaves code alone. It takes no single dollars either, but people who type them around a formula,
 # apart from any word, mean one: unlike those in pets$age or $a+$b.
 _FORMULA = re.compile(
     rf"(?P<code><(?P<tag>pre|code|tt|samp|kbd)\b[\s\S]*?(?:</(?P=tag)>|\Z)|<img\b[^<>]*>)|(?P<sign>\\\$)|\\\\"
     r"|(?P<empty>\\\(\s*\\\)|\\\[\s*\\\]|\$\$\$\$)"
-    rf"|(?P<formula>\$\${_INSIDE}\$\$|\\\[{_INSIDE}\\\]|\\\({_INSIDE}\\\)"
-    rf"|\\begin\{{(?P<name>(?:{mathjax.ENVIRONMENTS})\*?)\}}{_INSIDE}\\end\{{(?P=name)\}})"
-    rf"|\[(?:tex|latex)\](?P<tex>{_INSIDE})\[/(?:tex|latex)\]"
+    rf"|(?P<formula>\$\${INSIDE}\$\$|\\\[{INSIDE}\\\]|\\\({INSIDE}\\\)"
+    rf"|\\begin\{{(?P<name>(?:{mathjax.ENVIRONMENTS})\*?)\}}{INSIDE}\\end\{{(?P=name)\}})"
+    rf"|\[(?:tex|latex)\](?P<tex>{INSIDE})\[/(?:tex|latex)\]"
     rf"|(?<![A-Za-z0-9)\]])\$(?!\s)(?P<dollar>(?:(?!{_TAG})[^$\\]|\\.){{1,{MAX_FORMULA}}}?)(?<!\s)\$"
     r"(?!(?!th\b)[A-Za-z0-9_{])"
 )

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec.structs import fields
 
 from forewarn.errors import ForewarnError
-from forewarn.questions import model
+from forewarn.questions import maths, model
 from forewarn.questions.formats.draft import Unsupported
 from forewarn.questions.model import Derived, Draft, Key, OneOf, Option, Parameter, Part, Question, Range
 
@@ -46,15 +46,7 @@ _ARROW = re.compile(r"(?:^|\s)(?:->|→)\s")
 
 
 def _items(text: str) -> tuple[str, ...]:
-    """Split at the commas that are outside brackets."""
-    items, depth = [""], 0
-    for character in text:
-        depth += (character in "([") - (character in ")]")
-        if character == "," and not depth:
-            items.append("")
-        else:
-            items[-1] += character
-    return tuple(item.strip() for item in items if item.strip())
+    return tuple(item.strip() for item in maths.at_commas(text) if item.strip())
 
 
 def _number(text: str, per: int = 1) -> float:
@@ -99,14 +91,12 @@ def _domain(text: str) -> tuple[tuple[str, str, str], ...]:
 
 
 def _domain_text(limits: Iterable[tuple[str, str, str]]) -> str:
-    return ", ".join(
-        f"{low} < {name} < {high}"
-        if low and high
-        else f"{name} > {low}"
-        if low
-        else f"{name} < {high or 'oo'}"
-        for name, low, high in limits
-    )
+    def written(name: str, low: str, high: str) -> str:
+        if not low:
+            return f"{name} < {high or 'oo'}"
+        return f"{low} < {name} < {high}" if high else f"{name} > {low}"
+
+    return ", ".join(written(*limit) for limit in limits)
 
 
 def _units(text: str) -> tuple[tuple[str, float], ...]:
@@ -406,7 +396,7 @@ def _parameter_line(parameter: Parameter) -> str:
 
 def _tag(credit: float, when: str) -> str:
     share = "" if credit == 1 and when else f"{_figure(credit, 100)}%"
-    return f"[{share}{f' if {when}' if when else ''}]".replace("[ ", "[", 1 if credit == 1 else 0)
+    return "[" + f"{share} if {when}".lstrip() + "]" if when else f"[{share}]"
 
 
 def _part_lines(part: Part) -> Iterator[str]:

@@ -12,7 +12,7 @@ class ChoiceKind(WithOptions):
     def __init__(self, part: Choice, scope: Scope, order: list[int]) -> None:
         super().__init__(part, scope, [option.text for option in part.options], order)
         self.numbering = part.numbering
-        self.credits = [float(each.credit) if scope.values.meet(each.when) else 0.0 for each in part.options]
+        self.credits = self.credits_of(part.options)
         self.words = self.plain_options() if part.menu else None
         self.is_block = self.words is None
         self.guess = self.credits.count(1) / max(len(self.credits), 1)

@@ -4,7 +4,7 @@ from fractions import Fraction
 from html import escape
 
 from forewarn.errors import ForewarnError
-from forewarn.language import gettext
+from forewarn.language import gettext, sentences
 from forewarn.questions import maths, terms
 from forewarn.questions.kinds.base import Scope, mathml
 from forewarn.questions.kinds.typed import MathsKind, Values, says_none
@@ -20,10 +20,12 @@ class NumberKind(MathsKind):
 
     @property
     def hint(self) -> str:
-        if self.part.units:
-            return gettext("Without a unit, it is read in {unit}.").format(unit=escape(self.part.units[0][0]))
         is_rounded = self.main.tolerance or "." in self.main.value or "round" in self.main.value
-        return super().hint if self.form or is_rounded else gettext("Give the exact value.")
+        wanted = super().hint if self.form or is_rounded else gettext("Give the exact value.")
+        if not self.part.units:
+            return wanted
+        unit = escape(self.part.units[0][0])
+        return sentences(wanted, gettext("Without a unit, it is read in {unit}.").format(unit=unit))
 
     def key_of(self, source: str) -> Values:
         if says_none(source):

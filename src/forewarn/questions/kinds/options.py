@@ -10,7 +10,7 @@ from forewarn.language import gettext
 from forewarn.questions import maths, terms, text
 from forewarn.questions.kinds.base import Form, Kind, Place, Scope, is_empty
 from forewarn.questions.kinds.spoken import labelled, named
-from forewarn.questions.model import BasePart
+from forewarn.questions.model import BasePart, Option
 
 MAX_OPTIONS = 40
 NUMBERINGS = ("", "a", "A", "1", "i", "I")
@@ -32,6 +32,9 @@ class WithOptions(Kind):
         self.sources, self.order = sources, order
         self.options = [scope.render(source) for source in sources]
         self.credits = [0.0] * len(sources)
+
+    def credits_of(self, options: Sequence[Option]) -> list[float]:
+        return [float(each.credit) if self.scope.values.meet(each.when) else 0.0 for each in options]
 
     def picked(self, form: Form, field: str) -> list[int]:
         places = {str(place): option for place, option in enumerate(self.order)}
@@ -80,13 +83,13 @@ class WithOptions(Kind):
             raise ForewarnError(f"It needs from 2 to {MAX_OPTIONS} options.")
         if any(map(is_empty, self.options)):
             raise ForewarnError("The question or one of its options is empty.")
-        guises = [self._guises(option) for option in range(len(self.options))]
+        spellings = [self._spellings(option) for option in range(len(self.options))]
         for one, other in combinations(range(len(self.options)), 2):
-            if self._coincide(one, other, guises):
+            if self._coincide(one, other, spellings):
                 remedy = ", or add a condition that keeps them apart" if self.scope.values.parameters else ""
                 raise ForewarnError(f"Options {one + 1} and {other + 1} are the same.\nChange one{remedy}.")
 
-    def _guises(self, option: int) -> tuple[str, str]:
+    def _spellings(self, option: int) -> tuple[str, str]:
         """Give an option as it reads, and with its terms known only by their values."""
         source, values = self.sources[option], self.scope.values
         pieces, found = terms.split(source) if values.parameters else ((source,), ())
@@ -96,16 +99,16 @@ class WithOptions(Kind):
         typed = terms.fill_typed(source, values)
         return _DELIMITER.sub("", typed), _DELIMITER.sub("", "\0".join([*pieces, *valued]))
 
-    def _coincide(self, one: int, other: int, guises: list[tuple[str, str]]) -> bool:
+    def _coincide(self, one: int, other: int, spellings: list[tuple[str, str]]) -> bool:
         values, sources = self.scope.values, (self.sources[one], self.sources[other])
         if not values.parameters or "@{" not in "".join(sources):
             # A wrong option that its author wrote twice misleads nobody.
             return self.options[one] == self.options[other] and self.credits[one] != self.credits[other]
-        if guises[one][0] == guises[other][0]:
+        if spellings[one][0] == spellings[other][0]:
             return True
         # Values that agree to a fingerprint's nine digits may still differ.
         these, those = (terms.split(source)[1] for source in sources)
-        return guises[one][1] == guises[other][1] and all(
+        return spellings[one][1] == spellings[other][1] and all(
             this.style or maths.equivalent(values.of(this.source), values.of(that.source))
             for this, that in zip(these, those, strict=True)
         )

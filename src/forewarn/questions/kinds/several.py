@@ -13,7 +13,7 @@ class SeveralKind(WithOptions):
     def __init__(self, part: Several, scope: Scope, order: list[int]) -> None:
         super().__init__(part, scope, [option.text for option in part.options], order)
         self.part = part
-        self.credits = [float(each.credit) if scope.values.meet(each.when) else 0.0 for each in part.options]
+        self.credits = self.credits_of(part.options)
         self.guess = 1 / max(2 ** len(self.options) - 1, 1)
 
     def html(self, place: Place, raw: list[int] | None) -> str:

@@ -1,6 +1,6 @@
 """Typed mathematics: reading it, tidying it, writing it and comparing it. Nothing typed is run as code."""
 
-from .answers import parse, parse_answer, parse_list
+from .answers import at_commas, parse, parse_answer, parse_list
 from .compare import close, equivalent, fingerprint
 from .doubts import doubt_in
 from .forms import FORMS, has_form
@@ -19,6 +19,7 @@ __all__ = [
     "MathsError",
     "Undefined",
     "Unreadable",
+    "at_commas",
     "cells",
     "close",
     "doubt_in",

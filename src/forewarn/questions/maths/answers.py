@@ -59,12 +59,12 @@ def parse_answer(text: str, key: Expr, names: Iterable[str] = ()) -> Expr:
     """A letter that is in neither the key nor `names` is refused as a slip, unless it could be a + C."""
     known = variables(key).union(names)
     expr = read_against(text, key, known)
-    if strangers := variables(expr) - known - (CONSTANTS_OF_INTEGRATION if known else frozenset()):
-        raise Unreadable("letter", text=min(strangers))
+    if unknown := variables(expr) - known - (CONSTANTS_OF_INTEGRATION if known else frozenset()):
+        raise Unreadable("letter", text=min(unknown))
     return expr
 
 
-def _split(text: str) -> list[str]:
+def at_commas(text: str) -> list[str]:
     """The text is cut at commas outside brackets."""
     pieces, depth = [""], 0
     for character in text:
@@ -83,7 +83,7 @@ def parse_list(text: str, key: Expr | None = None, names: Iterable[str] = ()) ->
     """
     text = _LABEL.sub("", limited(text, MOST_TYPED)).strip()
     whole = text = re.sub(r"\+/?-|\bpm\b", "±", text)
-    if (inner := re.fullmatch(r"[{\[(](.*)[}\])]", text, re.S)) and len(_split(text)) == 1:
+    if (inner := re.fullmatch(r"[{\[(](.*)[}\])]", text, re.S)) and len(at_commas(text)) == 1:
         text = inner[1] if text[0] == "{" or re.search("[,;]", text) else text
     if ";" in text or "=" in text:
         text = _DECIMAL_COMMA.sub(r"\1.\2", text)
@@ -91,7 +91,7 @@ def parse_list(text: str, key: Expr | None = None, names: Iterable[str] = ()) ->
         raise Unreadable("commas", text=unclear[0])
     elif _SPACED_NUMBERS.fullmatch(text):
         text = ";".join(text.split())
-    pieces = [one for piece in _BETWEEN.split(text) for one in _split(piece) if one.strip()]
+    pieces = [one for piece in _BETWEEN.split(text) for one in at_commas(piece) if one.strip()]
     if not pieces:
         raise Unreadable("empty")
     known = variables(key).union(names) if key else frozenset(names)

@@ -32,7 +32,7 @@ class Imported:
 
 def import_questions(course_id: int, name: str, data: bytes, unit: str = "") -> Imported:
     """Add a file's new questions to `unit`, or else to the units that it names."""
-    entries = import_file(name, data, set(_homes(course_id)))
+    entries = import_file(name, data, set(_unit_names(course_id)))
     new = [(unit or each.unit, each.draft) for each in entries if each.status == "imported" and each.draft]
     skipped, changed = (
         [
@@ -50,9 +50,9 @@ def add_starter(course_id: int, name: str) -> list[Unit]:
 
     The project's tests have tried these questions on many seeds, so that is not done again.
     """
-    drafts, homes = starter.load(name), _homes(course_id)
-    names = {draft.unit: homes[key] for draft in drafts if (key := identity(draft.question)) in homes}
-    new = [(names.get(d.unit, d.unit), d) for d in drafts if identity(d.question) not in homes]
+    drafts, unit_of = starter.load(name), _unit_names(course_id)
+    names = {draft.unit: unit_of[key] for draft in drafts if (key := identity(draft.question)) in unit_of}
+    new = [(names.get(d.unit, d.unit), d) for d in drafts if identity(d.question) not in unit_of]
     _add(course_id, new)
     units = dict.fromkeys(names.get(draft.unit, draft.unit) for draft in drafts)
     return [editing.unit_named(course_id, unit) for unit in units]
@@ -73,7 +73,7 @@ def export(course_id: int, as_xml: bool) -> tuple[bytes, list[Remark]]:
     return content, [Remark(each.place, each.title, each.reason) for each in left_out]
 
 
-def _homes(course_id: int) -> dict[str, str]:
+def _unit_names(course_id: int) -> dict[str, str]:
     """Give the unit of every wording that the course has had, by the wording's identity."""
     stored = Wording.objects.filter(question__unit__course=course_id)
     rows = stored.values_list("content", "question__unit__name")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from forewarn.language import gettext, gettext_noop
 from forewarn.questions import Response, Variant, is_blank, model
@@ -47,7 +48,7 @@ class Marked:
     response: Response | None = None
     voided: bool = False
 
-    @property
+    @cached_property
     def credit(self) -> float:
         return self.variant.mark(self.response)
 
