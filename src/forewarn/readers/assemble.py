@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.readers.config import Config, is_pattern, matches
+from forewarn.readers.config import Config
 from forewarn.readers.enrolment import enrolment, record_rows
 from forewarn.readers.findings import Log, Reading
 from forewarn.readers.inputs import Inputs, tidy_table
 from forewarn.readers.notices import Notice
+from forewarn.readers.patterns import Patterns, is_pattern
 from forewarn.readers.students.identity import Aliases, Register, Source, report_matches
 from forewarn.readers.tables.column import Column
 from forewarn.readers.tidy.responses import Responses
@@ -141,12 +142,13 @@ def _answers(
 def _to_come(names: list[str], log: Log) -> list[Quiz]:
     """The quizzes that the settings give a week but no file has yet. Likely slips of the pen are noted."""
     config, known = log.config, set(names)
+    used = set(Patterns(config.quiz).fitting(names))
     unused = {
         name: rule
         for name, rule in config.quiz.items()
         # What had marks when the plan was saved and is gone now has been removed, and is not to come.
         if name not in known and not 0 < (rule.week or 0) <= config.saved_week
-        if rule.planned or not matches([name], names)
+        if rule.planned or name not in used
     }
     slips = {
         name: nearest
@@ -154,9 +156,9 @@ def _to_come(names: list[str], log: Log) -> list[Quiz]:
         if not rule.planned and (nearest := _nearest(name, names))
     }
     read = [findings.name.removeprefix("quizzes/") for findings in log.files]
-    patterns = [
-        p for p in (*config.include, *config.exclude) if p not in known and not matches([p], names + read)
-    ]
+    listed = [*config.include, *config.exclude]
+    known.update(Patterns(listed).fitting(names + read))
+    patterns = [pattern for pattern in listed if pattern not in known]
     slips |= {pattern: nearest for pattern in patterns if (nearest := _nearest(pattern, names))}
     for name, nearest in list(slips.items())[:3]:
         log.note("misspelt_name", name=name, nearest=nearest, source=config.source)

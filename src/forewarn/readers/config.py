@@ -6,7 +6,7 @@ import codecs
 import re
 import reprlib
 import tomllib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
@@ -14,6 +14,7 @@ from typing import Any, Literal, TypeVar, get_args
 
 from forewarn.errors import InputError
 from forewarn.readers.cells.marks import number
+from forewarn.readers.patterns import Patterns, is_pattern
 from forewarn.readers.tables.column import clean
 from forewarn.readers.tables.headings import fold, squash
 from forewarn.readers.tables.limits import MAX_WEEK, check_limit
@@ -190,7 +191,7 @@ class Config:
     def quiz_keys(self, *names: str) -> list[str]:
         """The `[quiz]` tables about a quiz that goes by these names: its own, or else all that match."""
         own = [name for name in names if name in self.quiz][:1]
-        found = own or [key for key, rule in self.quiz.items() if matches([key], names) and not rule.planned]
+        found = own or [key for key in self._patterns["quiz"].fitting(names) if not self.quiz[key].planned]
         return sorted(found, key=is_pattern)
 
     def quiz_rule(self, *names: str) -> QuizRule:
@@ -201,45 +202,25 @@ class Config:
         return next((key for key in self.quiz_keys(*names) if not is_pattern(key) or key in names), None)
 
     def excludes(self, *names: str) -> bool:
-        return matches(self.exclude, names) and not matches(self.include, names)
+        return bool(self._patterns["exclude"].fitting(names)) and not self.includes(*names)
+
+    def includes(self, *names: str) -> bool:
+        return bool(self._patterns["include"].fitting(names))
 
     def file_rule(self, path: str) -> FileRule:
         names = (path, path.rpartition("/")[2])
         rules = [self.file[name] for name in names if name in self.file]
-        rules += [rule for key, rule in self.file.items() if matches([key], names)]
+        rules += [self.file[key] for key in self._patterns["file"].fitting(names)]
         return _combined(FileRule(), [*rules, FileRule(encoding=self.encoding)])
+
+    @cached_property
+    def _patterns(self) -> dict[str, Patterns]:
+        return {key: Patterns(getattr(self, key)) for key in ("quiz", "file", "include", "exclude")}
 
 
 def setting_name(written: str) -> str:
     """The setting that a key means, whatever its case and spacing."""
     return re.sub(r"[- ]", "_", fold(written))
-
-
-def matches(patterns: Iterable[str], names: Iterable[str]) -> bool:
-    """Whether any name fits any pattern, in which * is any text, # every number, and case does not matter."""
-    folded = [fold(name) for name in names]
-    folded += map(series_pattern, list(folded))
-    return any(_fits(fold(pattern).split("*"), name) for pattern in patterns for name in folded)
-
-
-def series_pattern(name: str) -> str:
-    """The pattern for a name with any other numbers, such as "Lab #"."""
-    return re.sub(r"\d+", "#", name)
-
-
-def is_pattern(name: str) -> bool:
-    return "*" in name or bool(re.search(r"#(?!\d)", name))
-
-
-def _fits(pieces: list[str], name: str) -> bool:
-    if len(pieces) == 1:
-        return name == pieces[0]
-    at = len(pieces[0])
-    for piece in pieces[1:-1]:
-        if (found := name.find(piece, at)) < 0:
-            return False
-        at = found + len(piece)
-    return name.startswith(pieces[0]) and name[at:].endswith(pieces[-1])
 
 
 def parse_settings(data: bytes, source: str = SETTINGS_FILE) -> dict[str, Any]:

@@ -91,11 +91,11 @@ def _term(term: Term) -> list[str]:
     matrix = Matrix.of(term)
     absences = int((matrix.presence == Presence.ABSENT).sum())
     rows = [["week", "quiz", "items", *_COUNTED, ""]]
+    places = {quiz: place for place, quiz in enumerate(matrix.quizzes)}
     for quiz in term.quizzes:
         remarks = [quiz.kind] * (quiz.kind != "check") + ["open"] * quiz.open
         figures = [""] * (1 + len(_COUNTED))
-        if quiz in matrix.quizzes:
-            place = matrix.quizzes.index(quiz)
+        if (place := places.get(quiz)) is not None:
             columns, presence = matrix.columns(place), matrix.presence[:, place]
             figures = [
                 f"{columns.stop - columns.start}",

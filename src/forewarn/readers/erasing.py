@@ -18,6 +18,7 @@ from forewarn.readers.findings import FileFindings, Log
 from forewarn.readers.students.identity import loose
 from forewarn.readers.students.people import find_people
 from forewarn.readers.tables import loading
+from forewarn.readers.tables.archives import ZIP, is_archive, members
 from forewarn.readers.tables.column import GUARDED, Column
 from forewarn.readers.tables.table import Table
 from forewarn.readers.terms import read_files
@@ -97,9 +98,9 @@ class StudentSearch:
     def without(self, name: str, data: bytes, member: str | None = None) -> bytes:
         """The file without the student. Their rows are left empty, so that the others keep their numbers."""
         file = io.BytesIO()
-        if loading.is_archive(name, data):
+        if is_archive(name, data):
             # The files of a zip that are not tables cannot be searched, and so are not kept.
-            before = loading.members(name, data)
+            before = members(name, data)
             after = {m: self.without(name, each, m) for m, each in before.items() if loading.is_table_name(m)}
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
                 for path in filter(after.get, after):
@@ -107,7 +108,7 @@ class StudentSearch:
             return data if after == before else file.getvalue() * any(after.values())
         sheets, is_left = dict[str, list[tuple[str, ...]]](), False
         # A workbook's comments and properties are not among its cells.
-        parts = loading.members(name, data).values() if data.startswith(loading.ZIP) else ()
+        parts = members(name, data).values() if data.startswith(ZIP) else ()
         is_named = any(self._pattern.search(part.decode(errors="ignore")) for part in parts)
         for table, grid in self._sheets(name, data, member):
             (own, others), named = self._rows(table), _numbers(grid, self.names)
@@ -124,7 +125,7 @@ class StudentSearch:
         if not is_named or not is_left:
             return b"" if is_named else data
         rows = next(iter(sheets.values()))
-        if data.startswith((loading.ZIP, loading.OLD_EXCEL)):
+        if data.startswith((ZIP, loading.OLD_EXCEL)):
             return _workbook(sheets)
         if data.startswith(loading.PARQUET):
             frame = loading.parquet_frame(name, data).filter([any(row) for row in rows])

@@ -1,6 +1,6 @@
 """What reading a term found, as data: for `forewarn check` to print and for a page to show."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -12,6 +12,7 @@ from forewarn.errors import InputError
 from forewarn.readers.config import Config
 from forewarn.readers.notices import Notice
 from forewarn.readers.questions import Changes, OpenQuestionError, Question, Setting, change, how_to_answer
+from forewarn.readers.tables.loading import load_tables
 from forewarn.readers.tables.table import Table
 from forewarn.term import Outcome, Term
 from forewarn.words import count, listing
@@ -191,6 +192,7 @@ class Log:
 
     `finished` says that the term is wanted as a past term. `arrived` numbers the upload that brought each
     file, where that is known. `students` are ids such as "Total" that a table has shown to be a student's.
+    `load` turns a file into tables, and may remember them from an earlier reading.
     """
 
     config: Config
@@ -201,6 +203,8 @@ class Log:
     notices: list[Notice] = field(default_factory=list)
     plan: dict[str, Any] = field(default_factory=dict)
     students: set[str] = field(default_factory=set)
+    load: Callable[[str, bytes, str | None], list[Table]] = load_tables
+    _asked: set[str] = field(default_factory=set)
 
     def ask(
         self,
@@ -217,7 +221,8 @@ class Log:
         question = Question(
             file, notice, options, default, tuple(typed), base or {}, blocks == "term", blocks == "outcomes"
         )
-        if all((asked.notice, asked.options) != (notice, options) or not options for asked in self.questions):
+        if (key := repr((notice, options))) not in self._asked or not options:
+            self._asked.add(key)
             self.questions.append(question)
         if default is not None:
             self.accept(options[default])

@@ -11,8 +11,9 @@ from forewarn.output import write_file
 from forewarn.readers.config import SETTINGS_FILE, parse_settings
 from forewarn.readers.inputs import role_of
 from forewarn.readers.questions import Changes, change, changed
+from forewarn.readers.tables.archives import is_archive, members
 from forewarn.readers.tables.limits import MAX_BYTES, MAX_FILES, check_limit
-from forewarn.readers.tables.loading import is_archive, members, to_utf8
+from forewarn.readers.tables.loading import to_utf8
 from forewarn.words import natural_key
 
 _INNER = ("quizzes", "outcomes")

@@ -13,7 +13,7 @@ from forewarn.readers.findings import FileFindings, LeftOut, Log, NothingToScore
 from forewarn.readers.notices import Notice
 from forewarn.readers.tables.column import Column
 from forewarn.readers.tables.headings import known_headings, squash
-from forewarn.readers.tables.loading import is_table_name, load_tables
+from forewarn.readers.tables.loading import is_table_name
 from forewarn.readers.tables.table import Table
 from forewarn.readers.tidy.lottery import read_lottery
 from forewarn.readers.tidy.outcomes import Outcomes, read_outcomes
@@ -172,7 +172,7 @@ def _has_numbers(column: Column) -> bool:
 
 def _tables(path: str, data: bytes, log: Log) -> list[Table]:
     rule = log.config.file_rule(path)
-    tables = load_tables(path, data, rule.encoding)
+    tables = log.load(path, data, rule.encoding)
     if rule.sheet is None or tables[0].part is None:
         return tables
     if named := [table for table in tables if squash(table.part or "") == squash(rule.sheet)]:

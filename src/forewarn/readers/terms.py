@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
@@ -16,7 +16,7 @@ from forewarn.readers.findings import Log, Reading
 from forewarn.readers.folder import TermFiles, text
 from forewarn.readers.inputs import Inputs, read_inputs
 from forewarn.readers.questions import Changes, changed
-from forewarn.readers.tables.loading import frame_table
+from forewarn.readers.tables.loading import frame_table, load_tables
 from forewarn.readers.tidy.responses import is_responses
 from forewarn.term import Term
 
@@ -48,11 +48,11 @@ def check(
     A term is `finished` if it is to serve as a past term, and is then asked for its exam.
     """
     path = Path(path).expanduser()
-    term = TermFiles.at(path)
+    term, load = TermFiles.at(path), cache(load_tables) if save or answers else load_tables
 
     def read(*changes: Changes) -> Reading:
         config = Config.of(changed(term.settings, *changes), text(str(term.settings_path)))
-        log = Log(config, finished, arrived={})
+        log = Log(config, finished, arrived={}, load=load)
         reading = assemble(read_inputs(term.files.items(), log, lone=term.lone), log, term.name)
         _require_quizzes(reading, text(str(path)))
         return replace(reading, path=text(str(path)))
@@ -73,7 +73,8 @@ def check(
     seen = [(question.file, question.notice) for question in shown.questions]
     if reading.plan and all((q.file, q.notice) in seen for q in reading.questions if q.default is not None):
         changes.append(reading.plan)
-        reading = read(*changes)
+        # With nothing asked, the plan only records what has just been read.
+        reading = read(*changes) if reading.questions else replace(reading, plan={})
     term.save(*changes)
     return reading
 

@@ -57,7 +57,8 @@ def weeks_by_date(
     entries: list[Entry], named: dict[Entry, int], stated: dict[Entry, int], log: Log, *, alone: bool
 ) -> dict[Entry, int]:
     """The weeks that names gave, with those of dated work. Dates outrank numbers that they contradict."""
-    dated = sorted((e for e in entries if not math.isnan(e.work.date) and e.held), key=lambda e: e.work.date)
+    dates = {entry: entry.work.date for entry in entries if not math.isnan(entry.work.date) and entry.held}
+    dated = sorted(dates, key=dates.__getitem__)
     if log.config.start is not None:
         start = day_number(log.config.start)
         return named | {entry: max(1, int(entry.work.date - start) // 7 + 1) for entry in dated}
@@ -69,18 +70,18 @@ def weeks_by_date(
         len(in_order) > 2 and len({both[entry] for entry in in_order}) == 1 and _span(in_order) > 10
     )
     # A few numbered tests among many dated quizzes are not the weekly series.
-    incidental = 2 * len(in_order) < len(dated) and all(entry in dated or not entry.held for entry in named)
+    incidental = 2 * len(in_order) < len(dated) and all(entry in dates or not entry.held for entry in named)
     if contradicted or (incidental and not any(entry.title.names_week for entry in in_order)):
         named = {entry: week for entry, week in named.items() if entry not in in_order or entry.work.week}
-    weeks = {entry: week for entry, week in (named | stated).items() if entry in dated}
+    weeks = {entry: week for entry, week in (named | stated).items() if entry in dates}
     # With nothing to count from, a lone dated midterm must not become week 1 of a numbered series.
     if not weeks and not (alone and len(dated) > sum(entry.held for entry in named | stated)):
         return named
     anchors = [entry for entry in dated if entry in weeks]
     for entry in (entry for entry in dated if entry not in weeks):
-        date = entry.work.date
-        earlier = [other for other in dated if other in weeks and other.work.date <= date]
-        later = next((other for other in anchors if other.work.date > date), None)
+        date = dates[entry]
+        earlier = [other for other in dated if other in weeks and dates[other] <= date]
+        later = next((other for other in anchors if dates[other] > date), None)
         if earlier:
             since = next(other for other in earlier if weeks[other] == weeks[earlier[-1]])
             week = weeks[since] + round((date - since.work.date) / 7)

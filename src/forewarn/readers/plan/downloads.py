@@ -7,6 +7,7 @@ from functools import cached_property, cmp_to_key
 import numpy as np
 
 from forewarn.arrays import BoolArray, IntArray
+from forewarn.readers.config import Config, FileRule
 from forewarn.readers.findings import FileFindings, LeftOut, Log
 from forewarn.readers.notices import Notice
 from forewarn.readers.platforms import pulled
@@ -31,6 +32,7 @@ class Download:
     name: str
     file: str
     size: int
+    rule: FileRule
     exports: list[Export] = field(default_factory=list)
     works: list[Assessment] = field(default_factory=list)
     replaced: list["Download"] = field(default_factory=list)
@@ -63,6 +65,23 @@ class Download:
         return [work for work in self.works if work.named.role != "total"] or self.works
 
     @cached_property
+    def class_size(self) -> int:
+        return int(self.students.sum())
+
+    @cached_property
+    def held(self) -> int:
+        """How many of its columns have marks."""
+        return sum(work.held for work in self.columns)
+
+    @cached_property
+    def labelled(self) -> dict[object, Assessment]:
+        return {label: work for work in self.columns for label in _labels(work)}
+
+    def column_like(self, work: Assessment) -> Assessment | None:
+        """Its column for some work in another download."""
+        return next((self.labelled[label] for label in _labels(work) if label in self.labelled), None)
+
+    @cached_property
     def checksum(self) -> str:
         """Tells whether two files say the same, and whether the older of two has been overwritten since."""
         words = [work.title for work in self.works]
@@ -71,13 +90,15 @@ class Download:
         return f"{zlib.crc32(''.join(words).encode() + b''.join(totals)):08x}"
 
 
-def downloads_of(exports: list[Export], works: list[Assessment], size: int) -> list[Download]:
+def downloads_of(exports: list[Export], works: list[Assessment], size: int, config: Config) -> list[Download]:
     found: dict[str, Download] = {}
     export_of = {export.findings: export for export in exports}
     for work in works:
         export = export_of[work.findings]
         name = "/".join(filter(None, [export.table.file, export.table.member]))
-        download = found.setdefault(name, Download(name, export.table.file, size))
+        if name not in found:
+            found[name] = Download(name, export.table.file, size, config.file_rule(name))
+        download = found[name]
         download.exports += [export] * (export not in download.exports)
         download.works.append(work)
     return list(found.values())
@@ -110,14 +131,12 @@ def current_downloads(downloads: list[Download], log: Log) -> list[Download]:
     current = newest_first(downloads, log)
     # Sure pairs go first, so that an answer about a file also holds for its later downloads.
     for asking in (False, True):
-        books = [
-            download for download in current if download.exports[0].lists_class and not download.is_pulled
-        ]
-        for place, older in enumerate(books):
-            newer = (
-                book for book in books[:place] if book in current and _replaces(book, older, log, asking)
-            )
-            if book := next(newer, None):
+        books: list[Download] = []
+        for older in [each for each in current if each.exports[0].lists_class and not each.is_pulled]:
+            book = next((book for book in books if _replaces(book, older, log, asking)), None)
+            if book is None:
+                books.append(older)
+            else:
                 confirm_order(book, older, log)
                 book.replaced += [older, *older.replaced]
                 current.remove(older)
@@ -131,11 +150,11 @@ def mark_replaced(findings: FileFindings, file: str) -> None:
     findings.left_out = [LeftOut("file", Notice("replaced", {"other": file}))]
 
 
-def agreement(one: Assessment, other: Assessment, size: int) -> tuple[int, int]:
-    """How many students have the same total in some attempt, and how many have marks in both."""
+def agreement(one: Assessment, other: Assessment, size: int, scale: float = 1) -> tuple[int, int]:
+    """How many students have in `other` the scaled total of some attempt, and how many have marks in both."""
     theirs = other.by_student(other.total, size)[one.student]
     both = ~np.isnan(theirs) & ~np.isnan(one.total)
-    same = both & (np.abs(theirs - one.total) < 0.03)
+    same = both & (np.abs(theirs - scale * one.total) < 0.03)
     return int(among(one.student[same], size).sum()), int(among(one.student[both], size).sum())
 
 
@@ -145,10 +164,7 @@ def among(students: IntArray, size: int) -> BoolArray:
 
 def _known_order(a: Download, b: Download, log: Log) -> tuple[int, bool]:
     """1 if `a` is the newer and -1 if `b` is, or 0, and whether that is sure."""
-    said = [log.config.file_rule(each.name).older for each in (a, b)]
-    older = [
-        word is not None and word in ("true", each.checksum) for word, each in zip(said, (a, b), strict=True)
-    ]
+    older = [each.rule.older is not None and each.rule.older in ("true", each.checksum) for each in (a, b)]
     if any(older):
         return _sign(older[1], older[0]), True
     dated = _sign(a.date, b.date)
@@ -165,29 +181,28 @@ def _sign(a: float | None, b: float | None) -> int:
 def _replaces(newer: Download, older: Download, log: Log, asking: bool) -> bool:
     """Whether two files are one gradebook. What is in doubt is a no until it is time for `asking`."""
     for one, other in ((newer, older), (older, newer)):
-        for rule in map(log.config.file_rule, one.names):
-            if set(rule.same_as + rule.beside) & set(other.names):
+        for rule in (each.rule for each in (one, *one.replaced)):
+            if (named := rule.same_as + rule.beside) and not set(named).isdisjoint(other.names):
                 return not set(rule.same_as).isdisjoint(other.names)
-    labels = {label: work for work in newer.columns for label in _labels(work)}
-    pairs = [(work, labels[label]) for work in older.columns if (label := _first(_labels(work), labels))]
-    if not pairs:
+    if newer.labelled.keys().isdisjoint(older.labelled):
         return False
-    shared = int((newer.students & older.students).sum())
+    shared = np.count_nonzero(newer.students & older.students)
     same, beside = ({"file": {older.name: {key: [newer.name]}}} for key in ("same_as", "beside"))
-    if shared <= STRANGERS * min(newer.students.sum(), older.students.sum()):
-        held, other_held = (sum(work.held for work in book.columns) for book in (newer, older))
-        if asking and abs(held - other_held) > AHEAD:
-            notice = Notice("another_class", {"other": older.name, "held": held, "other_held": other_held})
-            log.ask(newer.name, notice, {"yes": beside, "no, it replaces that one": same}, "yes")
+    if shared <= STRANGERS * min(newer.class_size, older.class_size):
+        if asking and abs(newer.held - older.held) > AHEAD:
+            values = {"other": older.name, "held": newer.held, "other_held": older.held}
+            options = {"yes": beside, "no, it replaces that one": same}
+            log.ask(newer.name, Notice("another_class", values), options, "yes")
         return False
-    most_columns, kept = 2 * len(pairs) > len(older.columns), shared / older.students.sum()
+    pairs = [(work, new) for work in older.columns if (new := newer.column_like(work)) is not None]
+    most_columns, kept = 2 * len(pairs) > len(older.columns), shared / older.class_size
     agreed, marked = np.sum([agreement(new, old, older.size) for old, new in pairs], axis=0)
     by_id = any(old.outside_id and old.outside_id == new.outside_id for old, new in pairs)
     same_marks = by_id or agreed >= MARKS_KEPT * marked
     # Each download is measured against the next, since a class shrinks all term.
     lost = older.students & ~np.any([each.students for each in (newer, *newer.replaced)], axis=0)
     filtered = _loses_section(older, lost)
-    few_lost = lost.sum() < max(FEW, (1 - STUDENTS_KEPT) * older.students.sum())
+    few_lost = lost.sum() < max(FEW, (1 - STUDENTS_KEPT) * older.class_size)
     if most_columns and few_lost and kept > 0.5 and not filtered and same_marks:
         return True
     grown = older.of_platform or len(newer.columns) > len(older.columns) or not older.works[0].is_column
@@ -218,7 +233,3 @@ def _labels(work: Assessment) -> list[object]:
         [(title.role, title.series, title.numbers)] if title.names_work and not title.names_week else []
     )
     return [*([("id", work.outside_id)] if work.outside_id else []), squash(work.title), *numbered]
-
-
-def _first(labels: list[object], known: dict[object, Assessment]) -> object | None:
-    return next((label for label in labels if label in known), None)

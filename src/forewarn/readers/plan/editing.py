@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from forewarn.readers.config import Config, is_pattern, matches
+from forewarn.readers.config import Config
 from forewarn.readers.findings import ColumnPlan, Reading, Role
+from forewarn.readers.patterns import is_pattern, matches
 from forewarn.readers.questions import changed
 
 _PEOPLE = ("id", "name", "email", "section")

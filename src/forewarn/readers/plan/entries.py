@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from forewarn.readers.cells.titles import Title
-from forewarn.readers.config import Config, QuizRule, series_pattern
+from forewarn.readers.config import Config, QuizRule
 from forewarn.readers.findings import Role
+from forewarn.readers.patterns import series_pattern
 from forewarn.readers.platforms.assessment import Assessment
 from forewarn.readers.questions import Changes
 from forewarn.term import Kind

@@ -9,9 +9,9 @@ import polars as pl
 from forewarn.arrays import BoolArray, FloatArray
 from forewarn.readers.cells.marks import NAN, Marks, Status
 from forewarn.readers.cells.titles import is_plain_exam, read_title
-from forewarn.readers.config import matches
 from forewarn.readers.findings import Log
 from forewarn.readers.notices import Notice
+from forewarn.readers.patterns import matches
 from forewarn.readers.plan.attempts import leading
 from forewarn.readers.plan.roles import follows_from
 from forewarn.readers.plan.versions import are_exclusive, best_of, overlap

@@ -14,7 +14,7 @@ from forewarn.readers.plan.dates import settle_dates, term_span, within_term
 from forewarn.readers.plan.downloads import Download, current_downloads, downloads_of
 from forewarn.readers.plan.entries import Entry, entries_for, for_each
 from forewarn.readers.plan.exam import exam_results, find_exam
-from forewarn.readers.plan.repeats import pool_files, without_twins
+from forewarn.readers.plan.repeats import pool_files, without_repeated_columns
 from forewarn.readers.plan.roles import counted
 from forewarn.readers.plan.rows import answer_frame, answer_rows
 from forewarn.readers.plan.saved import confirm_same_term, remember, with_former_names
@@ -46,7 +46,7 @@ def current_works(
     check_limit("The term", len(works), MAX_QUIZZES, "quizzes and columns of marks")
     works = [work.without(work.student == NOBODY, "not_student") for work in works]
     works = settle_dates([work for work in works if len(work)], log)
-    downloads = current_downloads(downloads_of(list(exports), works, len(register.ids)), log)
+    downloads = current_downloads(downloads_of(list(exports), works, len(register.ids), log.config), log)
     listing = [
         s for s in register.sources if s.role in ("roster", "gradebook") and not s.findings.replaced_by
     ]
@@ -72,7 +72,7 @@ def plan_quizzes(
     config, in_gradebooks = log.config, np.zeros(len(ids), dtype=np.bool_)
     works = with_former_names(pool_files(works, downloads, log), config)
     names = [name for work in works for name in work.names]
-    excluded = [work for work in works if config.excludes(*work.names)]
+    excluded = dict.fromkeys(work for work in works if config.excludes(*work.names))
     for work in excluded:
         work.leave_out("excluded")
         work.show("ignored", quiz=work.title)
@@ -84,7 +84,7 @@ def plan_quizzes(
 
     exam = find_exam(works, log, has_outcomes=results_file is not None)
     others = merge_versions([work for work in works if work not in exam], log)
-    others = without_twins(others, tried, len(ids), log)
+    others = without_repeated_columns(others, tried, len(ids), log)
     results = None if results_file else exam_results(exam, _weekly(others), ids, enrolled, log)
     _set_aside(exam, others, results_file, log)
     sure_of_exam = config.pass_mark is not None or any(work.named.final for work in exam)

@@ -1,8 +1,10 @@
 """A quiz counts once, however many files it is in."""
 
+import math
 import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -51,35 +53,35 @@ def pool_files(works: list[Assessment], downloads: list[Download], log: Log) -> 
     return sorted((quiz for quizzes in alike.values() for quiz in quizzes), key=place.__getitem__)
 
 
-def without_twins(
+def without_repeated_columns(
     works: list[Assessment], tried: dict[Origin, Assessment], size: int, log: Log
 ) -> list[Assessment]:
     """Of a report and the gradebook's column for it, keep the report, which has each question.
 
     `tried` has each report with all its attempts, of which the gradebook may show any.
     """
-    kept = list(works)
-    for report in (work for work in works if not work.is_column):
-        columns = [work for work in kept if work.is_column and work.named.role == report.named.role]
+    kept, columns = {work: work for work in works}, [work for work in works if work.is_column]
+    for read in (work for work in works if not work.is_column):
         # A pull gives each piece of work once.
-        columns = [work for work in columns if work.findings is not report.findings]
-        for column in _twins(report, tried.get(report.origins[0], report), columns, size, log):
+        others = [work for work in columns if work in kept and work.findings is not read.findings]
+        for column in _columns_of(read, tried.get(read.origins[0], read), others, size, log):
+            report = kept[read]
             if 2 * len(report.scored) < len(column.scored):
                 report.leave_out("same_quiz", other=column.file)
-                kept.remove(report)
+                del kept[read]
                 break
             column.leave_out("same_quiz", other=report.file)
             # Under the gradebook's name it stays in one series with the columns that have no report.
-            title, at = column.title if column.named.numbers else report.title, kept.index(report)
-            kept[at] = report = replace(_completed(report, column, size), title=title)
-            kept.remove(column)
-    return kept
+            title = column.title if column.named.numbers else report.title
+            kept[read] = replace(_completed(report, column, size), title=title)
+            del kept[column]
+    return list(kept.values())
 
 
 def _without_pulled_twice(works: list[Assessment], home: dict[FileFindings, Download]) -> list[Assessment]:
     """Of work that was both pulled and downloaded, keep the pull, unless the download is plainly newer.
 
-    A column that has to stay beside a report is left for `without_twins` to join.
+    A column that has to stay beside a report is left for `without_repeated_columns` to join.
     """
     kept = list(works)
     downloaded = [work for work in works if not work.hand_made and not home[work.findings].is_pulled]
@@ -103,23 +105,22 @@ def _joined(
     quiz: Assessment, work: Assessment, home: dict[FileFindings, Download], log: Log
 ) -> Assessment | None:
     """The two as one, if `work` is an older download of `quiz` or another section's."""
-    gap, size = abs(quiz.date - work.date), home[work.findings].size
-    timed, same_title = not np.isnan(gap) and not work.is_column, squash(quiz.title) == squash(work.title)
-    if any(origin.findings is work.findings for origin in quiz.origins):
-        return None
+    gap, same_title = abs(quiz.date - work.date), squash(quiz.title) == squash(work.title)
+    timed, size = not math.isnan(gap) and not work.is_column, home[work.findings].size
     if not same_title and not (timed and gap < 7) and not _is_copy(quiz, work):
+        return None
+    if any(origin.findings is work.findings for origin in quiz.origins):
         return None
     shared = among(quiz.student[quiz.attempts.finished], size)[work.student[work.attempts.finished]]
     if shared.sum() <= 0.1 * len(shared):
         return pooled([quiz, work]) if same_title else None
     repeated = np.isin(_attempt_keys(work, timed), _attempt_keys(quiz, timed))
+    # Attempts that the same students began in the same minute are the same attempts.
+    if timed and repeated.mean() < 0.5:
+        return None
     agreed, marked = agreement(quiz, work, size)
-    if timed:
-        # Attempts that the same students began in the same minute are the same attempts.
-        again = repeated.mean() >= 0.5 and (same_title or agreed >= MARKS_KEPT * marked)
-    else:
-        again = agreed >= MARKS_KEPT * marked or (not work.is_column and quiz.keys == work.keys)
-    if not again:
+    alike = same_title if timed else not work.is_column and quiz.keys == work.keys
+    if not alike and agreed < MARKS_KEPT * marked:
         return None
     only_total = (quiz.keys == [WHOLE]) != (work.keys == [WHOLE])
     if not only_total and (agreed < marked or quiz.pending.sum() != work.pending.sum()):
@@ -135,42 +136,44 @@ def _joined(
 
 def _is_copy(one: Assessment, other: Assessment) -> bool:
     """Whether two reports without dates hold exactly the same varied marks, whatever their names."""
-    same = np.array_equal(one.student, other.student) and one.keys == other.keys
+    same = one.points == other.points and one.keys == other.keys
+    same = same and np.array_equal(one.student, other.student)
     same = same and np.array_equal(one.marks.score, other.marks.score, equal_nan=True)
     return same and len(np.unique(one.total[one.total > 0])) > 2
 
 
-def _twins(
+def _columns_of(
     report: Assessment, attempts: Assessment, columns: list[Assessment], size: int, log: Log
 ) -> list[Assessment]:
     """The column of each gradebook that is this report's quiz. Like marks under another name are asked."""
-    rule, best = log.config.quiz_rule(*report.names), dict[str, tuple[tuple[bool, bool], Assessment]]()
+    rule, found = log.config.quiz_rule(*report.names), []
+    by_file: dict[str, list[Assessment]] = defaultdict(list)
     for column in columns:
-        said = any(name in rule.same_as for name in column.names)
-        likeness = (said or _same_name(report, column), _same_marks(attempts, column, size))
-        if column.title not in rule.beside and likeness > best.get(column.file, ((False, False), column))[0]:
-            best[column.file] = likeness, column
-    for (named, _), column in best.values():
-        if not named:
+        if column.named.role == report.named.role and column.title not in rule.beside:
+            by_file[column.file].append(column)
+    for some in by_file.values():
+        named = [each for each in some if _same_name(report, each) or set(rule.same_as) & set(each.names)]
+        alike = next((each for each in named or some if _same_marks(attempts, each, size)), None)
+        found += named[:1] if alike is None else [alike]
+        if alike is not None and not named:
             key = log.config.quiz_key(*report.names) or report.title
-            same, beside = ({"quiz": {key: {how: [column.title]}}} for how in ("same_as", "beside"))
-            notice = Notice("same_work", {"name": report.title, "other": column.title})
+            same, beside = ({"quiz": {key: {how: [alike.title]}}} for how in ("same_as", "beside"))
+            notice = Notice("same_work", {"name": report.title, "other": alike.title})
             log.ask(report.file, notice, {"yes": same, "no": beside}, "yes")
-    return [column for _, column in best.values()]
+    return found
 
 
 def _same_name(report: Assessment, column: Assessment) -> bool:
-    def core(title: str) -> str:
-        return re.sub(r"(?<!\d)0+(?=\d)", "", squash(title)).removesuffix("quiz")
-
     a, b = report.named, column.named
-    if core(report.title) in {core(name) for name in column.names} - {""}:
+    if (core := _core(report.title)) and core in map(_core, column.names):
         return True
-    return (
-        bool(a.numbers)
-        and (a.numbers, a.series, a.word) == (b.numbers, b.series, b.word)
-        and not a.names_week
-    )
+    same_place = (a.numbers, a.series, a.word) == (b.numbers, b.series, b.word)
+    return bool(a.numbers) and same_place and not a.names_week
+
+
+@lru_cache(maxsize=16_384)
+def _core(title: str) -> str:
+    return re.sub(r"(?<!\d)0+(?=\d)", "", squash(title)).removesuffix("quiz")
 
 
 def _same_marks(report: Assessment, column: Assessment, size: int) -> bool:
@@ -183,8 +186,7 @@ def _same_marks(report: Assessment, column: Assessment, size: int) -> bool:
         return False
     tops = column.out_of / report.out_of, np.nanmax(marks) / np.nanmax(report.total)
     for scale in {1.0, *(float(top) for top in tops if top > 0)}:
-        rescaled = replace(report, marks=replace(report.marks, score=report.marks.score * scale))
-        agreed, marked = agreement(rescaled, column, size)
+        agreed, marked = agreement(report, column, size, scale)
         if agreed >= 0.85 * marked > 0:
             return True
     return False

@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from forewarn.arrays import FloatArray
-from forewarn.readers.config import matches
 from forewarn.readers.findings import Log, Role
 from forewarn.readers.notices import Notice
 from forewarn.readers.plan.entries import Entry, as_exam, as_series, for_each
@@ -48,9 +47,9 @@ def counted(entries: list[Entry], log: Log, *, finished: bool) -> list[Entry]:
             entry.kind = entry.rule.kind
         elif hinted == "midterm" and (plain or patterns[title.pattern] < WEEKLY_EXAMS):
             entry.kind = "midterm"
-        elif hinted == "quiz" and not settled and _sums_others(entry, entries[:at][-MOST_PARTS:]):
+        elif hinted == "quiz" and not settled and _sums_others(entry, entries[max(at - MOST_PARTS, 0) : at]):
             doubts["totals"].append(entry)
-        elif settled or matches(log.config.include, entry.work.names):
+        elif settled or log.config.includes(*entry.work.names):
             entry.kind = "practice" if hinted == "practice" else "midterm" if hinted == "midterm" else "check"
         elif hinted != "quiz":
             # What takes its own place in the weekly series is a quiz, and its odd word a topic.

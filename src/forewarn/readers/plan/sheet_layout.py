@@ -97,10 +97,12 @@ def sheet_people(export: Export) -> tuple[People, int | None]:
     titles, said = [read_title(heading) for heading in table.headings], stated_roles(table, export.log)
     work = [place for place, title in enumerate(titles) if title.numbers or title.day or title.role == "exam"]
     lead = [place for place in range(min([*work, 3, len(titles) - 1])) if place not in said]
+    named = people.name.filled.any()
+    lead = [place for place in lead if not named or place not in people.places]
     own = [place for place in lead if _tells_apart(table, place, beside_quizzes=bool(work))]
-    if people.name.filled.any():
+    if named:
         # Names can be shared, so a column of codes beside them is proposed as the id.
-        coded = (p for p in own if p not in people.places and table[p].where(_CODE).sum() > len(table) / 2)
+        coded = (p for p in own if table[p].where(_CODE).sum() > len(table) / 2)
         first = next((place for place in coded if not counts_rows(table[place])), None)
         return (people, None) if first is None else (export.find_people(first=first), first)
     if own:

@@ -134,7 +134,7 @@ def _confirm(export: Export, places: list[int], notice: Notice, role: str) -> No
 def _refuse_long_table(export: Export, marked: list[int]) -> None:
     """A table with many rows for each student is no sheet, unless a column names each row's quiz."""
     table, people = export.table, export.people
-    who = next(iter(people.ids.values()), people.name).codes
+    who = people.codes[0]
     rows = len(groups(who, *(table[place].codes for place in marked))[0])
     if table.find(*_WORK) is None and rows >= 4 and 4 * len(np.unique(who)) <= 3 * rows:
         raise NothingToScoreError(
@@ -235,15 +235,18 @@ def _add_scores(export: Export, place: int, stated: float) -> None:
     table = export.table
     marks = export.marks(place, np.nan_to_num(export.numbers(table.find(*_OUT_OF_COLUMN)), nan=stated))
     quiz = export.column(table.find(*_WORK))
-    for name in quiz.distinct() or [""]:
-        rows = np.flatnonzero(quiz.equals(name))
+    by_quiz = np.split(np.argsort(quiz.codes, kind="stable"), np.cumsum(np.bincount(quiz.codes)))
+    finished = ~marks.are(Status.BLANK)
+    for name, rows in zip(quiz.values, by_quiz, strict=False):
+        if not len(rows) or (not name and len(rows) < len(table)):
+            continue
         export.add_report(
             Marks.beside([marks.take(rows)]),
             [WHOLE],
             title=name,
             items=[table.headings[place]],
             rows=rows,
-            finished=~marks.are(Status.BLANK),
+            finished=finished,
             places=[place],
             kept="best",
         )

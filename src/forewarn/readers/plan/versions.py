@@ -8,9 +8,9 @@ from itertools import takewhile
 import numpy as np
 
 from forewarn.readers.cells.marks import Status
-from forewarn.readers.config import matches
 from forewarn.readers.findings import Log
 from forewarn.readers.notices import Notice
+from forewarn.readers.patterns import matches
 from forewarn.readers.plan.attempts import leading
 from forewarn.readers.platforms.assessment import Assessment, pooled
 
@@ -26,7 +26,7 @@ def merge_versions(works: list[Assessment], log: Log) -> list[Assessment]:
     families: dict[Assessment, tuple[Family, str | None]] = {}
     said: dict[frozenset[str], bool] = {}
     for name, rule in log.config.quiz.items():
-        if named := [work for work in works if rule.versions and matches(rule.versions, work.names)]:
+        if rule.versions and (named := [work for work in works if matches(rule.versions, work.names)]):
             families |= dict.fromkeys(named, (named, name))
             said[_patterns(named)] = True
     doubtful: dict[frozenset[str], list[Family]] = defaultdict(list)

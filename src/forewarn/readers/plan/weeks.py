@@ -5,9 +5,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from forewarn.readers.config import matches
 from forewarn.readers.findings import Log
 from forewarn.readers.notices import Notice
+from forewarn.readers.patterns import matches
 from forewarn.readers.plan.closing import last_closed_week
 from forewarn.readers.plan.dates import weeks_by_date, weeks_by_heading
 from forewarn.readers.plan.entries import Entry, as_exam, as_series, for_each
@@ -123,7 +123,7 @@ def _sure(members: Series, main: Series, stated: dict[Entry, int], log: Log) -> 
     if not _is_numbered(members):
         return {}
     weeks, saved = _numbering(members), [entry for entry in members if entry in stated]
-    said = saved or first.rule.kind or not first.sure or matches(config.include, first.work.names)
+    said = saved or first.rule.kind or not first.sure or config.includes(*first.work.names)
     if first.title.names_week:
         # Beside "Week 1 quiz", a "Week 1" of something unheard of may be no mark.
         beside = members is not main and main[0].title.names_week and first.work.hand_made
@@ -136,7 +136,7 @@ def _sure(members: Series, main: Series, stated: dict[Entry, int], log: Log) -> 
         return {}
     in_step = len(members) > 1 and _is_numbered(main) and {*weeks.values()} == {*_numbering(main).values()}
     wanted = ((members is main or in_step) and (said or _is_known(first))) or (
-        matches(config.include, first.work.names)
+        config.includes(*first.work.names)
     )
     return weeks if wanted else {}
 
@@ -179,7 +179,8 @@ def _place(waiting: Series, members: Series, main: Series, latest: int, length: 
     after = min(log.config.saved_week, latest - 1) if waiting[0].kind != "practice" else 0
     numbered = _is_numbered(members)
     if numbered and abs(max(_numbering(waiting).values()) - latest) <= 1:
-        weeks = {entry: week for entry, week in _numbering(members).items() if entry in waiting}
+        numbers = _numbering(members)
+        weeks = {entry: numbers[entry] for entry in waiting}
     elif between := _between(waiting, main):
         weeks = between
     elif waiting[0].kind == "midterm":

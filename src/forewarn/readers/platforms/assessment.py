@@ -147,6 +147,11 @@ class Assessment:
         return np.where(self.marks.answered.any(axis=1), np.nansum(self.marks.score, axis=1), NAN)
 
     @cached_property
+    def points(self) -> float:
+        """The points of all its rows together."""
+        return float(np.nansum(self.total))
+
+    @cached_property
     def out_of(self) -> float:
         """The points to be had, NaN if the file does not say."""
         asked = ~self.marks.are(Status.NOT_ASKED)

@@ -20,11 +20,11 @@ _ITEM = re.compile(
 
 def read_results(table: Table, log: Log) -> Export | None:
     slots = [key.removeprefix("autoscore") for key in table.keys if re.fullmatch(r"autoscore\d*", key)]
+    if not slots and not table.has("questionid1", "answer1"):
+        return None
     export = Export(table, log, "Blackboard test results", "a Blackboard test's Download Results")
     if not slots:
-        if table.find("questionid1") is not None and table.has("answer1"):
-            raise export.refusal()
-        return None
+        raise export.refusal()
     _identify(export, range(len(table.headings)))
     slots.sort(key=lambda slot: int(slot or 0))
     height = len(export.table)
@@ -33,7 +33,7 @@ def read_results(table: Table, log: Log) -> Export | None:
     text = Column.stacked([export.column(table.find(f"question{slot}")) for slot in slots])
     if slots == [""]:
         slot = export.column(table.find("questionid", "question"))
-        who = groups(*(column.codes for column in export.people.ids.values() or [export.people.name]))[1]
+        who = groups(*export.people.codes)[1]
         attempt = [who, occurrence(who, slot.codes)]
     else:
         slot = Column(slots, np.repeat(np.arange(len(slots)), height))

@@ -24,9 +24,8 @@ def read_attempts(table: Table, log: Log) -> Export | None:
     export.identify(export.find_people(among))
     marks = export.marks(score, export.numbers(table.find("outof")), Status.UNMARKED)
     attempt = table.find("attempt")
-    who = [column.codes for column in export.people.ids.values() or [export.people.name]]
     rows, wide, keys = export.spread(
-        [*who, export.column(attempt).edit(fold).codes],
+        [*export.people.codes, export.column(attempt).edit(fold).codes],
         export.column(table.find("qtext", "qtitle", "q")),
         export.column(table.find("q")),
         marks.set(marks.are(Status.BLANK), Status.UNMARKED),

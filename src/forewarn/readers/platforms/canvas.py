@@ -22,13 +22,14 @@ def read_classic(table: Table, log: Log) -> Export | None:
         for place, heading in enumerate(headings[:-1])
         if (found := re.match(r"(\d+):", heading)) and number(headings[place + 1]) >= 0
     }
+    of_items = table.has("questionid", "questiontitle") or table.has("itemid", "difficultyindex")
+    if not (asked or of_items or table.has("ncorrect", "nincorrect")):
+        return None
     export = Export(table, log, "Canvas Classic Quizzes student analysis", _ANALYSIS)
-    if table.has("questionid", "questiontitle") or table.has("itemid", "difficultyindex"):
+    if of_items:
         raise export.refusal("this is an Item Analysis, which has no students in it.")
     if not asked:
-        if table.has("ncorrect", "nincorrect"):
-            raise export.refusal(REARRANGED)
-        return None
+        raise export.refusal(REARRANGED)
     for place, heading in enumerate(headings):
         if re.match(r"\d+:", heading) and place + 1 not in asked:
             problem = f'the column after "{heading[:40]}" is not headed by the points that it is worth.'

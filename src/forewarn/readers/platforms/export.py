@@ -154,7 +154,7 @@ class Export:
         `places` are its columns, by default those that were last read as questions or marks.
         """
         title = title or self.title
-        attempts = self.attempts(finished, time, number).take(slice(None) if rows is None else rows)
+        attempts = self.attempts(finished, time, number, rows)
         origins = (Origin(self.findings, title, None, tuple(places or self._marked)),)
         items = items or positions(len(keys))
         self.assessments.append(
@@ -241,16 +241,22 @@ class Export:
         ]
 
     def attempts(
-        self, finished: BoolArray | None, time: FloatArray | None, number: FloatArray | None
+        self,
+        finished: BoolArray | None,
+        time: FloatArray | None,
+        number: FloatArray | None,
+        rows: IntArray | None = None,
     ) -> Attempts:
-        height = len(self.table)
+        """The attempts in some rows, from values for every row."""
+        rows = np.arange(len(self.table)) if rows is None else rows
+        height = len(rows)
         return Attempts(
-            np.arange(height),
-            self.table.rows,
+            rows,
+            self.table.rows[rows],
             np.zeros(height, dtype=np.int32),
-            np.ones(height, dtype=np.bool_) if finished is None else finished,
-            np.broadcast_to(NAN, (2, height)) if time is None else time,
-            np.broadcast_to(NAN, height) if number is None else number,
+            np.ones(height, dtype=np.bool_) if finished is None else finished[rows],
+            np.broadcast_to(NAN, (2, height)) if time is None else time[:, rows],
+            np.broadcast_to(NAN, height) if number is None else number[rows],
             np.full(height, "", dtype=object),
         )
 

@@ -1,6 +1,7 @@
 """Gradescope: one assignment's scores, and a whole course's grades."""
 
 import re
+from collections import defaultdict
 
 from forewarn.readers.cells.marks import NUMERAL, Status, number
 from forewarn.readers.findings import Log
@@ -36,17 +37,18 @@ def read_scores(table: Table, log: Log) -> Export | None:
 
 
 def read_course(table: Table, log: Log) -> Export | None:
-    keys = set(table.keys)
-    work = [place for place, key in enumerate(table.keys) if key and f"{key}maxpoints" in keys]
+    places = defaultdict(list)
+    for place, key in enumerate(table.keys):
+        places[key].append(place)
+    work = [place for place, key in enumerate(table.keys) if key and f"{key}maxpoints" in places]
     if not work:
         return None
     export = Export(table, log, "Gradescope course grades", "Gradescope's Assignments > Download Grades")
     export.identify(export.find_people(place for place in range(len(table.headings)) if place not in work))
     for place in work:
         # Titles can repeat, so the nearest columns of that name belong to it.
-        nearest = sorted(range(len(table.keys)), key=lambda other: abs(other - place - 1.5))
         maximum, submitted = (
-            table.find(table.keys[place] + suffix, among=nearest)
+            min(places[table.keys[place] + suffix], key=lambda other: abs(other - place - 1.5), default=None)
             for suffix in ("maxpoints", "submissiontime")
         )
         marks = export.marks(place, export.numbers(maximum))

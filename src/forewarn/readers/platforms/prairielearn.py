@@ -33,9 +33,8 @@ def read_questions(table: Table, log: Log) -> Export | None:
         marked = export.column(table.find("lastmanualgrader")).filled | (given > 0)
         marks = marks.set((manual > 0) & ~marked & (spent != 0), Status.UNMARKED)
     instance, question = table.find("assessmentinstance"), export.column(table.find("question"))
-    who = [column.codes for column in export.people.ids.values() or [export.people.name]]
     rows, wide, keys = export.spread(
-        [*who, export.column(instance).edit(fold).codes],
+        [*export.people.codes, export.column(instance).edit(fold).codes],
         question,
         export.table[None],
         marks.set(marks.are(Status.BLANK), Status.UNMARKED),

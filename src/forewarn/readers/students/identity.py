@@ -68,7 +68,8 @@ class Register:
         self._exact: dict[str, int] = {}
         self._loose: dict[str, int] = {}
         self._same = {loose(alias): student for alias, student in log.config.same_student.items()}
-        self._names: list[tuple[Column, IntArray]] = []
+        self._owners: dict[frozenset[str], set[int]] = {}
+        self._new_names: list[tuple[Column, IntArray]] = []
         _drop_row_counters(sources)
         # A file with several kinds of id goes early, since it joins the files that have only one.
         self.sources = sorted(
@@ -107,7 +108,7 @@ class Register:
             first, group = groups(*(column.codes for column in columns))
             records = [column.take(first).to_list() for column in columns]
             source.student = self._students(records, source)[group]
-        self._names.append((people.name, source.student))
+        self._new_names.append((people.name, source.student))
 
     def _key_columns(self, people: People) -> list[Column]:
         columns = people.keys()
@@ -117,19 +118,23 @@ class Register:
 
     def _by_name(self, source: Source) -> Column:
         """Names stand in for ids, and mean a known student only where just one has that very name."""
-        owners: dict[frozenset[str], set[int]] = {}
-        for names, students in self._names:
-            for name, student in set(zip(names.to_list(), students.tolist(), strict=True)):
-                owners.setdefault(_name_key(name), set()).add(student)
 
         def identifier(name: str) -> str:
-            found = owners.get(_name_key(name), set()) if name and name not in self._exact else set()
+            found = self._named(name) if name and name not in self._exact else set()
             if len(found) != 1:
                 return self._same.get(loose(name), name)
             self._exact[name] = min(found)
             return name
 
         return source.people.name.edit(identifier)
+
+    def _named(self, name: str) -> set[int]:
+        """The students who have this name in the files so far."""
+        while self._new_names:
+            names, students = self._new_names.pop()
+            for each, student in set(zip(names.to_list(), students.tolist(), strict=True)):
+                self._owners.setdefault(_name_key(each), set()).add(student)
+        return self._owners.get(_name_key(name), set())
 
     def _students(self, columns: list[list[str]], source: Source) -> IntArray:
         """The student for each distinct combination of ids, entering those who are new."""

@@ -93,6 +93,11 @@ class People:
         found: BoolArray = np.any([column.filled for column in self.ids.values() or [self.name]], axis=0)
         return found
 
+    @property
+    def codes(self) -> list[IntArray]:
+        """The codes that together tell one student's rows from another's."""
+        return [column.codes for column in self.ids.values() or [self.name]]
+
     def keys(self) -> list[Column]:
         """The ids by which to know a student in another file. A local one that is the best serves as both."""
         columns = [

@@ -16,10 +16,7 @@ import polars as pl
 
 from forewarn.errors import InputError
 from forewarn.readers.tables import limits
-from forewarn.readers.tables.archives import AGAIN
-from forewarn.readers.tables.archives import ZIP as ZIP
-from forewarn.readers.tables.archives import is_archive as is_archive
-from forewarn.readers.tables.archives import members as members
+from forewarn.readers.tables.archives import AGAIN, ZIP, is_archive, members
 from forewarn.readers.tables.column import Column, clean
 from forewarn.readers.tables.headings import known_headings
 from forewarn.readers.tables.limits import Allowance, check_limit
@@ -28,8 +25,8 @@ from forewarn.readers.tables.table import TOP_ROWS, Table
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".zip")
 OLD_EXCEL, PARQUET = b"\xd0\xcf\x11\xe0", b"PAR1"
 _SEPARATORS = ",;\t|:"
-# Below this size the standard library splits a file sooner than Polars has set up its columns.
-_SMALL = 20_000
+# Below these bytes, in all or in each column, the standard library is done before Polars has set up.
+_SMALL, _SMALL_COLUMN = 20_000, 1_000
 
 
 @dataclass(frozen=True)
@@ -202,7 +199,7 @@ def _split(name: str, utf8: bytes, allowance: Allowance) -> list[Column]:
         check_limit(name, 2 * pairs, limits.MAX_EMPTY_ROWS, "empty rows")
     strict = b'"' not in utf8 or f'{separator} "'.encode() not in utf8[:_SMALL]
     # With more cells than bytes, rows are uneven or line breaks stand within cells.
-    if len(utf8) > _SMALL and strict and lines * width <= len(utf8):
+    if len(utf8) > max(_SMALL, _SMALL_COLUMN * width) and strict and lines * width <= len(utf8):
         allowance.take_cells(name, lines, width)
         schema = {str(place): pl.Categorical(pl.Categories.random()) for place in range(width)}
         try:

@@ -86,12 +86,18 @@ class Table:
 
     def find(self, *names: str, among: Iterable[int] | None = None) -> int | None:
         """The position of the first of these squashed headings that the table has."""
-        places = range(len(self.keys)) if among is None else list(among)
-        first = {self.keys[place]: place for place in reversed(places)}
+        first = self._first if among is None else self._first_among(among)
         return next((first[name] for name in names if name in first), None)
 
     def has(self, *names: str) -> bool:
-        return set(names) <= set(self.keys)
+        return all(name in self._first for name in names)
+
+    @cached_property
+    def _first(self) -> dict[str, int]:
+        return self._first_among(range(len(self.keys)))
+
+    def _first_among(self, places: Iterable[int]) -> dict[str, int]:
+        return {self.keys[place]: place for place in reversed(list(places))}
 
     def need(self, name: str, names: Sequence[str], remedy: str) -> int:
         """Like `find`, for a column without which the table cannot be read."""

@@ -10,9 +10,9 @@ import polars as pl
 from forewarn.arrays import FloatArray
 from forewarn.readers.cells.marks import STATUS_OF, Marks, Status, mark, number, read_marks
 from forewarn.readers.cells.titles import read_title, title_and_maximum
-from forewarn.readers.config import matches
 from forewarn.readers.findings import Log
 from forewarn.readers.notices import Notice
+from forewarn.readers.patterns import matches
 from forewarn.readers.students.people import WITHDRAWN
 from forewarn.readers.tables.headings import fold, spellings, squash
 from forewarn.readers.tables.table import Table

@@ -10,7 +10,6 @@ from forewarn.arrays import BoolArray, IntArray
 from forewarn.readers.cells.marks import Marks, Status, read_marks
 from forewarn.readers.findings import FileFindings, Log
 from forewarn.readers.students.identity import NOBODY, Register, Role, Source
-from forewarn.readers.students.people import WITHDRAWN as WITHDRAWN
 from forewarn.readers.students.people import find_people, is_summary, rows_of_students, unusual_ids
 from forewarn.readers.tables.column import Column
 from forewarn.readers.tables.headings import fold, spellings, squash
