@@ -54,6 +54,12 @@ class TermFiles:
         path = self.settings_path
         before = to_utf8(path.name, path.read_bytes())[0].decode() if path.is_file() else ""
         document, wanted = tomlkit.parse(before), changed(parse_settings(before.encode()), *changes)
+        for key in [key for key in ("saved_weeks", "saved_ids") if key in wanted and key not in document]:
+            # Unless it is parsing, the library searches the whole table before it adds each key.
+            table = tomlkit.table()
+            table.value.parsing(True)
+            table.update(wanted[key])
+            document[key] = table
         for each in changes:
             change(document, each)
         after = tomlkit.dumps(document)

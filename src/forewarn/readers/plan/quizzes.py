@@ -23,7 +23,7 @@ from forewarn.readers.plan.weeks import assign_weeks
 from forewarn.readers.platforms.assessment import Assessment
 from forewarn.readers.platforms.export import Export
 from forewarn.readers.students.identity import NOBODY, Register, Source
-from forewarn.readers.tables.limits import MAX_QUIZZES, check_limit
+from forewarn.readers.tables.limits import MAX_MARK_COLUMNS, MAX_QUIZZES, check_limit
 from forewarn.readers.tidy.results import Results
 from forewarn.term import Attempt, Quiz
 
@@ -43,7 +43,7 @@ def current_works(
 ) -> tuple[list[Assessment], list[Download]]:
     """The work in the downloads that count, without other terms' attempts and people who are no students."""
     works = [work for export, source in exports.items() for work in export.assessments_of(source.student)]
-    check_limit("The term", len(works), MAX_QUIZZES, "quizzes and columns of marks")
+    check_limit("The term", len(works), MAX_MARK_COLUMNS, "quizzes and columns of marks in all its files")
     works = [work.without(work.student == NOBODY, "not_student") for work in works]
     works = settle_dates([work for work in works if len(work)], log)
     downloads = current_downloads(downloads_of(list(exports), works, len(register.ids), log.config), log)
@@ -71,6 +71,7 @@ def plan_quizzes(
     """`given` are the quizzes of a table of answers, and `results_file` has the outcomes, if any."""
     config, in_gradebooks = log.config, np.zeros(len(ids), dtype=np.bool_)
     works = with_former_names(pool_files(works, downloads, log), config)
+    check_limit("The term", len(works), MAX_QUIZZES, "quizzes and columns of marks")
     names = [name for work in works for name in work.names]
     excluded = dict.fromkeys(work for work in works if config.excludes(*work.names))
     for work in excluded:

@@ -32,8 +32,9 @@ def numbered(title: str) -> bool:
 
 
 def names_a_quiz(title: str) -> bool:
+    """Whether a name counts weeks or work. The 101 of "Module 101" is a course's number."""
     named = read_title(title)
-    return named.names_work and named.numbers[0] <= 52
+    return named.names_work and (named.numbers[0] <= (99 if named.word else 52) or named.word == "quiz")
 
 
 def with_one_heading_row(table: Table, log: Log) -> Table:

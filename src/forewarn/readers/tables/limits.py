@@ -11,6 +11,8 @@ MAX_CELLS = 300_000_000
 MAX_SHEET_CELLS = 20_000_000
 MAX_FILES = 2_000
 MAX_QUIZZES = 2_000
+# Each section's gradebook, and each week's download of it, has the same quizzes again.
+MAX_MARK_COLUMNS = 20_000
 MAX_WEEK = 520
 # Any file may hold this much. Past it, a file must be as large as real marks would make it.
 FREE_CELLS, CELLS_PER_BYTE = 2_000_000, 10

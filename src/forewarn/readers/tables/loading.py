@@ -1,6 +1,5 @@
 """Bytes to tables. The first bytes say what a file is, since platforms misname their downloads."""
 
-import codecs
 import csv
 import io
 import re
@@ -11,6 +10,7 @@ from itertools import islice, zip_longest
 from pathlib import PurePosixPath
 from typing import cast
 
+import chardet
 import numpy as np
 import polars as pl
 
@@ -24,6 +24,8 @@ from forewarn.readers.tables.table import TOP_ROWS, Table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".zip")
 OLD_EXCEL, PARQUET = b"\xd0\xcf\x11\xe0", b"PAR1"
+# No spreadsheet saves these, and plain text such as "x+AGE-1" looks like them.
+_NEVER_SAVED = ("utf-7", "hz")
 _SEPARATORS = ",;\t|:"
 # Below these bytes, in all or in each column, the standard library is done before Polars has set up.
 _SMALL, _SMALL_COLUMN = 20_000, 1_000
@@ -120,19 +122,13 @@ def parquet_frame(name: str, data: bytes) -> pl.DataFrame:
 
 
 def to_utf8(name: str, data: bytes, encoding: str | None = None) -> tuple[bytes, str]:
-    """A text file as UTF-8 with plain line ends, and the encoding that it had."""
-    if data.startswith(codecs.BOM_UTF8):
-        encoding = "utf-8-sig"
-    elif encoding is None and data.isascii() and b"\0" not in data[:8]:
-        encoding = "ascii"
-    elif encoding is None:
-        import chardet
-
-        encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
-    if encoding is None or data.startswith(b"%PDF"):
+    """A text file as UTF-8 with plain line ends, and its encoding. A byte-order mark outranks a setting."""
+    found = chardet.detect(data, max_bytes=len(data) or 1, exclude_encodings=_NEVER_SAVED)["encoding"]
+    encoding = found if encoding is None or found == "UTF-8-SIG" else encoding
+    if encoding is None:
         raise InputError(name, "this is neither text nor a workbook.", AGAIN)
     try:
-        utf8 = data if encoding == "ascii" and data.isascii() else data.decode(encoding).encode()
+        utf8 = data.decode(encoding).encode()
     except UnicodeError as error:
         remedy = 'Open it in your spreadsheet, and save it as "CSV UTF-8".'
         raise InputError(name, f"it cannot be read as {encoding} text.", remedy) from error

@@ -73,9 +73,11 @@ def listed_students(table: Table, kind: str, log: Log) -> tuple[Table, Source]:
         if table.has("listed")
         else rows_of_students(table, people, findings, log.students)
     )
-    nameless = table.rows[~people.identified & ~people.name.where(is_summary)]
-    if kind == "roster" and len(nameless):
-        log.note("rows_without_id", rows=nameless.tolist(), file=table.name)
+    nameless = [
+        int(table.rows[at]) for at in np.flatnonzero(~people.identified) if not is_summary(people.name[at])
+    ]
+    if kind == "roster" and nameless:
+        log.note("rows_without_id", rows=nameless, file=table.name)
     role: Role = "roster" if kind == "roster" else "results"
     if table.has("listed"):
         log.students.update(*map(unusual_ids, people.ids.values()))
