@@ -9,7 +9,7 @@ from forewarn.readers.cells.marks import read_marks
 from forewarn.readers.cells.times import day_text, holds_times, read_times, stamp_in
 from forewarn.readers.tables.column import Column
 from forewarn.readers.tables.loading import load_tables
-from tests.readers.making import text
+from tests.readers.making import asked, gradebook, text, totals
 
 CROATIAN = "siječnja veljače ožujka travnja svibnja lipnja srpnja kolovoza rujna listopada studenoga prosinca"
 POLISH = "stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października listopada grudnia"
@@ -86,3 +86,11 @@ def test_a_download_is_dated_by_the_stamp_in_its_name():
         assert stamp_in(name) == days(datetime(2026, 10, 1, 9, 5))
     assert stamp_in("marks 2026-10-01.csv") == days(datetime(2026, 10, 1))
     assert {stamp_in(name) for name in ("Quiz 2026.csv", "20261341_0905.csv", "grades.csv")} == {None}
+
+
+@pytest.mark.parametrize("written", ["{}.5/10", "{},5 / 10", "{}.5 out of 10", "{}.5E+00"])
+def test_a_mark_with_three_numbers_is_no_date(written):
+    reading = asked(
+        {"g.csv": gradebook({"Quiz 1": lambda s: written.format(s), "Quiz 2": None}, range(1, 9))}
+    )
+    assert totals(reading, week=1) == {f"s{s}": s + 0.5 for s in range(1, 9)}

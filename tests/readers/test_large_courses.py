@@ -73,3 +73,9 @@ def test_patterns_fit_as_the_same_regular_expressions_do():
         fitting = [p for p in patterns if any(re.fullmatch(p.replace("*", ".*"), n, re.I) for n in names)]
         assert Patterns(patterns).fitting(names) == fitting
     assert Patterns(["Lab 1", "lab #", "Lab 12"]).fitting(["Lab 12"]) == ["lab #", "Lab 12"]
+
+
+def test_a_score_that_names_no_quiz_is_not_dropped():
+    rows = [[f"s{s}", f"Quiz {q}" * (s == 0), mark(s, q)] for q in (1, 2) for s in range(8)]
+    with pytest.raises(InputError, match="row 3: this row has a score, but names no quiz"):
+        asked({"g.csv": [["Student", "Quiz", "Score"], *rows]})

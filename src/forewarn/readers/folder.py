@@ -17,6 +17,7 @@ from forewarn.readers.tables.loading import to_utf8
 from forewarn.words import natural_key
 
 _INNER = ("quizzes", "outcomes")
+_LONG_TABLES = ["saved_weeks", "saved_ids"]
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class TermFiles:
         path = self.settings_path
         before = to_utf8(path.name, path.read_bytes())[0].decode() if path.is_file() else ""
         document, wanted = tomlkit.parse(before), changed(parse_settings(before.encode()), *changes)
-        for key in [key for key in ("saved_weeks", "saved_ids") if key in wanted and key not in document]:
+        for key in [key for key in _LONG_TABLES if key in wanted and key not in document]:
             # Unless it is parsing, the library searches the whole table before it adds each key.
             table = tomlkit.table()
             table.value.parsing(True)

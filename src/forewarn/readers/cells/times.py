@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from forewarn.arrays import FloatArray
-from forewarn.readers.cells.marks import NAN, number
+from forewarn.readers.cells.marks import NAN, Status, mark, number
 from forewarn.readers.tables.column import Column
 from forewarn.readers.tables.headings import fold
 
@@ -75,7 +75,14 @@ def day_text(time: float) -> str:
 def _is_dated(cell: str) -> bool:
     if cell.isdigit() or len(cell) > 60:
         return False
+    # 7.5/10 has the three numbers of a date. A plain number may be a spreadsheet's count of days.
+    if mark(cell)[2] == Status.ANSWERED:
+        return _is_serial(number(cell))
     return not all(map(math.isnan, _time(cell))) or bool(re.search(r"\b20\d\d\b.* \d\d?:\d\d", cell))
+
+
+def _is_serial(value: float) -> bool:
+    return 36_000 < value < 73_000
 
 
 def _time(cell: str) -> tuple[float, float]:
@@ -92,7 +99,7 @@ def _time(cell: str) -> tuple[float, float]:
 
 
 def _without_colon(cell: str) -> tuple[float, float]:
-    if 36_000 < (serial := number(cell)) < 73_000:
+    if _is_serial(serial := number(cell)):
         return serial - _EXCEL_EPOCH, serial - _EXCEL_EPOCH
     clocked = re.sub(r"(?<=\s)(\d\d?) ?[.h時时시] ?(\d\d)(?!\d|\.\d{4})(?=\D*$|\.\d\d$)", r"\1:\2", cell)
     return _time(clocked) if clocked != cell and re.search(r"\d{4}", cell) else _day(fold(cell))

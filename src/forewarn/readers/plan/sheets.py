@@ -237,6 +237,11 @@ def _add_scores(export: Export, place: int, stated: float) -> None:
     quiz = export.column(table.find(*_WORK))
     by_quiz = np.split(np.argsort(quiz.codes, kind="stable"), np.cumsum(np.bincount(quiz.codes)))
     finished = ~marks.are(Status.BLANK)
+    table.refuse(
+        finished & ~quiz.filled & quiz.filled.any(),
+        lambda _: "this row has a score, but names no quiz.",
+        "Write the quiz's name in every row.",
+    )
     for name, rows in zip(quiz.values, by_quiz, strict=False):
         if not len(rows) or (not name and len(rows) < len(table)):
             continue
