@@ -55,14 +55,15 @@ class TermFiles:
         path = self.settings_path
         before = to_utf8(path.name, path.read_bytes())[0].decode() if path.is_file() else ""
         document, wanted = tomlkit.parse(before), changed(parse_settings(before.encode()), *changes)
-        for key in [key for key in _LONG_TABLES if key in wanted and key not in document]:
+        long = [key for key in _LONG_TABLES if key in wanted and key not in document]
+        for each in changes:
+            change(document, {key: value for key, value in each.items() if key not in long})
+        for key in long:
             # Unless it is parsing, the library searches the whole table before it adds each key.
             table = tomlkit.table()
             table.value.parsing(True)
             table.update(wanted[key])
             document[key] = table
-        for each in changes:
-            change(document, each)
         after = tomlkit.dumps(document)
         if parse_settings(after.encode()) != wanted:
             # Tables cannot always be added beside dotted keys, so those that change are written afresh.
