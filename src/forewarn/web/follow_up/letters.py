@@ -14,12 +14,12 @@ from forewarn.web.courses.locks import holding
 from forewarn.web.courses.models import CourseTerm, Membership, Student
 from forewarn.web.follow_up import notes
 from forewarn.web.follow_up.forms import LetterForm
-from forewarn.web.follow_up.groups import OFFERED, Case, Group
-from forewarn.web.follow_up.models import ContactState, Note
+from forewarn.web.follow_up.groups import OFFERED, Case, Group, has_risen
+from forewarn.web.follow_up.models import ContactState, FollowUp, Note
 from forewarn.web.follow_up.wording import drafts_for
 from forewarn.web.lists.week import Week
 from forewarn.web.mail import outbox
-from forewarn.web.mail.models import NOT_SENT, Message, Status
+from forewarn.web.mail.models import NOT_SENT, UNSENT, Message, Status
 from forewarn.web.site.mail_server import is_address
 
 MOST_IN_A_PASS = 200
@@ -132,6 +132,20 @@ def retry(scope: TermScope, messages: Iterable[Message]) -> int:
                 retried += outbox.retry(written.filter(pk=message.pk, due=message.due), to=address)
         outbox.flush()
     return retried
+
+
+def cancel_outdated(term: CourseTerm, week: Week) -> None:
+    """Cancel the unsent messages that a new analysis of the term shows to be wrong or too late."""
+    unsent = Message.objects.filter(student__term=term, status__in=UNSENT).exclude(batch="")
+    if week.problem or not unsent.exists():
+        return
+    risks = {row["id"]: row["risk"] for row in week.rows()}
+    written = FollowUp.objects.filter(message__in=unsent, week=week.number, risk__isnull=False)
+    better = [key for key, risk in written.values_list("pk", "risk") if has_risen(risk, risks.get(key, risk))]
+    outbox.cancel(unsent if week.is_over else unsent.none(), "The term is over.")
+    outbox.cancel(unsent.filter(note__week__gt=week.number or 0), "Its list was withdrawn.")
+    outbox.cancel(unsent.exclude(student__in=risks), "They are no longer in the class.")
+    outbox.cancel(unsent.filter(student__in=better), "A correction has lowered their risk.")
 
 
 def _write(scope: TermScope, week: Week, letter: Letter, form: LetterForm, batch: str) -> None:

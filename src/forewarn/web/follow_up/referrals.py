@@ -2,17 +2,22 @@
 
 from datetime import date, datetime, time
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from forewarn.web.courses.locks import holding
 from forewarn.web.courses.models import Membership, Student
 from forewarn.web.follow_up.models import FollowUp, Note, Outcome
+from forewarn.web.lists.models import Basis
 
 
 def referred_to(member: Membership) -> QuerySet[Student]:
-    """A referral ends with its term."""
-    return Student.objects.filter(follow_up__referred_to=member).exclude(term__plan__finished=True)
+    """A referral ends with its term, or once its student has left. It is now the week after the list's."""
+    listed = Subquery(Basis.objects.filter(term=OuterRef("term")).values("week"))
+    is_enrolled = Q(left_week=None) | Q(left_week__gt=Coalesce(listed, 0) + 1)
+    referred = Student.objects.filter(is_enrolled, follow_up__referred_to=member)
+    return referred.exclude(term__plan__finished=True)
 
 
 def visits(member: Membership) -> QuerySet[Note]:

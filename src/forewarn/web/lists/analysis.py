@@ -16,7 +16,7 @@ from forewarn.web.cache.versions import Version, all_but, digest
 from forewarn.web.checks.results import data_version
 from forewarn.web.courses.models import CourseTerm, Plan
 from forewarn.web.courses.plans import past_terms
-from forewarn.web.lists import issued
+from forewarn.web.lists import issued, withdrawal
 from forewarn.web.lists.week import Week
 from forewarn.web.site import background, hooks
 from forewarn.web.uploads.sources import Sources
@@ -65,6 +65,8 @@ def this_week(term: CourseTerm) -> Week:
     if found is None:
         return Week(passed=passed)
     lists = issued.last_editions(issued.in_force(term).filter(week__lt=found.week))
+    enrolled = [ids[student] for student in found.table["student"]]
+    lists = [each for each in lists if withdrawal.is_of_class(each, enrolled)]
     earlier = {
         key: {each.week: each.risks[str(key)] for each in lists if str(key) in each.risks}
         for key in (ids[student] for student in found.table.filter("flagged")["student"])

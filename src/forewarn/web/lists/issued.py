@@ -38,6 +38,7 @@ def update(term: CourseTerm, week: Week) -> None:
     """Store the week's list if it is new or has changed. This runs with each new analysis of a term."""
     causes = {} if week.problem else withdrawal.follow_uploads(term, in_force(term), week)
     withdrawal.keep_students(term, in_force(term))
+    hooks.call("week_analysed", term, week)
     if week.report is None or week.is_over:
         return
     rows, last = week.rows(), in_force(term).filter(week=week.report.week).last()

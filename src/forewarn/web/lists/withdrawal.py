@@ -1,4 +1,6 @@
-"""Withdrawing and returning lists, as uploads are undone and restored. `lists` are those in force."""
+"""Withdrawing and returning lists as uploads change. `lists` are those in force."""
+
+from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
@@ -7,6 +9,7 @@ from forewarn.web.courses.models import CourseTerm
 from forewarn.web.lists.models import Basis, IssuedList
 from forewarn.web.lists.week import Week
 from forewarn.web.uploads import removed
+from forewarn.web.uploads.sources import Sources
 from forewarn.web.uploads.versions import kept_ids
 
 
@@ -26,6 +29,8 @@ def follow_uploads(term: CourseTerm, lists: QuerySet[IssuedList], week: Week) ->
         for upload in sorted(undone, reverse=True):
             is_superseded = week.is_over and upload < max(kept, default=0)
             _withdraw(lists, upload, reached, is_superseded)
+        if added and week.report and not week.is_over:
+            _wrongly_made(term, lists, last, week).update(made_without=max(added))
         Basis(term=term, uploads=sorted(kept), week=reached).save()
     return {"withdrawn_with": max(added, default=None), "made_without": max(undone, default=None)}
 
@@ -36,6 +41,23 @@ def keep_students(term: CourseTerm, lists: QuerySet[IssuedList]) -> None:
         keys = set[str]().union(*lists.values_list("risks", flat=True))
         with holding(term):
             removed.bring_back(term, (each for each in waiting if str(each.key) in keys))
+
+
+def is_of_class(issued: IssuedList, students: Iterable[int]) -> bool:
+    """Whether at least half of the class that a list was made for are among these students."""
+    return 2 * len(issued.risks.keys() & map(str, students)) >= len(issued.risks)
+
+
+def _wrongly_made(
+    term: CourseTerm, lists: QuerySet[IssuedList], last: Basis, week: Week
+) -> QuerySet[IssuedList]:
+    """Give the lists from a file that has just been replaced, if of a later week or another class."""
+    before = Sources.of(term, term.uploads.filter(pk__in=last.uploads)).current.values()
+    replaced = {file.upload_id for file in set(before) - set(Sources.of(term).current.values())}
+    own = [each.pk for each in lists.only("term", "uploads") if replaced.intersection(each.uploads)]
+    students, reached = [row["id"] for row in week.rows()], week.number or 0
+    wrong = [e.pk for e in lists.filter(pk__in=own) if e.week > reached or not is_of_class(e, students)]
+    return lists.filter(pk__in=wrong)
 
 
 def _withdraw(lists: QuerySet[IssuedList], upload: int, reached: int, is_superseded: bool) -> None:

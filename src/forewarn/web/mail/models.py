@@ -15,6 +15,8 @@ class Status(models.TextChoices):
 
 
 NOT_SENT = (Status.FAILED, Status.CANCELLED)
+# These have certainly not gone, and still can.
+UNSENT = (Status.WAITING, Status.FAILED)
 
 
 class Message(models.Model):

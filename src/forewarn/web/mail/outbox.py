@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from forewarn.web.mail import delivery
-from forewarn.web.mail.models import Message, Status
+from forewarn.web.mail.models import UNSENT, Message, Status
 from forewarn.web.site import background
 from forewarn.web.site.database import writing
 from forewarn.web.site.mail_server import is_address
@@ -58,10 +58,10 @@ def retry(messages: QuerySet[Message], **fields: Any) -> int:
         )
 
 
-def cancel(messages: QuerySet[Message]) -> int:
+def cancel(messages: QuerySet[Message], why: str = "") -> int:
     """Give up those that have certainly not been sent, and count them."""
     with writing():
-        return messages.filter(status__in=[Status.WAITING, Status.FAILED]).update(status=Status.CANCELLED)
+        return messages.filter(status__in=UNSENT).update(status=Status.CANCELLED, problem=why)
 
 
 def erase_mentions(term_id: int, names_them: Callable[[str], bool]) -> None:

@@ -46,6 +46,8 @@ HOOKS = {
         "lists.issued.merge_students",
         "uploads.students.merge_students",
     ],
+    # (term, its `Week`): runs in the transaction that stores each new analysis.
+    "week_analysed": ["follow_up.letters.cancel_outdated"],
     # (term, its `Week`): runs in the transaction that issues the first edition of a week's list.
     "week_issued": ["follow_up.lottery.draw"],
     # (term, its `Term`): gives further files, by name, for the downloaded term's folder.

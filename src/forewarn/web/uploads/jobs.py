@@ -5,6 +5,8 @@ from contextlib import suppress
 from forewarn.errors import ForewarnError
 from forewarn.web.courses.locks import holding, locked
 from forewarn.web.courses.models import CourseTerm
+from forewarn.web.mail import outbox
+from forewarn.web.mail.models import Message
 from forewarn.web.site import hooks
 from forewarn.web.site.database import writing
 from forewarn.web.uploads import removed, replacing, students
@@ -13,7 +15,7 @@ from forewarn.web.uploads.models import Upload
 from forewarn.web.uploads.preview import Preview
 from forewarn.web.uploads.sources import Sources
 from forewarn.web.uploads.versions import kept_ids
-from forewarn.words import listing
+from forewarn.words import count, listing
 
 
 def start(term_id: int, author: str, past_name: str, edits: Edits) -> int | None:
@@ -61,12 +63,15 @@ def undo(term_id: int, upload_id: int) -> str:
     """Take an upload out of the term's data, and say what cannot be taken back."""
     with locked(term_id) as term:
         upload = _find(term, upload_id, Upload.Status.KEPT)
-        _switch(upload, Upload.Status.UNDONE)
+        # No message rests on an upload whose files had all been replaced.
+        cancelled = 0 if _is_replaced(upload) else _cancel_messages(upload)
+        problem = _switch(upload, Upload.Status.UNDONE)
         hooks.call("upload_undone", upload)
         noted = term.students.filter(notes__written__gte=upload.changed).distinct().order_by("name", "label")
         names = listing([str(student) for student in noted], 20)
         stays = f" The notes and contacts recorded since then stay, for {names}." if names else ""
-        return f"Undone. Anything that it replaced counts again.{stays}"
+        stopped = f" Cancelled {count(cancelled, 'message')} that had not gone." if cancelled else ""
+        return f"Undone. {problem or 'Anything that it replaced counts again.'}{stopped}{stays}"
 
 
 def restore(term_id: int, upload_id: int) -> str:
@@ -81,14 +86,25 @@ def restore(term_id: int, upload_id: int) -> str:
                 replacing.replace(newer, [older])
                 with writing():
                     newer.save(update_fields=["replaces"])
-        _switch(upload, Upload.Status.KEPT)
-        return "It counts again."
+        if problem := _switch(upload, Upload.Status.KEPT):
+            return f"Restored. {problem}"
+        return "Restored, but a newer upload has replaced it." if _is_replaced(upload) else "It counts again."
 
 
-def _switch(upload: Upload, status: str) -> None:
+def _is_replaced(upload: Upload) -> bool:
+    counting = {file.upload_id for file in Sources.of(upload.term).current.values()}
+    return upload.pk not in counting and upload.files.exists()
+
+
+def _cancel_messages(upload: Upload) -> int:
+    written = Message.objects.filter(student__term=upload.term, made__gte=upload.changed).exclude(batch="")
+    return outbox.cancel(written, "An upload that it was written from was undone.")
+
+
+def _switch(upload: Upload, status: str) -> str:
+    """Keep or undo an upload. The result is empty unless the files that then count cannot be read."""
     term, reading, upload.status = upload.term, None, status
     counting = term.uploads.filter(pk__in={*kept_ids(term)} ^ {upload.pk})
-    # The files that now count may not be readable on their own. The week's page then says why.
     with suppress(ForewarnError):
         reading = Sources.of(term, counting).read()
     with holding(term):
@@ -96,6 +112,9 @@ def _switch(upload: Upload, status: str) -> None:
         if reading:
             students.follow(term, reading, upload)
             removed.remove_unused(term, students.match(term, students.entries(reading)))
+    if reading and reading.term and not any(question.blocks for question in reading.questions):
+        return ""
+    return "The uploads cannot be read as they now stand, so there is no list. This week says what to do."
 
 
 def _find(term: CourseTerm, upload_id: int, status: str) -> Upload:

@@ -87,7 +87,7 @@ def change(request: HttpRequest, scope: TermScope, upload_id: int) -> HttpRespon
     actions = {"undo": jobs.undo, "restore": jobs.restore, "delete": deletion.erase_upload}
     if action := actions.get(request.POST.get("action", "")):
         with reporting(request):
-            messages.success(request, background.call(action, scope.term.pk, upload.pk))
+            messages.info(request, background.call(action, scope.term.pk, upload.pk))
     return redirect("uploads", scope.term.pk)
 
 

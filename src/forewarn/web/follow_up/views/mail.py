@@ -17,7 +17,7 @@ from forewarn.web.lists.analysis import this_week
 from forewarn.web.lists.views.shared import week_of, week_view
 from forewarn.web.lists.week import NoList, Week
 from forewarn.web.mail import outbox
-from forewarn.web.mail.models import Message, Status
+from forewarn.web.mail.models import UNSENT, Message, Status
 from forewarn.web.site.archives import zipped
 from forewarn.web.site.pages import download, link, numbers, page_of
 from forewarn.words import count, listing
@@ -34,7 +34,7 @@ def mail_of(scope: TermScope) -> QuerySet[Message]:
 def in_trouble(mail: QuerySet[Message]) -> QuerySet[Message]:
     """Give those that need a look, of the messages that were the last thing done about their student."""
     is_news = Q(status=Status.UNKNOWN, due__gt=timezone.now() - NEWS_FOR)
-    stuck = mail.filter(is_news | Q(status__in=[Status.WAITING, Status.FAILED])).exclude(problem="")
+    stuck = mail.filter(is_news | Q(status__in=UNSENT)).exclude(problem="")
     acts = Max(
         "student__notes", filter=~Q(student__notes__outcome="") | Q(student__notes__message__isnull=False)
     )
@@ -89,6 +89,7 @@ def outbox_page(request: HttpRequest, scope: TermScope, batch: str = "") -> Http
         totals=[(status.label, size) for status in Status if (size := mail.filter(status=status).count())],
         is_busy=mail.filter(status__in=[Status.WAITING, Status.SENDING]).exists(),
         has_drafts=bool(batch) and drafts.exists(),
+        waiting=list(mail.filter(status__in=UNSENT).values_list("pk", flat=True)),
         unsent=[key for key, status in troubled if status != Status.UNKNOWN],
     )
 
@@ -133,7 +134,8 @@ def _act(request: HttpRequest, scope: TermScope, mail: QuerySet[Message]) -> Non
     """A message that may have arrived goes again only by its own button, which works once."""
     if "cancel" in request.POST:
         cancelled = outbox.cancel(mail.filter(pk__in=numbers(request, "cancel")))
-        messages.info(request, "Cancelled." if cancelled else "It is too late to cancel that message.")
+        said = f"Cancelled {count(cancelled, 'message')}." if cancelled else "It is too late to cancel."
+        messages.info(request, said)
         return
     chosen = list(mail.filter(pk__in=numbers(request, "retry")).exclude(status=Status.UNKNOWN))
     unknown = mail.filter(pk__in=numbers(request, "again"), status=Status.UNKNOWN)

@@ -1,0 +1,114 @@
+"""What stops when a file turns out to be wrong, or a student leaves."""
+
+import pytest
+from django.urls import reverse
+
+from forewarn.web.courses.models import Role
+from forewarn.web.follow_up.groups import Back
+from forewarn.web.mail import delivery
+from forewarn.web.mail.models import Message
+from tests.web.desk import sheet, steady, words
+from tests.web.follow_up.test_writing import FOUR, ONE, THREE, TWO, at, backs, enrol, write
+from tests.web.lists.test_issued import history
+from tests.web.world import browser_of, staff_member
+
+
+@pytest.fixture
+def sent_later(desk, smtp, wait):
+    """Four messages of week 3 are waiting. Calling this ends the outage, and says who then gets one."""
+    enrol(desk, steady(2))
+    enrol(desk, steady(3))
+    smtp.at_recipient = {"*": "451 Try later"}
+    write(desk)
+
+    def send():
+        smtp.at_recipient = {}
+        wait(minutes=2)
+        delivery.every_minute()
+        desk.post("outbox", retry=list(Message.objects.values_list("pk", flat=True)))
+        return sorted(address.partition("@")[0] for address in smtp.envelopes)
+
+    return send
+
+
+def test_undo_cancels_what_was_written_from_the_upload(desk, sent_later):
+    assert "Cancelled 4 messages" in words(desk.undo())
+    assert sent_later() == []
+    assert backs(desk) == dict.fromkeys([ONE, TWO, THREE, FOUR], Back.NOT_SENT)
+
+
+def test_tidying_up_and_the_next_week_cancel_nothing(desk, sent_later):
+    desk.undo(upload=desk.term.uploads.first())
+    desk.keep({"marks.csv": sheet(steady(4))})
+    assert sent_later() == [ONE, TWO, THREE, FOUR]
+
+
+def test_replacing_the_file_cancels_the_messages_of_its_withdrawn_list(desk, sent_later):
+    desk.keep({"marks.csv": sheet(steady(2) | {"s-0020": [9, 9]})})
+    assert sent_later() == []
+
+
+def test_a_correction_or_leaving_cancels_only_that_students_message(desk, sent_later):
+    desk.post("student", desk.student(ONE), details="", left_week=2, email=at(ONE))
+    desk.keep({"marks.csv": sheet(steady(3) | {TWO: [10, 10, 10]})})
+    assert sent_later() == [THREE, FOUR]
+
+
+def test_finishing_the_term_cancels_all(desk, sent_later):
+    desk.post("plan", finished="on")
+    assert sent_later() == []
+
+
+def test_one_button_cancels_all_that_its_user_was_shown(desk, tutor, sent_later):
+    page = tutor.get("outbox")
+    assert "Cancel 2 unsent messages" in words(page)
+    assert "Cancelled 2 messages" in words(tutor.post("outbox", cancel=page.context["waiting"]))
+    assert sent_later() == [TWO, FOUR]
+
+
+def test_support_loses_sight_of_a_student_who_has_gone(world, desk):
+    centre = staff_member(world.course, "centre@example.edu", Role.SUPPORT)
+    desk.keep({"marks.csv": sheet(steady(2))})
+    desk.keep({"marks.csv": sheet(steady(3) | {"s-0099": [1, 1, 1]})})
+    for label in (ONE, TWO, "s-0099"):
+        desk.post("follow-up", desk.student(label), referred_to=centre.pk)
+
+    def shown():
+        page = browser_of(centre).get(reverse("referrals", args=[world.course.pk]))
+        return {student.label for student in page.context["students"]}
+
+    desk.undo()
+    assert shown() == {ONE, TWO}
+    desk.undo("restore")
+    for label, week in ((ONE, 4), (TWO, 9)):
+        desk.post("student", desk.student(label), details="", left_week=week)
+    assert shown() == {TWO, "s-0099"}
+
+
+@pytest.mark.parametrize(("weeks", "ids"), [(6, b"s-0"), (2, b"t-0"), (3, b"t-0")])
+def test_replacing_a_wrong_file_withdraws_its_list(desk, weeks, ids):
+    desk.post("plan", capacity=2)
+    desk.keep({"marks.csv": sheet(steady(1))})
+    desk.keep({"marks.csv": sheet(steady(weeks)).replace(b"s-0", ids)})
+    wrong = history(desk.term)
+    desk.keep({"marks.csv": sheet(steady(3))})
+    assert history(desk.term) == [(1, [ONE, TWO]), (3, [ONE, TWO])]
+    desk.undo()
+    assert history(desk.term) == wrong
+    desk.undo("restore")
+    desk.keep({"marks.csv": sheet(steady(4))})
+    assert history(desk.term) == [(week, [ONE, TWO]) for week in (1, 3, 4)]
+
+
+def test_restore_says_when_the_upload_does_not_count(desk):
+    desk.keep({"marks.csv": sheet(steady(2))})
+    first = desk.term.uploads.get()
+    desk.undo()
+    assert "It counts again" in words(desk.undo("restore"))
+    desk.keep({"marks.csv": sheet(steady(3))})
+    desk.undo(upload=first)
+    assert "a newer upload has replaced" in words(desk.undo("restore", first))
+    desk.undo()
+    desk.term.uploads.last().files.update(content=b"PK\x03\x04 cut short")
+    page = words(desk.undo("restore"))
+    assert "counts again" not in page and "cannot be read" in page
