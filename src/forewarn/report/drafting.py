@@ -38,7 +38,7 @@ def drafts(
     columns are `student, name, email, section, subject, body, seen, topics, risk, outcome,
     check_enrolment, first_name, last_name`. `email` is null where the roster has no usable address.
     `check_enrolment=True` gives the students with no work at all instead, by default with a neutral message.
-    If the term drew lots that week, the winners take the places of those who lost.
+    If the term has drawn lots, that week's winners have a place, and whoever has lost is passed over.
 
     >>> import forewarn
     >>> forewarn.drafts(forewarn.forecast(forewarn.simulate_term(60), week=4, top=5)).height
@@ -47,8 +47,9 @@ def drafts(
     forecast = as_forecast(forecast)
     wording = as_template(template or (ENROLMENT if check_enrolment else TEMPLATES[0]))
     quizzes = quiz_facts(forecast.cohort)
-    listed = has_place(forecast.term.lottery, forecast.week)
-    chosen = student_rows(forecast).filter("check_enrolment" if check_enrolment else listed)
+    everyone = student_rows(forecast)
+    listed = has_place(everyone, forecast.term.lottery, forecast.week)
+    chosen = everyone.filter("check_enrolment" if check_enrolment else listed)
     if section is not None:
         chosen = chosen.filter(pl.col("section").is_in(find_sections(forecast, section)))
     rows = []

@@ -1,6 +1,9 @@
-"""What a lottery changes about a list that goes by risk alone."""
+"""Who gets one of the week's places. The server, the drafts and the report all go by `allot`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from enum import StrEnum
+from typing import NamedTuple
 
 import polars as pl
 
@@ -12,12 +15,51 @@ _WARNING = (
 )
 
 
-def has_place(lottery: pl.DataFrame, week: int) -> pl.Expr:
-    """Whom to contact, of a whole class in order of risk. In a week with no draw that is the list."""
-    if week not in lottery["week"]:
-        return pl.col("flagged")
-    won = pl.col("student").is_in(lottery.filter(week=week, offered=True)["student"].implode())
-    return (won & ~pl.col("check_enrolment")) | (pl.col("flagged") & ~_has_lost(lottery, week))
+class Claim(NamedTuple):
+    """One who `is_promised` a place waits for no free one. One who does not `compete` takes none."""
+
+    is_listed: bool
+    competes: bool
+    is_promised: bool
+    has_lost: bool
+
+
+class Place(StrEnum):
+    SURE = "sure"
+    FREE = "free"
+    LOST = "lost"
+    NONE = "none"
+
+
+def sure_places(listed: int) -> int:
+    """How many of a list's highest risks get a place whatever the lottery says."""
+    return (listed + 1) // 2
+
+
+def allot(claims: Sequence[Claim], capacity: int, *, by_lot: bool) -> list[Place]:
+    """Give the place of each student of a whole class, highest risk first.
+
+    The list is sure of its places or, `by_lot`, its top half is. Those that are left go by risk, and pass
+    over whoever has lost their lot.
+    """
+    listed = [rank for rank, claim in enumerate(claims) if claim.is_listed]
+    top = set(listed[: sure_places(len(listed))] if by_lot else listed)
+    sure = [claim.competes and (rank in top or claim.is_promised) for rank, claim in enumerate(claims)]
+    free, places = capacity - sum(sure), []
+    for claim, is_sure in zip(claims, sure, strict=True):
+        if is_sure or not claim.competes:
+            places.append(Place.SURE if is_sure else Place.NONE)
+        elif by_lot and claim.has_lost:
+            places.append(Place.LOST)
+        else:
+            places.append(Place.FREE if free > 0 else Place.NONE)
+            free -= 1
+    return places
+
+
+def has_place(students: pl.DataFrame, lottery: pl.DataFrame, week: int) -> pl.Series:
+    """Whom to contact, of a whole class in order of risk. With no lottery that is the list."""
+    return _places(students, lottery, week).is_in([Place.SURE, Place.FREE])
 
 
 def with_lots(report: Report, lottery: pl.DataFrame) -> Report:
@@ -25,13 +67,21 @@ def with_lots(report: Report, lottery: pl.DataFrame) -> Report:
     if not (lottery["week"] <= report.week).any():
         return report
     marked = pl.concat_str(pl.lit("no place by lot"), "reason", separator="; ", ignore_nulls=True)
-    reason = pl.when(_has_lost(lottery, report.week)).then(marked).otherwise("reason")
-    students = report.students.with_columns(reason=reason)
+    has_lost = _places(report.students, lottery, report.week) == Place.LOST
+    students = report.students.with_columns(reason=pl.when(has_lost).then(marked).otherwise("reason"))
     return replace(report, students=students, warnings=(_WARNING, *report.warnings))
 
 
-def _has_lost(lottery: pl.DataFrame, week: int) -> pl.Expr:
-    """The top half of the list have a place, whatever their lot."""
-    losers = lottery.filter(pl.col("week") <= week, offered=False)["student"]
-    is_sure = pl.col("flagged") & (pl.col("flagged").cum_sum() <= (pl.col("flagged").sum() + 1) // 2)
-    return pl.col("student").is_in(losers.implode()) & ~is_sure
+def _places(students: pl.DataFrame, lottery: pl.DataFrame, week: int) -> pl.Series:
+    """No contacts are known here, so the winners of earlier weeks count as having had their places."""
+    drawn = lottery.filter(pl.col("week") <= week)
+    won, lost = (
+        set(drawn.filter(week=week, offered=True)["student"]),
+        set(drawn.filter(offered=False)["student"]),
+    )
+    claims = [
+        Claim(is_listed, not has_no_work, student in won, student in lost)
+        for student, is_listed, has_no_work in students.select("student", "flagged", "check_enrolment").rows()
+    ]
+    places = allot(claims, int(students["flagged"].sum()), by_lot=drawn.height > 0)
+    return pl.Series([place.value for place in places], dtype=pl.String)

@@ -65,8 +65,10 @@ def command(
             table = drafts(result, wording, **whose)
         no_work = drafts(result, neutral, check_enrolment=True, **whose)
     show.notes([*result.warnings, *result.notes, result.summary])
-    if result.week in result.term.lottery["week"]:
-        show.notes(["The drafts follow lottery.csv: the week's winners take the places of those who lost."])
+    if (result.term.lottery["week"] <= result.week).any():
+        show.notes(
+            ["The drafts follow lottery.csv: the week's winners have a place, and those who lost do not."]
+        )
     everyone = table.vstack(no_work)
     unaddressed = everyone.filter(everyone["email"].is_null())["student"].to_list()
     if unaddressed and len(unaddressed) == everyone.height:

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from forewarn.report.lots import Claim, Place, allot
 from forewarn.web.courses.models import Membership, Role
 from forewarn.web.follow_up.models import ContactState, Draw, FollowUp, Outcome
 from forewarn.web.mail.models import NOT_SENT
@@ -75,11 +76,6 @@ def has_risen(risk: float, lowest: float) -> bool:
     return round(risk - lowest, 6) >= round(max(min(RISE, (1 - lowest) / 2), LEAST_RISE), 6)
 
 
-def sure_places(listed: int) -> int:
-    """How many of a list's highest risks get a place whatever the lottery says."""
-    return (listed + 1) // 2
-
-
 def cases(
     rows: Sequence[dict[str, Any]],
     week: int,
@@ -99,32 +95,23 @@ def cases(
     over. A place that was won stays. Those who are `practising` have done so since they were contacted.
     """
     everyone = [Case(row, follow_ups.get(row["id"]), (draws or {}).get(row["id"])) for row in rows]
-    listed = [case for case in everyone if case.row["flagged"]]
-    by_lot = by_lot and bool(capacity)
-    for case in listed[: sure_places(len(listed)) if by_lot else None]:
-        case.has_place = True
     for case in everyone:
         case.back = None if is_over else _why_back(case, week, case.row["id"] in practising)
-        case.has_place |= case.is_back or bool(case.draw and case.draw.offered)
-    free = capacity or 0
-    for case in sorted(everyone, key=lambda case: not case.has_place):
-        has_lost = by_lot and case.draw is not None and not case.has_place
-        dealt_with = case.state != ContactState.TO_CONTACT
-        if is_over and not dealt_with:
-            continue
-        if case.row["check_enrolment"] and not dealt_with and case.back != Back.DATE:
-            case.group = Group.CHECK_ENROLMENT
-        elif dealt_with:
-            assert case.follow_up
-            this_week = case.follow_up.week == week
-            free -= this_week and not case.row["check_enrolment"] and (case.has_place or free > 0)
+    claims = [_claim(case, week) for case in everyone]
+    places = allot(claims, capacity or 0, by_lot=by_lot and bool(capacity))
+    for case, place in zip(everyone, places, strict=True):
+        case.has_place = place == Place.SURE
+        if case.state != ContactState.TO_CONTACT:
             case.group = Group.RESOLVED if case.state == ContactState.RESOLVED else Group.CONTACTED
-        elif case.has_place or (free > 0 and not has_lost):
-            free -= 1
+        elif is_over:
+            continue
+        elif case.row["check_enrolment"] and case.back != Back.DATE:
+            case.group = Group.CHECK_ENROLMENT
+        elif place in (Place.SURE, Place.FREE):
             case.group = Group.TO_CONTACT if case.has_place or case.row["flagged"] else Group.NEXT_IN_LINE
         elif case.follow_up and case.follow_up.owner_id:
             case.group = Group.TO_CONTACT
-        elif has_lost:
+        elif place == Place.LOST:
             case.group = Group.NO_PLACE
         elif case.row["was_flagged"] and not case.row["flagged"]:
             case.group = Group.OFF_THE_LIST
@@ -154,6 +141,18 @@ def due_again(follow_up: FollowUp) -> date | None:
     """Give the next date or, for a student who has not answered, the day a week after the contact."""
     since = follow_up.since if follow_up.is_awaited else None
     return follow_up.next_date or (timezone.localdate(since) + PATIENCE if since else None)
+
+
+def _claim(case: Case, week: int) -> Claim:
+    """Someone who was dealt with this week has used a place, even if they had lost their lot."""
+    is_waiting, has_work = case.state == ContactState.TO_CONTACT, not case.row["check_enrolment"]
+    is_of_this_week = is_waiting or bool(case.follow_up and case.follow_up.week == week)
+    return Claim(
+        is_listed=case.row["flagged"],
+        competes=(has_work and is_of_this_week) or case.back == Back.DATE,
+        is_promised=case.is_back or bool(case.draw and case.draw.offered),
+        has_lost=is_waiting and bool(case.draw and not case.draw.offered),
+    )
 
 
 def _why_back(case: Case, week: int, is_practising: bool) -> Back | None:

@@ -1,12 +1,13 @@
 """Drawing lots for the week's last places, and keeping the record."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from secrets import SystemRandom
-from statistics import fmean
 
 import polars as pl
 
 from forewarn.evaluation.effects import detectable
+from forewarn.report.lots import sure_places
 from forewarn.term import LOTTERY_SCHEMA, Term
 from forewarn.web.courses.locks import holding
 from forewarn.web.courses.models import CourseTerm, Plan, Student
@@ -33,7 +34,7 @@ class Outlook:
 
 def outlook(students: int, capacity: int, weeks_left: int) -> Outlook | None:
     """What a class could show, or None if too few would be drawn to show anything."""
-    need, sure = round(students * IN_NEED), groups.sure_places(capacity)
+    need, sure = round(students * IN_NEED), sure_places(capacity)
     drawn = min(need - sure, 2 * (capacity - sure) * weeks_left)
     if need <= capacity or drawn < LEAST_DRAWN:
         return None
@@ -45,27 +46,30 @@ def is_on(term: CourseTerm) -> bool:
 
 
 def draw(term: CourseTerm, week: Week) -> None:
-    """Draw lots among the next students in need, two for each place that the highest risks have left.
-
-    Those in need have a risk above the class's average. If there is a place for each, nothing is drawn.
-    """
+    """Draw the week's lots, unless they have been drawn."""
     if not (is_on(term) and Plan.of(term).capacity and week.number):
         return
     with holding(term):
         everyone, present = whole_class(term, week), set(term.students.values_list("pk", flat=True))
         if any(case.draw and case.draw.week == week.number for case in everyone):
             return
-        average = fmean(case.row["risk"] for case in everyone)
-        waiting = [c for c in everyone if c.row["risk"] > average and c.row["id"] in present and _may_draw(c)]
-        places = sum(case.group in groups.OFFERED for case in waiting)
-        if places == len(waiting):
-            return
-        pool = [case.row for case in waiting[: 2 * places]]
+        pool, places = entrants([case for case in everyone if case.row["id"] in present])
         winners = set(SystemRandom().sample(range(len(pool)), places))
         Draw.objects.bulk_create(
-            Draw(student_id=row["id"], week=week.number, risk=row["risk"], offered=place in winners)
-            for place, row in enumerate(pool)
+            Draw(student_id=case.row["id"], week=week.number, risk=case.row["risk"], offered=place in winners)
+            for place, case in enumerate(pool)
         )
+
+
+def entrants(everyone: Sequence[groups.Case]) -> tuple[list[groups.Case], int]:
+    """Give the next students in need, two for each place that is left, and the number of those places.
+
+    Those in need have a risk above the class's average. If there is a place for each, nothing is drawn.
+    """
+    total = sum(case.row["risk"] for case in everyone)
+    waiting = [case for case in everyone if case.row["risk"] > total / len(everyone) and _may_draw(case)]
+    places = sum(case.group in groups.OFFERED for case in waiting)
+    return ([], 0) if places == len(waiting) else (waiting[: 2 * places], places)
 
 
 def with_draws(term: CourseTerm, marks: Term) -> Term:
