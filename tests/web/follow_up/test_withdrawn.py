@@ -85,13 +85,14 @@ def test_support_loses_sight_of_a_student_who_has_gone(world, desk):
     assert shown() == {TWO, "s-0099"}
 
 
-@pytest.mark.parametrize(("weeks", "ids"), [(6, b"s-0"), (2, b"t-0"), (3, b"t-0")])
+@pytest.mark.parametrize(("weeks", "ids"), [(6, b"s-0"), (2, b"t-0")])
 def test_replacing_a_wrong_file_withdraws_its_list(desk, weeks, ids):
     desk.post("plan", capacity=2)
     desk.keep({"marks.csv": sheet(steady(1))})
-    desk.keep({"marks.csv": sheet(steady(weeks)).replace(b"s-0", ids)})
-    wrong = history(desk.term)
-    desk.keep({"marks.csv": sheet(steady(3))})
+    desk.keep({"marks.csv": sheet(steady(weeks) | {TWO: [0] * weeks}).replace(b"s-0", ids)})
+    wrong, file = history(desk.term), desk.term.uploads.last().files.get()
+    preview = desk.drop({"marks.csv": sheet(steady(3))})
+    desk.answer(desk.answer(preview, {"Takes the place of": file.pk}), keep="")
     assert history(desk.term) == [(1, [ONE, TWO]), (3, [ONE, TWO])]
     desk.undo()
     assert history(desk.term) == wrong

@@ -30,7 +30,7 @@ def follow_uploads(term: CourseTerm, lists: QuerySet[IssuedList], week: Week) ->
             is_superseded = week.is_over and upload < max(kept, default=0)
             _withdraw(lists, upload, reached, is_superseded)
         if added and week.report and not week.is_over:
-            _wrongly_made(term, lists, last, week).update(made_without=max(added))
+            _follow_replacement(term, lists, last, week, max(added))
         Basis(term=term, uploads=sorted(kept), week=reached).save()
     return {"withdrawn_with": max(added, default=None), "made_without": max(undone, default=None)}
 
@@ -48,16 +48,27 @@ def is_of_class(issued: IssuedList, students: Iterable[int]) -> bool:
     return 2 * len(issued.risks.keys() & map(str, students)) >= len(issued.risks)
 
 
-def _wrongly_made(
-    term: CourseTerm, lists: QuerySet[IssuedList], last: Basis, week: Week
-) -> QuerySet[IssuedList]:
-    """Give the lists from a file that has just been replaced, if of a later week or another class."""
-    before = Sources.of(term, term.uploads.filter(pk__in=last.uploads)).current.values()
-    replaced = {file.upload_id for file in set(before) - set(Sources.of(term).current.values())}
+def _follow_replacement(
+    term: CourseTerm, lists: QuerySet[IssuedList], last: Basis, week: Week, upload: int
+) -> None:
+    """Withdraw the lists from a file that `upload` has replaced, if of a later week or another class.
+
+    The replacement may itself be the wrong file, so they return if the next upload makes them fit again.
+    """
+    students, before = [row["id"] for row in week.rows()], term.uploads.filter(pk__in=last.uploads)
+
+    def fits(issued: IssuedList) -> bool:
+        return issued.week <= (week.number or 0) and is_of_class(issued, students)
+
+    if previous := before.last():
+        withdrawn = term.lists.filter(made_without=previous.pk, made__lt=previous.changed)
+        returning = [each.pk for each in withdrawn if fits(each)]
+        term.lists.filter(pk__in=returning).update(made_without=None, withdrawn_with=upload)
+    gone = set(Sources.of(term, before).current.values()) - set(Sources.of(term).current.values())
+    replaced = {file.upload_id for file in gone}
     own = [each.pk for each in lists.only("term", "uploads") if replaced.intersection(each.uploads)]
-    students, reached = [row["id"] for row in week.rows()], week.number or 0
-    wrong = [e.pk for e in lists.filter(pk__in=own) if e.week > reached or not is_of_class(e, students)]
-    return lists.filter(pk__in=wrong)
+    wrong = [each.pk for each in lists.filter(pk__in=own) if not fits(each)]
+    term.lists.filter(pk__in=wrong).update(made_without=upload)
 
 
 def _withdraw(lists: QuerySet[IssuedList], upload: int, reached: int, is_superseded: bool) -> None:
