@@ -17,6 +17,12 @@ def test_three_in_four_are_right_at_any_ability_even_if_every_difficulty_is_off(
     assert sum(practise(unit, ability, 120, rng) for _ in range(20)) / 20 == pytest.approx(0.75, abs=0.04)
 
 
+def test_one_lucky_answer_does_not_take_a_struggling_student_off_the_easiest_questions():
+    curves = {n: Curve(0.8, -1.8 + 0.7 * (n // 4)) for n in range(20)}
+    history = [(n % 4, 0) for n in range(6)] + [(2, 1)]
+    assert all(practice.choose(curves, -0.5, history, curves, Random(seed)) < 4 for seed in range(200))
+
+
 def test_a_miss_is_followed_by_one_more_variant_if_there_is_one():
     def after(history, unseen=WIDE):
         return {practice.choose(WIDE, 0, history, unseen, Random(seed)) for seed in range(30)}

@@ -17,6 +17,8 @@ Key = TypeVar("Key", bound=Hashable)
 TARGET = 0.75
 # A whole miss would move the aim by TARGET times the step, which shrinks from the first to the last.
 FIRST_STEP, LAST_STEP = 1.2, 0.5
+# The aim may fall this far below the easiest question, or one lucky answer would bring a harder one.
+UNDER_EASIEST = 1.0
 # The next question is none of this many that came last. Gaps in ability of about JITTER are left to chance.
 RESTED, JITTER = 2, 0.15
 # Every so many questions, one comes from an earlier topic.
@@ -73,10 +75,10 @@ def aim(ability: float, credits: Sequence[float], curves: Collection[Curve]) -> 
     """Give the ability for which to choose, after these marks in a unit, oldest first.
 
     This is a weighted staircase: its steps balance when the share of marks is `TARGET`, even if the
-    curves are wrong. It stays within the unit's range, so that it turns as soon as the student does.
+    curves are wrong. It stays near the unit's range, so that it turns as soon as the student does.
     """
     levels = [curve.ability_for(TARGET) for curve in curves]
-    low, high = min(levels), max(levels)
+    low, high = min(levels) - UNDER_EASIEST, max(levels)
     ability = min(max(ability, low), high)
     for count, credit in enumerate(credits):
         step = max(FIRST_STEP * 4 / (4 + count), LAST_STEP)
