@@ -2,15 +2,19 @@ import io
 import json
 import re
 import zipfile
+from random import Random
+from statistics import fmean
 
 import polars as pl
 import pytest
 
 import forewarn
+from benchmarks import draws as simulated
 from forewarn.report import report_html
 from forewarn.web.courses.merging import merge
 from forewarn.web.follow_up import summary
 from forewarn.web.follow_up.groups import Group
+from forewarn.web.follow_up.lottery import outlook
 from forewarn.web.follow_up.models import Draw
 from forewarn.web.privacy import erasure, records
 from tests.web.desk import results, sheet, steady, words
@@ -59,6 +63,13 @@ def test_the_lottery_is_off_until_asked_for_and_says_what_it_could_detect(desk):
     assert len(draws(week=4)) == 10
 
 
+def test_about_as_many_are_drawn_as_the_page_predicts_though_the_silent_come_back():
+    weeks = simulated.forecasts(600, 24, seed=7)
+    for responding in (0.0, 0.2, 0.4):
+        drawn = fmean(simulated.drawn(weeks, 24, responding, Random(seed)) for seed in range(6))
+        assert outlook(600, 24, len(weeks), responding).students == pytest.approx(drawn, rel=0.3)
+
+
 def test_the_highest_risks_get_a_place_and_the_rest_are_drawn_once(drawn):
     first, won, lost = draws(), set(draws(offered=True)), set(draws(offered=False))
     assert (set(first), len(won)) == (ids(6, 15), 5)
@@ -95,6 +106,16 @@ def test_the_report_and_the_commands_drafts_heed_the_lottery(drawn, tmp_path):
         assert "Some places go by lot" in page and "no place by lot; averages" in page
     drawn.post("lottery", off="")
     assert "by lot" not in drawn.post("download", file="report").text
+
+
+def test_the_command_passes_over_those_who_lost_in_a_week_with_no_draw(drawn, tmp_path):
+    Draw.objects.update(offered=False)
+    Draw.objects.filter(student__label__in=ids(11, 15)).update(offered=True)
+    drawn.keep(marks(3))
+    assert not draws(week=3)
+    zipfile.ZipFile(io.BytesIO(drawn.get("export-term").content)).extractall(tmp_path)
+    found = forewarn.drafts(forewarn.forecast(tmp_path / "this-term", top=10))
+    assert set(found["student"]) == set(drawn.cases()) == ids(1, 5) | ids(11, 15)
 
 
 def test_a_draw_survives_editions_capacity_undo_and_switching_off(drawn):
@@ -145,6 +166,9 @@ def test_the_summary_and_the_download_agree_and_name_nobody(desk, tmp_path):
     page = words(desk.get("term-summary"))
     assert "Autumn 30 of 120 (25%)" in page
     assert "Students marked as contacted 20 of 120 (17%)" in page
+    assert "won a place by lot, contacted at least 6 of 10" in page
+    assert "won none by lot, contacted fewer than 5 of 10" in page
+    assert "could be drawn" not in words(desk.get("lottery"))
     # How many of the listed failed depends on the draw, and a count close to it is not given.
     listed = len(failed & set(range(1, 21)))
     assert f"had been on a list {listed} of 30" in page

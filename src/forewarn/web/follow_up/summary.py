@@ -98,6 +98,18 @@ def replies(term: CourseTerm, contacted: Collection[int]) -> list[tuple[str, str
     return [("Of those contacted, replied or came", share(len(answered), len(contacted)))]
 
 
+def offers(term: CourseTerm, contacted: Collection[int]) -> list[tuple[str, str]]:
+    """Whether contact followed the lots, in the same form. If it did not, no effect can show."""
+    lots = dict(Draw.objects.filter(student__term=term).values_list("student", "offered"))
+    figures = []
+    for label, offered in (("won a place", True), ("won none", False)) if lots else ():
+        group = {key for key in lots if lots[key] == offered}
+        figures.append(
+            (f"Of those who {label} by lot, contacted", share(len(group.intersection(contacted)), len(group)))
+        )
+    return figures
+
+
 def practice(term: CourseTerm, students: Collection[int], listed: Collection[int]) -> list[tuple[str, str]]:
     """Who practised and caught up, in the same form."""
     if not progress.open_units(term):

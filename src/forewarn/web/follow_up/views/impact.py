@@ -10,7 +10,7 @@ from forewarn.web.courses.locks import holding
 from forewarn.web.courses.models import Plan
 from forewarn.web.follow_up import lottery, summary
 from forewarn.web.follow_up.forms import LotteryForm
-from forewarn.web.follow_up.models import Draw, Lottery
+from forewarn.web.follow_up.models import Draw, Lottery, contacts
 from forewarn.web.lists.views.shared import week_of
 from forewarn.web.site.pages import posted
 
@@ -29,6 +29,7 @@ def term_summary(request: HttpRequest, scope: TermScope) -> HttpResponse:
         contacted=contacted,
         reach=summary.reach(students, listed, contacted, passed)
         + summary.replies(term, contacted)
+        + summary.offers(term, contacted)
         + summary.practice(term, students, listed),
         scores=summary.list_scores(term, passed),
         results=summary.results.get(term),
@@ -54,6 +55,11 @@ def switch_lottery(request: HttpRequest, scope: TermScope) -> HttpResponse:
     students = week.report.students.height if week.report else term.students.count()
     weeks_left = max((term.weeks or lottery.WEEKS) - (week.number or 0), 1)
     draws = Draw.objects.filter(student__term=term).values("week").order_by("week")
+    drawn = draws.count() or (0 if contacts().filter(student__term=term).exists() else None)
+    outlook, if_few = (
+        lottery.outlook(students, capacity or 0, weeks_left, share, drawn)
+        for share in (lottery.RESPONDING, lottery.FEW_RESPONDING)
+    )
     return scope.render(
         request,
         "follow_up/lottery.html",
@@ -62,6 +68,7 @@ def switch_lottery(request: HttpRequest, scope: TermScope) -> HttpResponse:
         is_over=week.is_over,
         capacity=capacity,
         students=students,
-        outlook=lottery.outlook(students, capacity or 0, weeks_left),
+        outlook=outlook,
+        if_few=if_few,
         draws=draws.annotate(students=Count("pk"), places=Count("pk", filter=Q(offered=True))),
     )
