@@ -9,7 +9,8 @@ from forewarn.web.bank import editing, keys
 from forewarn.web.bank.models import Wording
 from forewarn.web.checks import sittings
 from forewarn.web.courses import merging
-from forewarn.web.practice import results
+from forewarn.web.lms.lti.models import Platform
+from forewarn.web.practice import progress, results
 from forewarn.web.practice.models import Exercise, Recheck
 from tests.web.practice.learning import Learner, add_sums, hold, missed_by_all, sum_of, words
 
@@ -48,6 +49,38 @@ def test_the_home_shows_each_topic_and_one_step_but_no_result_before_it_is_out(w
     assert "Catch up on Limits , which you missed" in absent and "Your teachers can see" in absent
     hold(world, world.test, release=False)
     assert "Limits Results to come" in homes()[1]
+
+
+def test_results_follow_the_topics_and_hide_worked_answers_during_a_recheck(world):
+    world.open("A")
+    phones = [world.sit(0, right=4), world.sit(1, right=3)]
+    hold(world, world.test)
+
+    def shown(phone, *name):
+        return words(phone.get(reverse(name[0], args=name[1:])).text)
+
+    assert ["to go over" in shown(phone, "my-results") for phone in phones] == [False, True]
+    recheck = Recheck.objects.create(student=world.students[1], unit=world.unit, bar=6)
+    assert ["Your answer" in shown(phone, "attempt", world.test.pk) for phone in phones] == [True, False]
+    recheck.outcome = "passed"
+    recheck.save()
+    assert "Your answer" in shown(phones[1], "attempt", world.test.pk)
+    assert "to go over" not in shown(phones[1], "my-results")
+
+
+@pytest.mark.parametrize("way", ["mail", "platform"])
+def test_a_student_with_no_code_gets_a_next_step_if_they_can_sign_in(world, unit, request, way):
+    def step():
+        student = world.term.students.get(pk=world.students[0].pk)
+        return progress.for_messages(world.term, [student], "https://here/")[student.pk]["next_step"]
+
+    world.term.students.update(code_hash="", email="someone@example.edu")
+    assert not step()
+    if way == "mail":
+        request.getfixturevalue("smtp")
+    else:
+        world.term.lti_links.create(platform=Platform.objects.create(), context="course")
+    assert step() == "https://here" + reverse("practise", args=[unit.pk])
 
 
 def test_a_home_with_an_open_test_reads_nothing_of_practice(world, me):

@@ -9,10 +9,12 @@ from django.db.models import Max
 from django.urls import reverse
 
 from forewarn.web.courses.models import CourseTerm, Student
+from forewarn.web.mail import outbox
 from forewarn.web.practice import queries, secrecy
 from forewarn.web.practice.choosing import Learner
 from forewarn.web.practice.models import BEHIND, Exercise, Outcome, Recheck, Result, TopicState
 from forewarn.web.practice.topics import state_after, tries_since
+from forewarn.web.site.mail_server import is_address
 
 # A message has the links of at most this many topics.
 LINKED_TOPICS = 3
@@ -75,15 +77,22 @@ def catching_up(students: Iterable[int]) -> Iterable[tuple[int, int, str]]:
         yield student, unit, state_after(state, tries_since(dated, passes.get((student, unit), ())))
 
 
+def without_sign_in(term: CourseTerm) -> set[int]:
+    """Give the ids of the students who have no code, no learning platform and no way to be mailed a link."""
+    codeless = term.students.filter(code_hash="", term__lti_links=None).only("term", "label", "email")
+    can_mail = outbox.is_on() and not term.simulated
+    return {student.pk for student in codeless if not (can_mail and is_address(student.address))}
+
+
 def for_messages(term: CourseTerm, students: Iterable[Student], site: str) -> dict[int, dict[str, str]]:
     """Fill in {next_step} and {links} for each student, by id. `site` is the server's address.
 
-    The address of a step holds no sign-in code. One who has no code could not follow it, and gets none.
+    The address of a step holds no sign-in code. One who has no way to sign in gets none.
     """
-    holds, found = secrecy.Holds(term.pk), {}
+    holds, found, shut_out = secrecy.Holds(term.pk), {}, without_sign_in(term)
     for student in students:
         learner = Learner(student, holds)
-        step = learner.next_step() if student.code_hash else None
+        step = learner.next_step() if student.pk not in shut_out else None
         units = [step.topic.unit] if step else []
         units += [topic.unit for topic in learner.topics if topic.is_behind and topic.unit not in units]
         lines = (f"{title}: {url}" for unit in units[:LINKED_TOPICS] for title, url in queries.links(unit))

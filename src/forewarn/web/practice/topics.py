@@ -66,6 +66,14 @@ def topics_of(student: Student) -> list[Topic]:
     return topics
 
 
+def secure_units(student: Student) -> set[int]:
+    return {t.unit for t in topics_of(student) if t.state in (TopicState.SECURE, TopicState.CAUGHT_UP)}
+
+
+def rechecked_units(student: Student) -> set[int]:
+    return {topic.unit for topic in topics_of(student) if topic.is_open and topic.under_way}
+
+
 def tries_since(dated: datetime | None, rechecks: Iterable[Recheck]) -> list[Recheck]:
     """Leave out the re-checks that a later test has overtaken."""
     return [each for each in rechecks if not (dated and each.ended and each.ended < dated)]

@@ -22,6 +22,10 @@ HOOKS = {
     "prepare_pages": ["checks.options.prepare_pages", "follow_up.summary.prepare_pages"],
     # (student): gives HTML for their home. It is not called while a test is open to them.
     "student_home": ["practice.views.student.topics"],
+    # (student): gives the ids of the units in which they are secure or have caught up.
+    "secure_units": ["practice.topics.secure_units"],
+    # (student): gives the ids of the units in which they are in the middle of a re-check.
+    "rechecked_units": ["practice.topics.rechecked_units"],
     # (test, student): gives the questions that they have seen as the test would ask them.
     "seen_elsewhere": ["practice.secrecy.given_away"],
     # (): runs once a backup has been restored, perhaps an older version's.

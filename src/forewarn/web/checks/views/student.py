@@ -142,7 +142,9 @@ def results(request: HttpRequest, student: Student) -> HttpResponse:
     released = reviews(
         student, CheckTest.objects.filter(term=student.term_id).select_related("unit"), for_student=True
     )
-    context = {"student": student, "reviews": released, "topics": topics_to_revisit(released)}
+    secure = set[int]().union(*hooks.call("secure_units", student))
+    topics = topics_to_revisit(review for review in released if review.test.unit_id not in secure)
+    context = {"student": student, "reviews": released, "topics": topics}
     return render(request, "checks/my_results.html", context)
 
 
@@ -193,6 +195,7 @@ def _page(
     context: dict[str, object] = {"student": student, "test": test, "attempt": mine, "problem": problem}
     if not sheet.questions and test.released and (review := reviews(student, [test], for_student=True)):
         template, context["review"] = "checks/my_test.html", review[0]
+        context["is_rechecked"] = any(test.unit_id in each for each in hooks.call("rechecked_units", student))
     else:
         template = "checks/attempt.html"
         context |= {

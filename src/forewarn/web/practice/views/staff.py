@@ -24,13 +24,14 @@ def overview(request: HttpRequest, scope: TermScope) -> HttpResponse:
     access = dict(term.practice_access.values_list("unit", "is_open"))
     can_match = scope.is_instructor and uses and kept_ids(term)
     quizzes = results.uploaded_quizzes.get(term, patience=2) if can_match else []
+    shut_out = scope.students.filter(pk__in=progress.without_sign_in(term), left_week=None)
     return scope.render(
         request,
         "practice/term.html",
         rows=[(use, supplies[use.unit.pk], use.unit.pk in opened, access.get(use.unit.pk)) for use in uses],
         tested=set(term.tests.values_list("unit", flat=True)),
         pairings=matching.pairings(term, quizzes),
-        without_code=scope.students.filter(code_hash="", left_week=None).count() if opened else 0,
+        without_code=shut_out.count() if opened else 0,
     )
 
 
