@@ -45,6 +45,7 @@ class Reason(StrEnum):
     ABSENT = "absent"
     NO_WORK = "no work at all"
     IMPROVED = "improved"
+    REMINDER = "reminder"
 
 
 # The standard wording for each reason, which is a whole text in templates/messages.
@@ -53,6 +54,7 @@ WORDINGS = {
     Reason.ABSENT: "absent",
     Reason.NO_WORK: ENROLMENT,
     Reason.IMPROVED: "improved",
+    Reason.REMINDER: "reminder",
 }
 
 

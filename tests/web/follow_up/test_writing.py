@@ -128,6 +128,14 @@ def test_good_news_takes_a_waiting_student_off_the_queue(world, desk, listed):
     assert not desk.cases() and list(desk.cases("resolved")) == [FOUR]
 
 
+def test_a_place_won_by_lot_is_an_offer_of_help_even_after_better_marks(desk, listed, smtp):
+    Lottery.objects.create(term=desk.term)
+    Draw.objects.create(student_id=desk.student(FOUR), week=6, risk=0.5, offered=True)
+    desk.keep({"marks.csv": sheet(steady(6) | {FOUR: [*steady(2)[FOUR], 10, 10, 10, 10]})})
+    assert "looking better" not in words(write(desk))
+    assert FOUR in desk.cases("contacted")
+
+
 @pytest.mark.parametrize("why", ["no server", "simulated"])
 def test_without_mail_the_pass_gives_drafts(desk, listed, request, why):
     if why == "simulated":
@@ -200,6 +208,27 @@ def test_who_comes_back_after_a_week(desk, listed, wait, monkeypatch):
     assert backs(desk) == {THREE: Back.DATE}
     desk.post("follow-up", desk.student(THREE), outcome="met")
     assert not backs(desk)
+
+
+def test_a_silent_student_gets_a_reminder_and_then_no_repeat_unasked(desk, listed, smtp, wait):
+    smtp.at_recipient = {at(FOUR): "550 Full"}
+    write(desk)
+    smtp.at_recipient = {}
+    wait(days=7)
+    assert (
+        "Following up"
+        in words(desk.get("case", desk.student(ONE))) + desk.get("draft", desk.student(ONE)).text
+    )
+    write(desk)
+    subjects = [mail["Subject"] for mail in smtp.received]
+    assert subjects[3:] == ["Following up: how are things now?"] * 3 + [subjects[0]] != subjects[:4]
+    desk.post("follow-up", desk.student(TWO), outcome="replied")
+    desk.post("follow-up", desk.student(TWO), outcome="no reply")
+    wait(days=7)
+    desk.browser.force_login(desk.term.course.staff.get(role="instructor").user)
+    assert words(desk.get("write")).count("have not answered 2 messages") == 2
+    write(desk)
+    assert smtp.envelopes[7:] == [at(TWO), at(FOUR)] and list(desk.cases()) == [ONE, THREE]
 
 
 def test_outcomes_reach_the_summary_and_the_downloaded_term(desk):

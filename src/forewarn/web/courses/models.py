@@ -154,9 +154,10 @@ class Plan(models.Model):
     absent_message = models.TextField(blank=True, default="")
     no_work_message = models.TextField(blank=True, default="")
     improved_message = models.TextField(blank=True, default="")
+    reminder_message = models.TextField(blank=True, default="")
     finished = models.BooleanField(default=False)
 
-    MESSAGES = ("message", "absent_message", "no_work_message", "improved_message")
+    MESSAGES = ("message", "absent_message", "no_work_message", "improved_message", "reminder_message")
 
     @classmethod
     def of(cls, term: CourseTerm) -> "Plan":

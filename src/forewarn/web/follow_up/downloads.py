@@ -18,7 +18,7 @@ from forewarn.web.follow_up.cases import cases_of
 from forewarn.web.follow_up.groups import OFFERED, Case, Group
 from forewarn.web.follow_up.lottery import is_on, with_draws
 from forewarn.web.follow_up.models import Note
-from forewarn.web.follow_up.wording import drafts_for
+from forewarn.web.follow_up.wording import drafts_for, reasons_for
 from forewarn.web.lists.analysis import this_week, track_record
 from forewarn.web.site.archives import zipped
 
@@ -48,10 +48,11 @@ def report_file(term: CourseTerm, member: Membership) -> tuple[bytes, str]:
 def drafts_file(term: CourseTerm, member: Membership, site: str) -> tuple[bytes, str]:
     """The drafts for the students to contact, and in a folder of their own for those with no work."""
     report, cases, name = _current(term, member)
+    scope, reasons = TermScope(member, term), reasons_for(term, this_week.refresh(term))
     files: dict[str, bytes] = {}
     for folder, groups in (("", OFFERED), (f"{ENROLMENT_FOLDER}/", (Group.CHECK_ENROLMENT,))):
         keys = [case.row["id"] for case in cases if case.group in groups]
-        drafts = drafts_for(TermScope(member, term), report, term.students.filter(pk__in=keys), site)
+        drafts = drafts_for(scope, report, term.students.filter(pk__in=keys), site, reasons)
         if drafts or not folder:
             in_order = [drafts[key] for key in keys if key in drafts]
             files |= {folder + path: content for path, content in draft_files(in_order).items()}

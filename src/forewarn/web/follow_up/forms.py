@@ -78,6 +78,7 @@ class PlanForm(ChangesForm, ListSizeForm):
     absent_message = WordingField("To a student who was absent")
     no_work_message = WordingField("To a student with no work at all")
     improved_message = WordingField("To a student who has improved")
+    reminder_message = WordingField("To a student who was contacted before")
     finished = forms.BooleanField(label="This term is over, and later terms learn from it", required=False)
 
 

@@ -1,12 +1,12 @@
 """Writing to several students in one pass: the drafts to read, and then the messages and their log."""
 
 import secrets
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
-from forewarn.report.messages import reason_for
 from forewarn.report.wording import Reason
 from forewarn.web.accounts.access import address_of
 from forewarn.web.courses.access import TermScope
@@ -14,9 +14,9 @@ from forewarn.web.courses.locks import holding
 from forewarn.web.courses.models import CourseTerm, Membership, Student
 from forewarn.web.follow_up import notes
 from forewarn.web.follow_up.forms import LetterForm
-from forewarn.web.follow_up.groups import OFFERED, Case, Group, has_risen
-from forewarn.web.follow_up.models import ContactState, FollowUp, Note
-from forewarn.web.follow_up.wording import drafts_for
+from forewarn.web.follow_up.groups import OFFERED, Back, Case, Group, has_risen
+from forewarn.web.follow_up.models import ContactState, FollowUp, Note, Outcome, contacts
+from forewarn.web.follow_up.wording import drafts_for, reasons_for
 from forewarn.web.lists.week import Week
 from forewarn.web.mail import outbox
 from forewarn.web.mail.models import NOT_SENT, UNSENT, Message, Status
@@ -27,12 +27,16 @@ MOST_IN_A_PASS = 200
 
 @dataclass
 class Letter:
-    """A message to one student, before it is confirmed. `last` is what staff last did about them."""
+    """A message to one student, before it is confirmed. `last` is what staff last did about them.
+
+    `unanswered` counts the messages that they have had since they last replied or came.
+    """
 
     student: Student
     case: Case
     replies_to: Membership
     last: Note | None
+    unanswered: int
     form: LetterForm | None = None
 
     @property
@@ -47,6 +51,11 @@ class Letter:
     @property
     def lost_lot(self) -> bool:
         return self.case.group == Group.NO_PLACE
+
+    @property
+    def was_reminded(self) -> bool:
+        """Whether a reminder has gone unanswered too, so that another would only repeat it."""
+        return self.unanswered > 1 and self.case.back == Back.SILENCE
 
     def was_dealt_with(self, since_week: int) -> bool:
         last = self.last
@@ -66,12 +75,17 @@ def letters_to(scope: TermScope, cases: Iterable[Case]) -> list[Letter]:
     students = scope.students.in_bulk(by_id)
     acts = Note.objects.filter(~Q(state="") | ~Q(message=None), student__in=students)
     last = {note.student_id: note for note in acts.select_related("message").order_by("pk")}
+    answers = Note.objects.filter(student=OuterRef("student"), written__gt=OuterRef("written"))
+    answers = answers.exclude(outcome__in=["", Outcome.NO_REPLY])
+    ignored = contacts().filter(~Exists(answers), student__in=students, message__isnull=False)
+    unanswered = Counter(ignored.values_list("student", flat=True))
     return [
         Letter(
             students[key],
             case,
             case.owner if case.owner and address_of(case.owner.user) else scope.member,
             last.get(key),
+            unanswered[key],
         )
         for key, case in by_id.items()
         if key in students
@@ -83,20 +97,19 @@ def drafted(
 ) -> list[Letter]:
     """Draft the first of these students' messages, with those that are ticked to go at the top.
 
-    Unless they were chosen `by_name`, those who lost their lot are not ticked. Nor is anyone who cannot be
-    reached, or has been dealt with this week or since the test that they missed.
+    Unless they were chosen `by_name`, those who lost their lot or ignored a reminder are not ticked. Nor is
+    anyone who cannot be reached, or has been dealt with this week or since the test that they missed.
     """
     report = week.report_for(scope.sections)
 
     def is_ticked(letter: Letter) -> bool:
         is_done = letter.was_dealt_with(report.week if missed_week is None else missed_week)
         is_reachable = bool(letter.to) or not can_send(scope.term)
-        return is_reachable and not is_done and (by_name or not letter.lost_lot)
+        is_passed_over = letter.lost_lot or (letter.was_reminded and missed_week is None)
+        return is_reachable and not is_done and (by_name or not is_passed_over)
 
     letters = sorted(letters_to(scope, cases), key=lambda letter: not is_ticked(letter))[:MOST_IN_A_PASS]
-    reasons = {row["id"]: reason_for(row) for row in week.rows("states")}
-    if missed_week is not None:
-        reasons = {key: own if own == Reason.NO_WORK else Reason.ABSENT for key, own in reasons.items()}
+    reasons = reasons_for(scope.term, week, for_absence=missed_week is not None)
     drafts = drafts_for(scope, report, (letter.student for letter in letters), site, reasons)
     for letter in letters:
         key = letter.student.pk

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from forewarn.errors import ForewarnError
-from forewarn.report import Draft, Report, student_view
+from forewarn.report import Draft, student_view
 from forewarn.web.courses.access import TermScope, staff_of, term_view
 from forewarn.web.courses.locks import holding
 from forewarn.web.courses.models import Role, Student
@@ -19,7 +19,7 @@ from forewarn.web.follow_up.cases import cases_of
 from forewarn.web.follow_up.forms import LONGEST_NOTE, FollowUpForm, NoteForm
 from forewarn.web.follow_up.groups import Case
 from forewarn.web.follow_up.models import ContactState, FollowUp, Outcome
-from forewarn.web.follow_up.wording import drafts_for
+from forewarn.web.follow_up.wording import drafts_for, reasons_for
 from forewarn.web.lists.analysis import this_week
 from forewarn.web.lists.views.shared import week_of, week_view
 from forewarn.web.lists.week import NoList, Week
@@ -96,7 +96,7 @@ def draft(request: HttpRequest, scope: TermScope, student_id: int) -> HttpRespon
     person, week = get_object_or_404(scope.students, pk=student_id), week_of(scope)
     if week.is_over or not _case(scope, week, person):
         raise NoList
-    message = _draft(request, scope, week.report_for(scope.sections), person)
+    message = _draft(request, scope, week, person)
     return download(message.eml(), message.file_name, "message/rfc822")
 
 
@@ -110,7 +110,7 @@ def _page(
         report = week.report_for(scope.sections)
         context |= {"report": report, "view": student_view(report, person.label)}
         if not week.is_over:
-            message = _draft(request, scope, report, person)
+            message = _draft(request, scope, week, person)
             mailto = f"mailto:{quote(message.to or '', '@')}?subject={quote(message.subject)}&body="
             context |= {"draft": message, "mailto": mailto + quote(message.body.replace("\n", "\r\n"))}
     return scope.render(request, "follow_up/student.html", 400 if form.errors else 200, **context)
@@ -120,8 +120,9 @@ def _case(scope: TermScope, week: Week, person: Student) -> Case | None:
     return next((case for case in cases_of(scope, week) if case.row["id"] == person.pk), None)
 
 
-def _draft(request: HttpRequest, scope: TermScope, report: Report, person: Student) -> Draft:
-    return drafts_for(scope, report, [person], link(request, "/"))[person.pk]
+def _draft(request: HttpRequest, scope: TermScope, week: Week, person: Student) -> Draft:
+    report, reasons = week.report_for(scope.sections), reasons_for(scope.term, week)
+    return drafts_for(scope, report, [person], link(request, "/"), reasons)[person.pk]
 
 
 def _form(scope: TermScope, person: Student, **given: object) -> FollowUpForm:
