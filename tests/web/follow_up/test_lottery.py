@@ -133,6 +133,14 @@ def test_a_draw_survives_editions_capacity_undo_and_switching_off(drawn):
     assert draws() == first
 
 
+def test_lots_among_another_class_do_not_count_once_its_file_is_replaced(drawn):
+    drawn.keep({"marks.csv": marks(3)["marks.csv"].replace(b"s-0", b"t-0")})
+    assert len(draws(week=3)) == 10
+    drawn.keep(marks(4))
+    archive = zipfile.ZipFile(io.BytesIO(drawn.get("export-term").content))
+    assert set(pl.read_csv(archive.read("this-term/lottery.csv"))["student"]) == set(draws(week__in=[2, 4]))
+
+
 def test_nothing_is_drawn_where_all_in_need_have_a_place(desk):
     desk.post("plan", capacity=70)
     desk.post("lottery", approved="on")

@@ -153,8 +153,8 @@ def cancel_outdated(term: CourseTerm, week: Week) -> None:
     if week.problem or not unsent.exists():
         return
     risks = {row["id"]: row["risk"] for row in week.rows()}
-    written = FollowUp.objects.filter(message__in=unsent, week=week.number, risk__isnull=False)
-    better = [key for key, risk in written.values_list("pk", "risk") if has_risen(risk, risks.get(key, risk))]
+    written = FollowUp.objects.filter(message__in=unsent, week=week.number).values_list("pk", "risk")
+    better = [key for key, then in written if then and has_risen(then, risks.get(key, then))]
     outbox.cancel(unsent if week.is_over else unsent.none(), "The term is over.")
     outbox.cancel(unsent.filter(note__week__gt=week.number or 0), "Its list was withdrawn.")
     outbox.cancel(unsent.exclude(student__in=risks), "They are no longer in the class.")

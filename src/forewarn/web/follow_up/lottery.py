@@ -14,6 +14,7 @@ from forewarn.web.courses.models import CourseTerm, Plan, Student
 from forewarn.web.follow_up import groups
 from forewarn.web.follow_up.cases import whole_class
 from forewarn.web.follow_up.models import ContactState, Draw, Lottery
+from forewarn.web.lists import issued
 from forewarn.web.lists.week import Week
 from forewarn.web.uploads.models import Upload
 
@@ -86,12 +87,16 @@ def entrants(everyone: Sequence[groups.Case]) -> tuple[list[groups.Case], int]:
 def with_draws(term: CourseTerm, marks: Term) -> Term:
     """The term with its draws, and those of an uploaded lottery.csv.
 
-    Students who have left stay in. Those who came only with an upload that is undone were never in the class.
+    Students who have left stay in. Those who came only with an upload that is undone, or are only on lists
+    that are withdrawn, were never in the class.
     """
     draws = Draw.objects.filter(student__term=term)
     columns = ("student__label", "week", "risk", "offered")
-    undone = draws.filter(student__imported__upload__status=Upload.Status.UNDONE)
-    strangers = set(undone.values_list(columns[0], flat=True)) - set(marks.roster["student"])
+    listed = set[str]().union(*issued.in_force(term).values_list("risks", flat=True))
+    origins = draws.values_list("student", "student__label", "student__imported__upload__status")
+    strangers = {
+        label for key, label, status in origins if status == Upload.Status.UNDONE or str(key) not in listed
+    } - set(marks.roster["student"])
     rows = [row for row in draws.values_list(*columns) if row[0] not in strangers]
     both = pl.concat([pl.DataFrame(rows, LOTTERY_SCHEMA, orient="row"), marks.lottery])
     return replace(marks, lottery=both.unique("student", keep="first").sort("student"))
