@@ -10,7 +10,7 @@ from forewarn.web.bank.models import Wording
 from forewarn.web.checks import sittings
 from forewarn.web.courses import merging
 from forewarn.web.lms.lti.models import Platform
-from forewarn.web.practice import progress, results
+from forewarn.web.practice import progress, results, topics
 from forewarn.web.practice.models import Exercise, Recheck
 from tests.web.practice.learning import Learner, add_sums, hold, missed_by_all, sum_of, words
 
@@ -66,6 +66,8 @@ def test_results_follow_the_topics_and_hide_worked_answers_during_a_recheck(worl
     recheck.save()
     assert "Your answer" in shown(phones[1], "attempt", world.test.pk)
     assert "to go over" not in shown(phones[1], "my-results")
+    together = topics.topics_of_each(world.term.pk, [student.pk for student in world.students])
+    assert together == {student.pk: topics.topics_of(student) for student in world.students}
 
 
 @pytest.mark.parametrize("way", ["mail", "platform"])

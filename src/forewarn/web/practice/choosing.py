@@ -1,10 +1,10 @@
 """What one student can be asked, what they are asked next, and what they should do now."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 from forewarn.irt import practice as rules
@@ -15,6 +15,7 @@ from forewarn.web.practice.queries import Asked
 from forewarn.web.practice.stock import Item, guess_of, items_of
 from forewarn.web.practice.topics import Topic, topics_of
 
+Items = Callable[[int], dict[int, Item]]
 _random = random.SystemRandom()
 
 
@@ -42,18 +43,18 @@ class Step(NamedTuple):
 class Learner:
     """This reads what a request needs to know of a student's practice, each part once and only if needed."""
 
-    def __init__(self, student: Student, holds: secrecy.Holds | None = None) -> None:
-        self.student, self.topics, self._holds = (
-            student,
-            topics_of(student),
-            holds or secrecy.Holds(student.term_id),
-        )
+    def __init__(
+        self, student: Student, topics: list[Topic] | None = None, items: Items | None = None
+    ) -> None:
+        """A caller with many students can read their `topics` together, and share the units' `items`."""
+        self.student, self.topics = student, topics_of(student) if topics is None else topics
+        self._items = items or partial(items_of, holds=secrecy.Holds(student.term_id))
         self.open = {topic.unit: topic for topic in self.topics if topic.is_open}
         self._pools: dict[int, Pool] = {}
 
     def pool(self, unit: int) -> "Pool":
         if unit not in self._pools:
-            self._pools[unit] = Pool(self.student, self.open[unit], items_of(unit, self._holds))
+            self._pools[unit] = Pool(self.student, self.open[unit], self._items(unit))
         return self._pools[unit]
 
     @property

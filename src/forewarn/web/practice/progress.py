@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache, partial
 
 from django.db.models import Max
 from django.urls import reverse
@@ -13,7 +14,8 @@ from forewarn.web.mail import outbox
 from forewarn.web.practice import queries, secrecy
 from forewarn.web.practice.choosing import Learner
 from forewarn.web.practice.models import BEHIND, Exercise, Outcome, Recheck, Result, TopicState
-from forewarn.web.practice.topics import state_after, tries_since
+from forewarn.web.practice.stock import items_of
+from forewarn.web.practice.topics import state_after, topics_of_each, tries_since
 from forewarn.web.site.mail_server import is_address
 
 # A message has the links of at most this many topics.
@@ -74,7 +76,8 @@ def catching_up(students: Iterable[int]) -> Iterable[tuple[int, int, str]]:
         passes[each.student_id, each.unit_id].append(each)
     results = Result.objects.filter(student__in=students, state__in=BEHIND)
     for student, unit, state, dated in results.values_list("student", "unit", "state", "dated"):
-        yield student, unit, state_after(state, tries_since(dated, passes.get((student, unit), ())))
+        passed = passes.get((student, unit))
+        yield student, unit, state_after(state, tries_since(dated, passed)) if passed else state
 
 
 def without_sign_in(term: CourseTerm) -> set[int]:
@@ -89,13 +92,15 @@ def for_messages(term: CourseTerm, students: Iterable[Student], site: str) -> di
 
     The address of a step holds no sign-in code. One who has no way to sign in gets none.
     """
-    holds, found, shut_out = secrecy.Holds(term.pk), {}, without_sign_in(term)
+    students, found, shut_out = list(students), {}, without_sign_in(term)
+    topics = topics_of_each(term.pk, [student.pk for student in students])
+    items, links = cache(partial(items_of, holds=secrecy.Holds(term.pk))), cache(queries.links)
     for student in students:
-        learner = Learner(student, holds)
+        learner = Learner(student, topics[student.pk], items)
         step = learner.next_step() if student.pk not in shut_out else None
         units = [step.topic.unit] if step else []
         units += [topic.unit for topic in learner.topics if topic.is_behind and topic.unit not in units]
-        lines = (f"{title}: {url}" for unit in units[:LINKED_TOPICS] for title, url in queries.links(unit))
+        lines = (f"{title}: {url}" for unit in units[:LINKED_TOPICS] for title, url in links(unit))
         found[student.pk] = {
             "next_step": site.rstrip("/") + reverse("practise", args=[step.topic.unit]) if step else "",
             "links": "\n".join(dict.fromkeys(lines)),

@@ -1,6 +1,7 @@
 """Where a student stands in each topic. This is on every student's home, so it takes two queries."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -12,7 +13,7 @@ from forewarn.irt.practice import WAIT_HOURS
 from forewarn.web.bank.models import Unit
 from forewarn.web.checks.models import CheckTest
 from forewarn.web.courses.models import Student
-from forewarn.web.practice.models import BEHIND, FAILURES, Outcome, Recheck, TopicState
+from forewarn.web.practice.models import BEHIND, FAILURES, Outcome, Recheck, Result, TopicState
 from forewarn.web.site import prepared
 
 
@@ -56,7 +57,24 @@ class Topic:
 def topics_of(student: Student) -> list[Topic]:
     """List the units that are open to the student or have a result, in the order of teaching."""
     rows = [row for row in _units(student.term_id, student.pk) if row[2] or row[6] or row[7]]
-    rechecks = _rechecks(student.pk) if rows else []
+    return _topics(rows, _rechecks(student.pk) if rows else [])
+
+
+def topics_of_each(term: int, students: Collection[int]) -> dict[int, list[Topic]]:
+    """Give the same for many students, by id, in three queries."""
+    units, rechecks, nothing = _units(term, 0), defaultdict(list), (None,) * 4
+    found = Result.objects.filter(student__in=students)
+    rows = found.values_list("student", "unit", "state", "week", "dated", "opens")
+    results = {row[:2]: row[2:] for row in rows}
+    for each in Recheck.objects.filter(student__in=students).order_by("pk"):
+        rechecks[each.student_id].append(each)
+    return {
+        key: _topics([(*u[:2], *results.get((key, u[0]), nothing), *u[6:]) for u in units], rechecks[key])
+        for key in students
+    }
+
+
+def _topics(rows: Iterable[tuple[Any, ...]], rechecks: Collection[Recheck]) -> list[Topic]:
     topics = []
     for unit, name, state, _, dated, opens, access, is_released in sorted(rows, key=_taught):
         tries = tries_since(dated, (each for each in rechecks if each.unit_id == unit))
