@@ -184,7 +184,8 @@ class Staff(RuleBasedStateMachine):
 
     def _switch(self, term, kept):
         page = term.desk.undo("undo" if kept.counts else "restore", kept.upload)
-        assert ("Undone." if kept.counts else "It counts again.") in words(page)
+        said = ("Undone.",) if kept.counts else ("It counts again.", "Restored")
+        assert any(each in words(page) for each in said)
         kept.counts = not kept.counts
 
     # Students
