@@ -2,8 +2,10 @@ import numpy as np
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose
+from polars.testing import assert_frame_equal
 
-from forewarn import ForewarnError, Quiz, Term, matrix
+import forewarn
+from forewarn import ForewarnError, Quiz, Term, sparse
 from forewarn.matrix import Matrix, Presence
 
 NAN = np.nan
@@ -61,6 +63,48 @@ def test_drawn_questions_get_their_own_columns_and_an_absence_costs_one_quiz():
 
 
 def test_a_matrix_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(matrix, "MAX_CELLS", 3)
+    monkeypatch.setattr(sparse, "MAX_CELLS", 3)
     with pytest.raises(ForewarnError, match="past the limit"):
-        Matrix.of(term([("a", 1, "x", 1.0, None), ("b", 1, "y", 1.0, None)]))
+        Matrix.of(term([(student, 1, item, 1.0, None) for student in "ab" for item in "xy"]))
+
+
+def test_a_large_bank_takes_room_only_for_its_answers():
+    rng, expected, rows = np.random.default_rng(0), {}, []
+    for student in range(40):
+        for week, pool in [(1, 3), (2, 500), (3, 3), (4, 500)]:
+            for position, question in enumerate(rng.choice(pool, 3, replace=False)):
+                key, score = (f"s{student}", f"{week}-{question}"), float(rng.integers(2))
+                rows.append((key[0], week, str(position), score, key[1]))
+                expected[key] = score
+    columns = ("student", "week", "item", "score", "question")
+    found = Matrix.of(term([rows[row] for row in rng.permutation(len(rows))], columns))
+    assert found.marks.shape == (40, 12) and found.drawn.tolist() == [False, True, False, True]
+    for part in (found, found.until(1), found.until(3).rows(np.arange(40) % 2 == 0)):
+        students, questions = part.students["student"], part.items["question"]
+        assert_allclose(part.scores, [[expected.get((s, q), NAN) for q in questions] for s in students])
+
+
+def test_a_large_bank_is_measured_and_forecast_without_its_whole_table(monkeypatch):
+    def course(seed):
+        rng = np.random.default_rng(seed)
+        ability, (student, week, item) = rng.normal(size=80), np.indices((80, 3, 4)).reshape(3, -1)
+        answers = {
+            "student": [f"{seed}-{number}" for number in student],
+            "week": week + 1,
+            "question": (1000 * week + 100 * item + rng.integers(100, size=len(item))).astype(str),
+            "item": item.astype(str),
+            "score": 1.0 * (rng.logistic(size=len(item)) < 1.5 * ability[student]),
+        }
+        outcomes = pl.DataFrame({"student": answers["student"][::12], "passed": ability > -0.5})
+        return Term.build(pl.DataFrame(answers), outcomes=outcomes if seed else None)
+
+    def results():
+        now, past = course(0), course(1)
+        risks = forewarn.forecast(now, [past]).table.sort("student")
+        return forewarn.abilities(now), forewarn.items(now), risks.select("student", "risk")
+
+    dense = results()
+    monkeypatch.setattr("forewarn.irt.patterns.SPARSE_FROM", 1)
+    monkeypatch.setattr(sparse, "MAX_CELLS", 80 * 12)
+    for found, expected in zip(results(), dense, strict=True):
+        assert_frame_equal(found, expected, abs_tol=2e-3, rel_tol=2e-3)

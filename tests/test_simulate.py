@@ -14,7 +14,7 @@ def failed(term):
 
 
 def percent(term):
-    return np.nanmean(Matrix.of(term).absent_as_wrong(), axis=1)
+    return np.nanmean(np.asarray(Matrix.of(term).absent_as_wrong()), axis=1)
 
 
 def asked_with_truth(truth):

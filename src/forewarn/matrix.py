@@ -10,10 +10,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from forewarn.arrays import BoolArray, FloatArray, IntArray
-from forewarn.errors import ForewarnError
+from forewarn.sparse import Scores, Sparse, answered, as_sparse, check_size, with_zeros
 from forewarn.term import ABSENT, ANSWERED, EXCUSED, NOT_ASKED, UNMARKED, Quiz, Term
 
-MAX_CELLS = 400_000_000
 NO_ROW = -1
 # A quiz counts as drawn at random where its takers got, on average, under this share of its items.
 DRAWN_BELOW = 0.8
@@ -46,8 +45,11 @@ class Matrix:
     students: the roster rows of the array rows.
     items: a row per column of `scores`: `week, quiz, item, question, max_score, quiz_index`. Where
         answers name their `question`, that makes the column, whichever position it was asked in.
-    scores: students x items, the share of the marks from 0 to 1, and NaN where there is none.
-    cells: students x items, the `Presence` that an item's own row states, or `NO_ROW`.
+    marks: students x slots, the share of the marks from 0 to 1, and NaN where there is none. A quiz has a
+        slot for each item. One drawn from a large pool is packed: it has only as many as one student needs.
+    cells: students x slots, the `Presence` that an item's own row states, or `NO_ROW`.
+    slot_quiz: each slot's position in `quizzes`.
+    slot_item: students x slots, the column of each cell that has a row. None if no quiz is packed.
     presence: students x quizzes, as `Presence`.
     versions: students x quizzes, a number for the version that was sat, and 0 where none is named.
     known_from: per student, the first week in which anything showed that they are in the class.
@@ -56,8 +58,10 @@ class Matrix:
     students: pl.DataFrame
     quizzes: tuple[Quiz, ...]
     items: pl.DataFrame
-    scores: FloatArray
+    marks: FloatArray
     cells: NDArray[np.int8]
+    slot_quiz: IntArray
+    slot_item: IntArray | None
     presence: NDArray[np.int8]
     versions: IntArray
     known_from: IntArray
@@ -94,19 +98,28 @@ class Matrix:
             versions[row[named], quiz[named]] = _codes(answers["version"].drop_nulls()).astype(np.int32) + 1
 
         items, column = _columns(answers, quiz)
-        if term.roster.height * items.height > MAX_CELLS:
-            raise ForewarnError(
-                f"{term.name} has {term.roster.height:,} students and {items.height:,} different questions, "
-                f"past the limit of {MAX_CELLS:,} for their product.\n"
-                "Check that each question has one label for all students, or split the term by course."
-            )
-        # Rows that belong to no column are written to a spare one, which is then cut off.
-        shape = (term.roster.height, items.height + 1)
-        scores, cells = np.full(shape, np.nan, dtype=np.float32), np.full(shape, NO_ROW, dtype=np.int8)
+        slot_quiz, slot = _slots(row, quiz, column, items["quiz_index"].to_numpy(), presence.shape)
+        check_size(term.roster.height, len(slot_quiz))
+
+        def by_slot(values: NDArray[Any], blank: float) -> NDArray[Any]:
+            # Rows that belong to no column are written to a spare slot, which is then cut off.
+            table = np.full((term.roster.height, len(slot_quiz) + 1), blank, dtype=values.dtype)
+            table[row, slot] = values
+            return table[:, :-1]
+
         share = pl.when(pl.col("max_score") > 0).then(pl.col("score") / pl.col("max_score")).clip(0, 1)
-        scores[row, column] = answers.select(share.cast(pl.Float32)).to_series().to_numpy()
-        cells[row, column] = level
-        return cls(term.roster, quizzes, items, scores[:, :-1], cells[:, :-1], presence, versions, known_from)
+        return cls(
+            term.roster,
+            quizzes,
+            items,
+            by_slot(answers.select(share.cast(pl.Float32)).to_series().to_numpy(), np.nan),
+            by_slot(level, NO_ROW),
+            slot_quiz,
+            by_slot(column, 0) if len(slot_quiz) < items.height else None,
+            presence,
+            versions,
+            known_from,
+        )
 
     def at(self, week: int) -> "Matrix":
         """The students enrolled in that week, and the quizzes up to it."""
@@ -117,12 +130,15 @@ class Matrix:
         """The quizzes up to that week, with the same students."""
         quizzes = tuple(quiz for quiz in self.quizzes if quiz.week <= week)
         width = int(np.searchsorted(self.item_quiz, len(quizzes)))
+        slots = int(np.searchsorted(self.slot_quiz, len(quizzes)))
         return replace(
             self,
             quizzes=quizzes,
             items=self.items.head(width),
-            scores=self.scores[:, :width],
-            cells=self.cells[:, :width],
+            marks=self.marks[:, :slots],
+            cells=self.cells[:, :slots],
+            slot_quiz=self.slot_quiz[:slots],
+            slot_item=None if self.slot_item is None or slots == width else self.slot_item[:, :slots],
             presence=self.presence[:, : len(quizzes)],
             versions=self.versions[:, : len(quizzes)],
         )
@@ -134,12 +150,29 @@ class Matrix:
         return replace(
             self,
             students=self.students.filter(keep),
-            scores=self.scores[keep],
+            marks=self.marks[keep],
             cells=self.cells[keep],
+            slot_item=None if self.slot_item is None else self.slot_item[keep],
             presence=self.presence[keep],
             versions=self.versions[keep],
             known_from=self.known_from[keep],
         )
+
+    @cached_property
+    def answers(self) -> Scores:
+        """The marks as students x items, which is sparse if a quiz is packed."""
+        return self._by_item(self.marks)
+
+    @property
+    def scores(self) -> FloatArray:
+        """The `answers` as one array. That of a large bank is large, and is made anew each time."""
+        return np.asarray(self.answers)
+
+    def _by_item(self, marks: FloatArray) -> Scores:
+        if self.slot_item is None:
+            return marks
+        given = np.nonzero(~np.isnan(marks))
+        return Sparse.of((len(marks), self.items.height), given[0], self.slot_item[given], marks[given])
 
     @cached_property
     def item_quiz(self) -> IntArray:
@@ -152,14 +185,20 @@ class Matrix:
         return self.items["week"].to_numpy()
 
     @property
+    def item_slot(self) -> IntArray:
+        """Each column's slot, which has no meaning where its quiz is drawn."""
+        place = np.arange(self.items.height) - self.item_quiz.searchsorted(self.item_quiz)
+        return self.slot_quiz.searchsorted(self.item_quiz) + place
+
+    @property
+    def slot_weeks(self) -> IntArray:
+        """Each slot's week."""
+        return self.item_weeks[self.item_quiz.searchsorted(self.slot_quiz)]
+
+    @property
     def sat(self) -> BoolArray:
         """Per quiz, whether anyone handed it in."""
         return np.asarray((self.presence >= Presence.UNMARKED).any(axis=0))
-
-    @property
-    def skipped(self) -> BoolArray:
-        """Students x items, True where one item is marked absent."""
-        return np.asarray(self.cells == Presence.ABSENT)
 
     @cached_property
     def stopped(self) -> BoolArray:
@@ -168,22 +207,32 @@ class Matrix:
         last = sat[-max(len(sat) // 3, 2) :]
         nothing = self.presence[:, last] == Presence.ABSENT
         for place, quiz in enumerate(last):
-            earned = (self.scores[:, self.columns(int(quiz))] > 0).any(axis=1)
+            earned = (self.marks[:, self.slots(int(quiz))] > 0).any(axis=1)
             nothing[:, place] |= (self.presence[:, quiz] == Presence.TAKEN) & ~earned
         left = self.students["left_week"].is_not_null().to_numpy()
         return np.asarray(left | (2 * nothing.sum(axis=1) >= max(len(last), 1)))
 
     def columns(self, quiz: int) -> slice:
         """The columns of the quiz at that position."""
-        start, stop = np.searchsorted(self.item_quiz, [quiz, quiz + 1])
-        return slice(int(start), int(stop))
+        return slice(*self.item_quiz.searchsorted([quiz, quiz + 1]).tolist())
+
+    def slots(self, quiz: int) -> slice:
+        """The slots of the quiz at that position. Unless it is `drawn`, they match its columns."""
+        return slice(*self.slot_quiz.searchsorted([quiz, quiz + 1]).tolist())
+
+    def in_slots(self, quiz: int, of_items: FloatArray) -> FloatArray:
+        """The items' values are laid out like that quiz's marks: as one row for all, unless it is drawn."""
+        if self.slot_item is None or not self.drawn[quiz]:
+            return of_items[self.columns(quiz)]
+        return of_items[self.slot_item[:, self.slots(quiz)]]
 
     @cached_property
     def drawn(self) -> BoolArray:
         """Per quiz, whether students got different questions, so that their marks do not compare."""
-        drawn = np.zeros(len(self.quizzes), dtype=np.bool_)
-        for quiz in range(len(self.quizzes)):
-            taken = self.cells[self.presence[:, quiz] == Presence.TAKEN, self.columns(quiz)]
+        size = len(self.quizzes)
+        drawn = np.bincount(self.slot_quiz, minlength=size) < np.bincount(self.item_quiz, minlength=size)
+        for quiz in np.flatnonzero(~drawn).tolist():
+            taken = self.cells[self.presence[:, quiz] == Presence.TAKEN, self.slots(quiz)]
             drawn[quiz] = np.count_nonzero(taken > Presence.NOT_ASKED) < DRAWN_BELOW * taken.size
         return drawn
 
@@ -194,20 +243,20 @@ class Matrix:
         highest = self.versions.max(axis=0, where=taken, initial=0)
         return np.asarray((taken & (self.versions != highest)).any(axis=0))
 
-    def absent_as_wrong(self) -> FloatArray:
-        """The scores as the paper reads them, with zeros for missed work.
+    def absent_as_wrong(self) -> Scores:
+        """The answers as the paper reads them, with zeros for missed work.
 
         Missing a drawn quiz costs as many questions as a taker got, not the whole pool: those asked most.
         """
-        scores = np.where(self.skipped, np.float32(0), self.scores)
-        for quiz in range(len(self.quizzes)):
-            block = scores[:, self.columns(quiz)]
-            absent = np.flatnonzero(self.presence[:, quiz] == Presence.ABSENT)
-            lost = np.arange(block.shape[1])
-            if self.drawn[quiz]:
-                asked = ~np.isnan(block[self.presence[:, quiz] == Presence.TAKEN])
-                lost = np.argsort(-asked.sum(axis=0), kind="stable")[: round(asked.sum(axis=1).mean())]
-            block[np.ix_(absent, lost)] = 0
+        absent = self.presence == Presence.ABSENT
+        missed = (self.cells == Presence.ABSENT) | (absent & ~self.drawn)[:, self.slot_quiz]
+        scores = self._by_item(np.where(missed, np.float32(0), self.marks))
+        for quiz in np.flatnonzero(self.drawn).tolist():
+            columns, took = self.columns(quiz), self.presence[:, quiz] == Presence.TAKEN
+            block = as_sparse(scores[:, columns])
+            asked = answered(block.only(took[block.row]), axis=0)
+            lost = np.argsort(-asked, kind="stable")[: round(asked.sum() / max(took.sum(), 1))]
+            scores = with_zeros(scores, np.flatnonzero(absent[:, quiz]), columns.start + lost)
         return scores
 
 
@@ -265,3 +314,26 @@ def _columns(answers: pl.DataFrame, quiz: IntArray) -> tuple[pl.DataFrame, IntAr
     text = items.with_columns(pl.col("quiz", "item", "question").cast(pl.String))
     named = text.with_columns(item=pl.coalesce(pl.when(unnamed).then("question"), "item", "question"))
     return named.select("week", "quiz", "item", "question", "max_score", "quiz_index"), column.to_numpy()
+
+
+def _slots(
+    row: IntArray, quiz: IntArray, column: IntArray, item_quiz: IntArray, shape: tuple[int, ...]
+) -> tuple[IntArray, IntArray]:
+    """Each slot's quiz, and each row's slot: one past the last if it has no column.
+
+    A quiz is packed if nobody has rows for more than half of its items. `shape` is students x quizzes.
+    """
+    students, quizzes = shape
+    paper, placed = row.astype(np.int64) * quizzes + quiz, column < len(item_quiz)
+    pool = np.bincount(item_quiz, minlength=quizzes)
+    most = np.bincount(paper[placed], minlength=students * quizzes).reshape(shape).max(axis=0, initial=0)
+    widths = np.where(2 * most <= pool, most, pool)
+    if (widths == pool).all():
+        return item_quiz, column
+    place = column - (pool.cumsum() - pool)[quiz]
+    packed = placed & (widths < pool)[quiz]
+    # A student's slots are in the order of their columns, whatever the order of the rows.
+    cells, cell = np.unique(paper[packed] * pool.max() + place[packed], return_inverse=True)
+    place[packed] = cell - cells.searchsorted(paper[packed] * pool.max())
+    slot = np.where(placed, (widths.cumsum() - widths)[quiz] + place, widths.sum())
+    return np.arange(quizzes).repeat(widths), slot

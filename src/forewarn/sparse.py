@@ -1,11 +1,12 @@
 """A table of students by items that holds only the answers given, for a large bank of questions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from forewarn.arrays import FloatArray, IntArray
+from forewarn.arrays import BoolArray, FloatArray, IntArray
 from forewarn.errors import ForewarnError
 
 MAX_CELLS = 400_000_000
@@ -26,9 +27,23 @@ class Sparse:
 
     @classmethod
     def of(cls, shape: tuple[int, int], row: IntArray, column: IntArray, share: FloatArray) -> "Sparse":
-        """The answers may come in any order, but each cell only once."""
-        order = np.argsort(column.astype(np.int64) * shape[0] + row, kind="stable")
+        """The answers may come in any order, and the first for a cell stands."""
+        _, order = np.unique(column.astype(np.int64) * shape[0] + row, return_index=True)
         return cls(shape, row[order], column[order], share[order].astype(np.float32, copy=False))
+
+    @classmethod
+    def of_columns(cls, columns: Sequence["Sparse"]) -> "Sparse":
+        """Tables of one column each are put side by side."""
+        return cls(
+            (len(columns[0]), len(columns)),
+            np.concatenate([column.row for column in columns]),
+            np.arange(len(columns)).repeat([len(column.row) for column in columns]),
+            np.concatenate([column.share for column in columns]),
+        )
+
+    def only(self, kept: BoolArray) -> "Sparse":
+        """The table has the same shape, and some of the answers."""
+        return Sparse(self.shape, self.row[kept], self.column[kept], self.share[kept])
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -37,7 +52,7 @@ class Sparse:
         rows, columns = key
         assert rows == slice(None)
         wanted = np.arange(self.shape[1])[columns]
-        start, stop = self.column.searchsorted([wanted, wanted + 1])
+        start, stop = self.column.searchsorted(np.array([wanted, wanted + 1], self.column.dtype))
         sizes = stop - start
         kept = np.arange(sizes.sum()) + np.repeat(stop - sizes.cumsum(), sizes)
         column = np.arange(len(wanted)).repeat(sizes)
@@ -53,12 +68,36 @@ class Sparse:
 Scores = FloatArray | Sparse
 
 
-def answered_and_total(scores: Scores, axis: int) -> tuple[IntArray, FloatArray]:
-    """The answers are counted and summed for each column (axis 0) or for each row (axis 1)."""
+def as_sparse(scores: Scores) -> Sparse:
+    """An array gives the answers that it holds."""
     if isinstance(scores, Sparse):
-        place, size = (scores.column, scores.row)[axis], scores.shape[1 - axis]
-        return np.bincount(place, minlength=size), np.bincount(place, scores.share, size).astype(np.float64)
-    return np.count_nonzero(~np.isnan(scores), axis=axis), np.nansum(scores, axis=axis, dtype=np.float64)
+        return scores
+    column, row = np.nonzero(~np.isnan(scores.T))
+    return Sparse((len(scores), scores.shape[1]), row, column, scores[row, column].astype(np.float32))
+
+
+def with_zeros(scores: Scores, rows: IntArray, columns: IntArray) -> Scores:
+    """Those rows get a 0 in each of those columns. An array is changed in place."""
+    if not isinstance(scores, Sparse):
+        scores[np.ix_(rows, columns)] = 0
+        return scores
+    zeros = rows.repeat(len(columns)), np.tile(columns, len(rows)), np.zeros(len(rows) * len(columns))
+    given = scores.row, scores.column, scores.share
+    return Sparse.of(scores.shape, *(np.append(*pair) for pair in zip(zeros, given, strict=True)))
+
+
+def answered(scores: Scores, axis: int) -> IntArray:
+    """The answers are counted for each column (axis 0) or for each row (axis 1)."""
+    if isinstance(scores, Sparse):
+        return np.bincount((scores.column, scores.row)[axis], minlength=scores.shape[1 - axis])
+    return np.asarray(np.count_nonzero(~np.isnan(scores), axis=axis))
+
+
+def total(scores: Scores, axis: int) -> FloatArray:
+    """The answers' shares are summed for each column (axis 0) or for each row (axis 1)."""
+    if isinstance(scores, Sparse):
+        return 1.0 * np.bincount((scores.column, scores.row)[axis], scores.share, scores.shape[1 - axis])
+    return np.asarray(np.nansum(scores, axis=axis, dtype=np.float64))
 
 
 def check_size(students: int, questions: int) -> None:

@@ -67,7 +67,7 @@ class Study:
     @cached_property
     def quiz_abilities(self) -> FloatArray:
         """The paper's theta 0, students x `trends.weeks`: ability from each week's answers alone."""
-        scores, weeks = self.matrix.absent_as_wrong(), self.matrix.item_weeks
+        scores, weeks = np.asarray(self.matrix.absent_as_wrong()), self.matrix.item_weeks
         if not self.matrix.drawn.any():
             return irt.trend(scores, weeks, cumulative=False, estimator=self.estimator).ability
         # A fit on one adaptive quiz alone is biased, so the items are calibrated on all the weeks.

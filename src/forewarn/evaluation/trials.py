@@ -91,7 +91,7 @@ def _cross_validated(method: Method, now: Cohort, folds: Sequence[tuple[BoolArra
 
 def _folds(now: Cohort) -> list[BoolArray]:
     """Folds with equal shares of each outcome, dealt by a scramble of the marks and not by row or id."""
-    marks = np.nan_to_num(now.matrix.scores, nan=-1)
+    marks = np.nan_to_num(now.matrix.marks, nan=-1)
     scramble = np.sin(1000 * (marks @ np.sqrt(np.arange(2, marks.shape[1] + 2))).round(6))
     tie_breaks = [test.to_numpy() for test in now.placement]
     fold = np.empty(now.size, dtype=np.int64)

@@ -18,6 +18,8 @@ TOLERANCE, SHARE_OF_ERROR = 1e-4, 1e-3
 MOST_SLOPE, MOST_INTERCEPT = 12.0, 25.0
 # The grid is chosen again once a parameter has moved this far.
 REGRID_AFTER = 0.2
+# At most this share of a slope's information is taken to be lost to the doubt about abilities.
+MOST_LOST = 0.6
 
 
 class Expectation(NamedTuple):
@@ -138,7 +140,11 @@ def _maximise(
         pull, precision = priors.on_slopes(slope, by_slope, slope_info)
         by_slope, slope_info = by_slope + pull, slope_info + precision
     # EM takes the posteriors' own spread for information on a slope, and so steps short (Louis 1982).
-    slope_info = np.maximum(slope_info - (square - square_of_means) * information[0], 0.4 * slope_info)
+    lost = np.minimum((square - square_of_means) * information[0], MOST_LOST * slope_info)
+    slope_info -= lost
+    if priors is not None:
+        # Here a settled step undoes the re-standardising. Both grow alike, so that they still cancel.
+        by_slope += lost * (slope - found.curves.slope)
     new_slope = within(slope + within(by_slope / slope_info, 1), MOST_SLOPE)
     intercept_step = within(by_intercept / intercept_info - lean * (new_slope - slope), 2)
     return [new_slope, within(intercept + intercept_step, MOST_INTERCEPT)], [slope_info, intercept_info]

@@ -8,7 +8,7 @@ from forewarn.arrays import FloatArray, logistic
 from forewarn.irt.inputs import as_shares
 from forewarn.irt.items import D, Items
 from forewarn.irt.marginal import Estimates, fit_patterns
-from forewarn.irt.patterns import Patterns, patterns_of
+from forewarn.irt.patterns import Patterns, as_dense, patterns_of
 from forewarn.irt.priors import DEFAULT_PRIORS
 from forewarn.irt.threads import one_thread
 
@@ -30,9 +30,9 @@ def fit_joint(scores: ArrayLike, *, max_scores: ArrayLike | None = None) -> Esti
 def fit_patterns_jointly(patterns: Patterns) -> Estimates:
     from scipy.optimize import Bounds, minimize
 
-    size, asked = len(patterns.group), patterns.asked[patterns.group]
+    size, asked = len(patterns.group), as_dense(patterns.asked)[patterns.group]
     counted = asked * patterns.students
-    right = patterns.scores * counted
+    right = as_dense(patterns.scores) * counted
 
     def loss(scaled: FloatArray) -> tuple[float, FloatArray]:
         a, b, theta = np.split(scaled / scale, [size, 2 * size])

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from forewarn.arrays import FloatArray, IntArray
 from forewarn.irt.partial import assumed_weight
-from forewarn.sparse import Scores, Sparse, answered_and_total
+from forewarn.sparse import Scores, Sparse, answered, as_sparse, total
 
 # SciPy's sparse arrays repay their import from this many cells, and their slower products from this many
 # cells to an answer.
@@ -91,17 +91,53 @@ class Patterns(Answers):
         return np.where(self.students > 0, values, np.nan)[self.of_student]
 
 
+def as_dense(table: Any) -> FloatArray:
+    """A table like `Answers.scores` is given as an array."""
+    return cast("FloatArray", table if isinstance(table, np.ndarray) else table.toarray())
+
+
 def lay_out(shares: Scores) -> Answers:
     """From students x items, with NaN for no answer."""
-    if isinstance(shares, Sparse) and _stays_sparse(shares):
-        from scipy.sparse import csc_array
+    if _sparse_up_to(shares, [shares.shape[1]]):
+        return _sparse_answers(as_sparse(shares))
+    return _dense_answers(np.asarray(shares))
 
-        scores, asked = (
-            cast("FloatArray", csc_array((values, (shares.column, shares.row)), shares.shape[::-1]))
-            for values in (shares.share, np.ones_like(shares.share))
-        )
-        return Answers(scores, asked, np.arange(shares.shape[1]))
-    shares = np.asarray(shares)
+
+def patterns_of(shares: Scores) -> Patterns:
+    return next(prefix_patterns(shares, [shares.shape[1]]))
+
+
+def prefix_patterns(shares: Scores, widths: list[int]) -> Iterator[Patterns]:
+    """The patterns of the first so many columns, for each of some rising widths."""
+    sparse = _sparse_up_to(shares, widths)
+    others = [width for width in widths if width not in sparse]
+    dense = _dense_patterns(np.asarray(shares[:, : max(others, default=0)]), others)
+    if sparse:
+        shares = as_sparse(shares)
+    for width in widths:
+        yield _sparse_patterns(as_sparse(shares[:, :width])) if width in sparse else next(dense)
+
+
+def _sparse_up_to(shares: Scores, widths: list[int]) -> list[int]:
+    """The result has the widths at which the first columns are best laid out sparsely."""
+    large = [width for width in widths if len(shares) * width >= SPARSE_FROM]
+    if not large:
+        return []
+    answers = answered(shares, axis=0).cumsum()
+    return [width for width in large if len(shares) * width >= CELLS_TO_AN_ANSWER * answers[width - 1]]
+
+
+def _sparse_answers(shares: Sparse) -> Answers:
+    from scipy.sparse import csc_array
+
+    scores, asked = (
+        cast("FloatArray", csc_array((values, (shares.column, shares.row)), shares.shape[::-1]))
+        for values in (shares.share, np.ones_like(shares.share))
+    )
+    return Answers(scores, asked, np.arange(shares.shape[1]))
+
+
+def _dense_answers(shares: FloatArray) -> Answers:
     scores = np.empty(shares.shape[::-1], dtype=np.float32)
     for start in range(0, len(shares), 1024):  # In blocks, transposing stays in the cache.
         scores[:, start : start + 1024] = shares[start : start + 1024].T
@@ -113,26 +149,8 @@ def lay_out(shares: Scores) -> Answers:
     return Answers(scores, seen[opens_group].astype(np.float32), np.cumsum(opens_group) - 1)
 
 
-def patterns_of(shares: Scores) -> Patterns:
-    return next(prefix_patterns(shares, [shares.shape[1]]))
-
-
-def prefix_patterns(shares: Scores, widths: Iterable[int]) -> Iterator[Patterns]:
-    """The patterns of the first so many columns, for each of some rising widths."""
-    if not isinstance(shares, Sparse):
-        yield from _dense_patterns(shares, widths)
-        return
-    for width in widths:
-        first = shares[:, :width]
-        yield _sparse_patterns(first) if _stays_sparse(first) else patterns_of(np.asarray(first))
-
-
-def _stays_sparse(shares: Sparse) -> bool:
-    return shares.shape[0] * shares.shape[1] >= max(SPARSE_FROM, CELLS_TO_AN_ANSWER * len(shares.share))
-
-
 def _dense_patterns(shares: FloatArray, widths: Iterable[int]) -> Iterator[Patterns]:
-    answers = lay_out(shares)
+    answers = _dense_answers(shares)
     scores, seen, group = answers.scores, answers.asked > 0, answers.group
     partial = np.flatnonzero(((scores > 0) & (scores < 1)).any(axis=1))
     of_items = _of_items(
@@ -159,28 +177,27 @@ def _dense_patterns(shares: FloatArray, widths: Iterable[int]) -> Iterator[Patte
 
 
 def _sparse_patterns(shares: Sparse) -> Patterns:
-    answers, size = lay_out(shares), len(shares)
-    answered, total = answered_and_total(shares, axis=0)
-    ends = answered.cumsum()
+    answers, size = _sparse_answers(shares), len(shares)
+    ends = shares.column.searchsorted(np.arange(shares.shape[1] + 1))
     partial = np.unique(shares.column[(shares.share > 0) & (shares.share < 1)])
     of_items = _of_items(
-        answered,
-        total,
-        ((item, shares.share[ends[item] - answered[item] : ends[item]]) for item in partial.tolist()),
+        np.diff(ends),
+        total(shares, axis=0),
+        ((item, shares.share[ends[item] : ends[item + 1]]) for item in partial.tolist()),
     )
     of_answer, keys = np.zeros(len(shares.share), dtype=np.uint64), np.zeros(size, dtype=np.uint64)
     for bits in (shares.column.astype(np.uint32), np.abs(shares.share).view(np.uint32)):
         _mix(of_answer, bits)
     np.add.at(keys, shares.row, of_answer)
     example, of_student, students = _distinct(keys)
-    students *= np.bincount(shares.row, minlength=size)[example] > 0
+    students *= answered(shares, axis=1)[example] > 0
     scores, asked = answers.scores[:, example], answers.asked[:, example]
     return Patterns(scores, asked, answers.group, students, of_student, partial, *of_items)
 
 
-def _of_items(answered: IntArray, total: FloatArray, partial: Iterable[tuple[int, FloatArray]]) -> FloatArray:
+def _of_items(sizes: IntArray, sums: FloatArray, partial: Iterable[tuple[int, FloatArray]]) -> FloatArray:
     """The rows are `answered` to `assumed_weight` of `Patterns`. `partial` gives such items' marks."""
-    table = np.array([answered, total, total, np.ones(len(total))])
+    table = np.array([sizes, sums, sums, np.ones(len(sums))])
     for item, given in partial:
         marks = np.sort(given).astype(np.float64)
         table[1:, item] = marks.sum(), (marks**2).sum(), assumed_weight(marks)

@@ -12,7 +12,7 @@ from forewarn.irt.items import Items
 from forewarn.irt.patterns import lay_out
 from forewarn.irt.posterior import REACH, Curves, Posterior, even_grid, mean_and_sd
 from forewarn.irt.threads import one_thread
-from forewarn.sparse import Scores, Sparse, answered_and_total
+from forewarn.sparse import Scores, Sparse, answered
 
 # Grid step, in posterior standard deviations: so fine that who else is scored makes no difference.
 STEP = 0.7
@@ -42,7 +42,8 @@ def score(
     alone = len(marks.shape) < 2
     shares = as_scores(np.atleast_2d(marks) if alone else marks, max_scores)
     mean, sd = posterior(shares, items, prior_mean, prior_sd)
-    measured = answered_and_total(shares[:, np.flatnonzero(~np.isnan(items.intercept))], axis=1)[0] > 0
+    known = np.flatnonzero(~np.isnan(items.intercept))
+    measured = answered(shares if len(known) == len(items) else shares[:, known], axis=1) > 0
     # Rounding gives equal answers equal abilities, wherever in a block their rows fell.
     ability, se = np.where(measured, [mean, sd], np.nan).round(9)
     return Abilities(ability[0], se[0]) if alone else Abilities(ability, se)
@@ -64,7 +65,7 @@ def posterior(
         raise ForewarnError(
             "The prior is off the ability scale.\nGive a mean from -20 to 20, and an SD above 0 and up to 10."
         )
-    used = np.flatnonzero(~np.isnan(items.intercept) & (answered_and_total(shares, axis=0)[0] > 0))
+    used = np.flatnonzero(~np.isnan(items.intercept) & (answered(shares, axis=0) > 0))
     answers = lay_out(shares if len(used) == len(items) else shares[:, used])
     curves = Curves(items.slope[used], items.intercept[used], items.weight[used])
     with one_thread():

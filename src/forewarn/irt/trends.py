@@ -16,7 +16,7 @@ from forewarn.irt.marginal import fit_patterns
 from forewarn.irt.patterns import patterns_of, prefix_patterns
 from forewarn.irt.priors import DEFAULT_PRIORS, Priors
 from forewarn.irt.threads import one_thread
-from forewarn.sparse import Scores, answered_and_total
+from forewarn.sparse import Scores, answered, total
 
 Estimator = Literal["marginal", "joint"]
 
@@ -53,8 +53,6 @@ def trend(
     if estimator not in ("marginal", "joint"):
         raise ForewarnError(f"There is no estimator {estimator!r}.\nChoose 'marginal' or 'joint'.")
     shares, distinct, ends = _in_week_order(as_scores(scores, max_scores), weeks)
-    if estimator == "joint":
-        shares = np.asarray(shares)
     each_week = prefix_patterns(shares, ends) if cumulative else map(patterns_of, _blocks(shares, ends))
     ability, se = np.empty((2, len(ends), len(shares)))
     log_likelihood, items = np.empty(len(ends)), []
@@ -72,9 +70,9 @@ def correct_rate(
     shares, _, ends = _in_week_order(as_scores(scores, max_scores), weeks)
     sums = np.empty((2, len(ends), len(shares)))
     for week, block in enumerate(_blocks(shares, ends)):
-        sums[:, week] = answered_and_total(block, axis=1)
-    answered, right = sums.cumsum(axis=1) if cumulative else sums
-    rate: FloatArray = right / np.where(answered > 0, answered, np.nan)
+        sums[:, week] = total(block, axis=1), answered(block, axis=1)
+    right, answers = sums.cumsum(axis=1) if cumulative else sums
+    rate: FloatArray = right / np.where(answers > 0, answers, np.nan)
     return rate.T
 
 

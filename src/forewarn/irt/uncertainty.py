@@ -8,7 +8,7 @@ import numpy as np
 
 from forewarn.arrays import FloatArray
 from forewarn.irt.items import D, Items
-from forewarn.irt.patterns import Patterns
+from forewarn.irt.patterns import Patterns, as_dense
 from forewarn.irt.posterior import Curves, Posterior, class_grid
 from forewarn.irt.priors import Priors
 from forewarn.irt.threads import one_thread
@@ -54,7 +54,7 @@ def item_errors(patterns: Patterns, items: Items, priors: Priors | None) -> Item
     Priors hold the items apart, so with them each item is taken alone, and the scale's error is added.
     """
     size, slope, difficulty = len(items), items.slope, items.difficulty
-    coupled = priors is None and size <= MOST_COUPLED and isinstance(patterns.scores, np.ndarray)
+    coupled = priors is None and size <= MOST_COUPLED
     gradient, own_blocks, between_items = _information(patterns, items, coupled)
     on_slope, cross, on_intercept = own_blocks
     on_intercept = np.maximum(on_intercept, 0) + (1e-9 if priors is None else priors.intercept_sd**-2)
@@ -110,7 +110,7 @@ def _information(
             pairs = (by_slope, by_slope), (by_slope, by_intercept), (by_intercept, by_intercept)
             lost += [weight**2 * (one * other).sum(axis=1) for one, other in pairs]
             if between is not None:
-                both = np.vstack([by_slope, by_intercept]) * np.tile(weight, 2)[:, None]
+                both = np.vstack([as_dense(by_slope), as_dense(by_intercept)]) * np.tile(weight, 2)[:, None]
                 between -= both @ both.T
     if between is not None:
         between[np.tile(np.eye(size, dtype=np.bool_), (2, 2))] = 0

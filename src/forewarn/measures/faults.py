@@ -8,12 +8,15 @@ import polars as pl
 from forewarn import irt
 from forewarn.arrays import BoolArray, FloatArray
 from forewarn.irt.problems import ENOUGH, FEWEST, MOST_OF_CLASS
+from forewarn.sparse import Scores, Sparse, as_sparse
 from forewarn.words import count
 
 # With fewer answers to a question than this, many wrong keys look like hard questions.
 SMALL_CLASS = 60
 # A half of the class with fewer students than this shows nothing, and could show who they are.
 _SMALLEST_HALF = 3
+# Questions are judged together, with about this many answers at a time.
+_AT_A_TIME = 100_000
 # A question falls if the stronger half earns this much less, and by this many standard errors.
 _FALL, _FALL_ERRORS = 0.1, 1.64
 # A question is very low up to this share of the marks, unless it rises by this many standard errors.
@@ -43,7 +46,7 @@ ADVICE: dict[str, str] = {
 URGENCY = pl.col("problem").cast(pl.Enum([fault.value for fault in Fault]))
 
 
-def judge(scores: FloatArray, fit: irt.Fit, totals: BoolArray) -> pl.DataFrame:
+def judge(scores: Scores, fit: irt.Fit, totals: BoolArray) -> pl.DataFrame:
     """The result has a row per column of `scores`: each half's answers and mean score, and any `problem`.
 
     The fit names the faults that the answers prove. A small class proves few, so a question that only
@@ -83,31 +86,42 @@ def small_class_note(items: pl.DataFrame) -> str | None:
     )
 
 
-def _halves(scores: FloatArray, items: irt.Items) -> FloatArray:
+def _halves(scores: Scores, items: irt.Items) -> FloatArray:
     """The four rows hold the size and the mean score of each item's weaker half, then of its stronger.
 
     Students are ranked on their other answers, so that a right answer does not itself make them stronger.
     The rank is one scoring step from the class average, which allows for who got harder questions.
     """
-    expected, information = items.expected(0.0), items.information(0.0)
-    pull = items.weight * items.slope
-    evidence, precision = np.zeros(len(scores)), np.ones(len(scores))
-    takers = [np.flatnonzero(~np.isnan(column)) for column in scores.T]
-    for item, rows in enumerate(takers):
-        evidence[rows] += pull[item] * (scores[rows, item] - expected[item])
-        precision[rows] += information[item]
-    halves = np.full((4, len(items)), np.nan)
-    for item, rows in enumerate(takers):
-        if len(rows) < 2 * _SMALLEST_HALF:
-            continue
-        marks = scores[rows, item].astype(np.float64)
-        own = pull[item] * (marks - expected[item])
-        ability = ((evidence[rows] - own) / (precision[rows] - information[item])).round(5)
-        # Students of equal ability stay together, on the side that leaves the halves more even.
-        middle = np.median(ability)
-        above = (
-            ability > middle if (ability > middle).sum() >= (ability < middle).sum() else ability >= middle
-        )
-        if min(above.sum(), (~above).sum()) >= _SMALLEST_HALF:
-            halves[:, item] = (~above).sum(), marks[~above].mean(), above.sum(), marks[above].mean()
+    expected, information, pull = items.expected(0.0), items.information(0.0), items.weight * items.slope
+    step = max(int(_AT_A_TIME / max(items.answered.sum(), 1) * len(items)), 1)
+    parts = {first: as_sparse(scores[:, first : first + step]) for first in range(0, len(items), step)}
+
+    def own(first: int, part: Sparse) -> tuple[FloatArray, FloatArray]:
+        item = first + part.column
+        return pull[item] * (part.share - expected[item]), information[item]
+
+    totals = np.array([np.zeros(len(scores)), np.ones(len(scores))])
+    for first, part in parts.items():
+        totals += [np.bincount(part.row, values, len(scores)) for values in own(first, part)]
+    halves = np.empty((4, len(items)))
+    for first, part in parts.items():
+        evidence, precision = totals.take(part.row, axis=1) - own(first, part)
+        halves[:, first : first + step] = _split(part, evidence / precision)
     return halves
+
+
+def _split(answers: Sparse, ability: FloatArray) -> FloatArray:
+    """The result is that of `_halves`, given an ability for each answer."""
+    item, size = answers.column, answers.shape[1]
+    # One sort of whole numbers orders the answers by item, and then by ability to five places.
+    key = (item.astype(np.int64) << 40) + np.rint(ability * 1e5).astype(np.int64)
+    ranked, ends = np.append(np.sort(key), 0), item.searchsorted(np.arange(size + 1))
+    twice_median = ranked[(ends[:-1] + ends[1:] - 1) // 2] + ranked[(ends[:-1] + ends[1:]) // 2]
+    side = np.sign(2 * key - twice_median[item])
+    # Students of equal ability stay together, on the side that leaves the halves more even.
+    above = np.where(side == 0, (np.bincount(item, side, size) < 0)[item], side > 0)
+    sizes, sums = (
+        np.bincount(2 * item + above, marks, 2 * size).reshape(size, 2).T for marks in (None, answers.share)
+    )
+    sizes = np.where(sizes.min(axis=0) >= _SMALLEST_HALF, sizes, np.nan)
+    return np.array([sizes[0], sums[0] / sizes[0], sizes[1], sums[1] / sizes[1]])

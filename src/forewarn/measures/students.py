@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from forewarn import irt
+from forewarn import irt, sparse
 from forewarn.arrays import BoolArray, FloatArray, IntArray
 from forewarn.matrix import Matrix
 from forewarn.measures.versions import versions_apart
@@ -33,7 +33,7 @@ def ability_table(matrix: Matrix) -> pl.DataFrame:
     quiz_ability, quiz_ability_se = _each_week_alone(scores, weeks, so_far, drawn)
     answered = np.zeros(so_far.ability.shape, dtype=np.int64)
     for place, week in enumerate(so_far.weeks):
-        answered[:, place] = np.isfinite(scores[:, weeks == week]).sum(axis=1)
+        answered[:, place] = sparse.answered(scores[:, np.flatnonzero(weeks == week)], axis=1)
     by_student_and_week = {
         "week": np.broadcast_to(so_far.weeks, answered.shape).astype(np.int32),
         "ability": so_far.ability,
@@ -58,7 +58,9 @@ def ability_table(matrix: Matrix) -> pl.DataFrame:
     )
 
 
-def _each_week_alone(scores: FloatArray, weeks: IntArray, so_far: irt.Trend, drawn: BoolArray) -> FloatArray:
+def _each_week_alone(
+    scores: sparse.Scores, weeks: IntArray, so_far: irt.Trend, drawn: BoolArray
+) -> FloatArray:
     """Abilities and their errors. A fit on one adaptive quiz is biased, so it borrows all weeks' items."""
     measured = np.empty((2, *so_far.ability.shape))
     for place, week in enumerate(so_far.weeks):

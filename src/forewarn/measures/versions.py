@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forewarn.arrays import FloatArray, IntArray
+from forewarn.arrays import IntArray
 from forewarn.matrix import Matrix, Presence
+from forewarn.sparse import Scores, Sparse, as_sparse
 
 # A version is calibrated apart if it has this many takers, and is among this many largest of its quiz.
 _FEWEST_TAKERS, _MOST_VERSIONS = 5, 50
@@ -20,7 +21,7 @@ class Questions:
         and `OTHERS` for several small versions together.
     """
 
-    scores: FloatArray
+    scores: Scores
     columns: IntArray
     versions: IntArray
 
@@ -33,21 +34,24 @@ def versions_apart(matrix: Matrix, *, small_with_largest: bool = False) -> Quest
     columns = np.arange(matrix.items.height)
     by_label = matrix.versioned[matrix.item_quiz] & matrix.items["question"].is_null().to_numpy()
     if not by_label.any():
-        return Questions(matrix.scores, columns, np.zeros_like(columns))
-    found = []
+        return Questions(matrix.answers, columns, np.zeros_like(columns))
+    found: list[tuple[Sparse, int, int]] = []
     for quiz in range(len(matrix.quizzes)):
-        own = columns[matrix.columns(quiz)]
-        found += [(matrix.scores[:, column], column, 0) for column in own[~by_label[own]]]
-        if by_label[own].any():
+        own = {
+            column: as_sparse(matrix.answers[:, column : column + 1])
+            for column in columns[matrix.columns(quiz)]
+        }
+        found += [(answers, column, 0) for column, answers in own.items() if not by_label[column]]
+        if by_label[matrix.columns(quiz)].any():
             sat, groups = _groups(matrix, quiz, small_with_largest)
             found += [
-                (np.where(sat == group, matrix.scores[:, column], np.nan), column, group)
+                (answers.only(kept), column, group)
                 for group in groups
-                for column in own[by_label[own]]
-                if np.isfinite(matrix.scores[sat == group, column]).any()
+                for column, answers in own.items()
+                if by_label[column] and (kept := sat[answers.row] == group).any()
             ]
     scores, sources, versions = zip(*found, strict=True)
-    return Questions(np.column_stack(scores), np.array(sources), np.array(versions))
+    return Questions(Sparse.of_columns(scores), np.array(sources), np.array(versions))
 
 
 def _groups(matrix: Matrix, quiz: int, small_with_largest: bool) -> tuple[IntArray, IntArray]:

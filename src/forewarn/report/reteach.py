@@ -138,7 +138,7 @@ def _marks(cohort: Cohort, questions: Questions, fit: irt.Fit) -> FloatArray:
             marks[columns] = fit.items[columns].expected(abilities).mean(axis=0)
         else:
             marks[columns] = (
-                np.ma.masked_invalid(questions.scores[np.ix_(rows[handed_in[:, quiz]], columns)])
+                np.ma.masked_invalid(np.asarray(questions.scores[:, columns])[rows[handed_in[:, quiz]]])
                 .mean(axis=0, dtype=np.float64)
                 .filled(np.nan)
             )

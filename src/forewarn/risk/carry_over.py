@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from forewarn import irt
+from forewarn import irt, sparse
 from forewarn.arrays import BoolArray, FloatArray, IntArray, logit
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.features import same_quizzes
@@ -69,7 +69,7 @@ def _own_questions(cohort: Cohort) -> IntArray:
 
 def _measured(now: Cohort, past: Cohort, repeats: IntArray, why: str) -> Comparison:
     items, past_ability = past.derived(_calibrator)(tuple(repeats[:, 1].tolist()))
-    ours = irt.score(now.matrix.scores[:, repeats[:, 0]], items)
+    ours = irt.score(now.matrix.answers[:, repeats[:, 0]], items)
     classes = [ability[~np.isnan(ability)] for ability in (ours.ability, past_ability)]
     if min(map(len, classes)) < 2:
         return Comparison("too few students answered the repeated questions")
@@ -86,7 +86,7 @@ def _calibrator(cohort: Cohort) -> Callable[[tuple[int, ...]], tuple[irt.Items, 
 
     @cache
     def calibrated(columns: tuple[int, ...]) -> tuple[irt.Items, FloatArray]:
-        fit = irt.fit(matrix.scores[:, list(columns)])
+        fit = irt.fit(matrix.answers[:, np.array(columns)])
         return fit.items, fit.ability
 
     return calibrated
@@ -166,7 +166,7 @@ def _support(now: Cohort, past: Cohort, pairs: IntArray) -> float:
 
 def _easiness(cohort: Cohort) -> FloatArray:
     """The two rows hold each item's log odds of a right answer, and their sampling variance."""
-    scores = cohort.matrix.scores
-    answers = np.count_nonzero(~np.isnan(scores), axis=0) + 1
-    right = (np.nansum(scores, axis=0, dtype=np.float64) + 0.5) / answers
+    scores = cohort.matrix.answers
+    answers = sparse.answered(scores, axis=0) + 1
+    right = (sparse.total(scores, axis=0) + 0.5) / answers
     return np.array([logit(right), 1 / (answers * right * (1 - right))])

@@ -121,7 +121,7 @@ class Replay:
         if not left.count() or left.le(self.weeks[-1]).any():
             return np.zeros(cohort.size, dtype=np.bool_)
         leavers = cohort.matrix.students["left_week"].is_not_null().to_numpy() & (cohort.failed != 0)
-        worked = (self.matrix.scores[self.rows_of(cohort)] > 0) * self.matrix.item_weeks
+        worked = (self.matrix.marks[self.rows_of(cohort)] > 0) * self.matrix.slot_weeks
         last_work = worked.max(axis=1)
         weeks, students = np.unique(last_work[leavers], return_counts=True)
         share = 1 - now.size / np.count_nonzero(now.replay.matrix.known_from <= now.week)

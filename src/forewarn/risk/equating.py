@@ -17,10 +17,10 @@ def equated(matrix: Matrix) -> Matrix:
     """
     if not (matrix.versioned & ~matrix.drawn).any():
         return matrix
-    scores = matrix.scores.copy()
+    scores = matrix.marks.copy()
     total, counted = np.zeros((2, len(scores)))
     for quiz in np.flatnonzero(~matrix.drawn).tolist():
-        block = scores[:, matrix.columns(quiz)]
+        block = scores[:, matrix.slots(quiz)]
         share = np.nansum(block, axis=1, dtype=np.float64) / np.maximum(np.isfinite(block).sum(axis=1), 1)
         took = np.isfinite(block).any(axis=1) & ((share > 0) | (block.shape[1] > 1))
         pooled = standing(share, 1.0 * took)
@@ -32,7 +32,7 @@ def equated(matrix: Matrix) -> Matrix:
             order = np.argsort(share[took])
             wanted = np.interp(own[took], pooled[took][order], share[took][order])
             block[took] = _moved(block[took], share[took, None], wanted[:, None])
-    return replace(matrix, scores=scores)
+    return replace(matrix, marks=scores)
 
 
 def _moved(answers: FloatArray, share: FloatArray, wanted: FloatArray) -> FloatArray:

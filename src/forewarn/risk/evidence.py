@@ -45,7 +45,7 @@ def evidence(cohort: Cohort) -> Evidence:
     missed = np.asfortranarray(matrix.presence == Presence.ABSENT, dtype=np.float64)
     standings, gaps = np.zeros_like(taken), np.zeros_like(taken)
     for quiz in range(len(matrix.quizzes)):
-        cells = matrix.cells[:, matrix.columns(quiz)]
+        cells = matrix.cells[:, matrix.slots(quiz)]
         rows = np.count_nonzero(cells != NO_ROW, axis=1)
         for own in _takers_by_version(matrix, quiz, taken[:, quiz] > 0):
             full = np.quantile(rows[own], _FULL_PAPER, method="higher")
@@ -114,14 +114,14 @@ def comparable_scores(cohort: Cohort) -> FloatArray:
     """
     matrix, scores = cohort.matrix, cohort.derived(quiz_marks).copy(order="F")
     for quiz in np.flatnonzero(~matrix.drawn).tolist():
-        block = matrix.scores[:, matrix.columns(quiz)]
+        block = matrix.marks[:, matrix.slots(quiz)]
         if np.count_nonzero(~np.isnan(block)) < np.count_nonzero(~np.isnan(scores[:, quiz])) * block.shape[1]:
             scores[:, quiz] = _share(matrix, quiz, matrix.items["max_score"].to_numpy(), centred=True)
     if matrix.drawn.any():
-        items = irt.fit(matrix.scores).items
+        items = irt.fit(matrix.answers).items
         for quiz in np.flatnonzero(matrix.drawn).tolist():
             columns = matrix.columns(quiz)
-            scores[:, quiz] = irt.score(matrix.scores[:, columns], items[columns]).ability
+            scores[:, quiz] = irt.score(matrix.answers[:, columns], items[columns]).ability
     return scores
 
 
@@ -132,11 +132,11 @@ def quiz_marks(cohort: Cohort) -> FloatArray:
 
 
 def _item_marks(matrix: Matrix, quiz: int, *, centred: bool) -> tuple[FloatArray, BoolArray]:
-    """Students x one quiz's items: each share of the marks, or that less the class's, and which are there."""
-    columns = matrix.columns(quiz)
-    block = matrix.scores[:, columns].astype(np.float64)
+    """Students x one quiz's slots: each share of the marks, or that less the class's, and which are there."""
+    slots = matrix.slots(quiz)
+    block = matrix.marks[:, slots].astype(np.float64)
     # An item left out of a quiz that was handed in earns nothing.
-    block[(matrix.cells[:, columns] == Presence.ABSENT) & (matrix.presence[:, [quiz]] == Presence.TAKEN)] = 0
+    block[(matrix.cells[:, slots] == Presence.ABSENT) & (matrix.presence[:, [quiz]] == Presence.TAKEN)] = 0
     marked = ~np.isnan(block)
     block[~marked] = 0
     if centred:
@@ -145,12 +145,12 @@ def _item_marks(matrix: Matrix, quiz: int, *, centred: bool) -> tuple[FloatArray
 
 
 def _share(matrix: Matrix, quiz: int, worth: FloatArray, *, centred: bool) -> FloatArray:
-    return _mean(*_item_marks(matrix, quiz, centred=centred), worth[matrix.columns(quiz)])
+    return _mean(*_item_marks(matrix, quiz, centred=centred), matrix.in_slots(quiz, worth))
 
 
 def _mean(block: FloatArray, marked: BoolArray, worth: FloatArray) -> FloatArray:
-    possible = marked @ worth
-    return np.asarray(block @ worth / np.where(possible > 0, possible, np.nan))
+    possible = np.vecdot(marked, worth)
+    return np.asarray(np.vecdot(block, worth) / np.where(possible > 0, possible, np.nan))
 
 
 def _share_not_handed_in(marks: FloatArray, items: int) -> float:

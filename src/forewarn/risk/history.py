@@ -99,6 +99,6 @@ def _same_class(one: Matrix, keys: IntArray, other: Replay) -> bool:
     _, rows, their_rows = np.intersect1d(keys, other.keys, assume_unique=True, return_indices=True)
     if len(rows) < 0.9 * len(keys):
         return False
-    width = min(one.items.height, other.matrix.items.height)
-    ours, theirs = one.scores[rows, :width], other.matrix.scores[their_rows, :width]
+    width = min(one.marks.shape[1], other.matrix.marks.shape[1])
+    ours, theirs = one.marks[rows, :width], other.matrix.marks[their_rows, :width]
     return bool(np.count_nonzero(ours == theirs) >= 0.98 * np.count_nonzero(~np.isnan(ours)))

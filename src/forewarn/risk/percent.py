@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from forewarn import sparse
 from forewarn.arrays import FloatArray, logistic
 from forewarn.irt.threads import one_thread
 from forewarn.risk.cohort import Cohort
@@ -22,8 +23,8 @@ _FLATTEST, _STRAIGHT = -0.5, 0.001
 def percent_correct(cohort: Cohort) -> FloatArray:
     """The mean score over the items asked, with missed work as zero; NaN where nothing was due."""
     scores = cohort.matrix.absent_as_wrong()
-    asked = np.count_nonzero(~np.isnan(scores), axis=1)
-    total = np.nansum(scores, axis=1, dtype=np.float64)
+    asked = sparse.answered(scores, axis=1)
+    total = sparse.total(scores, axis=1)
     return np.where(asked > 0, total / np.maximum(asked, 1), np.nan).round(6)
 
 

@@ -41,7 +41,8 @@ def question_weights(
         return None
     terms = []
     for cohort, lesson, pairs in zip(past, lessons, repeats, strict=True):
-        rows = np.hstack([cohort.derived(_answers)[cohort.known][:, pairs[:, 1]], lesson.rows])
+        slots = cohort.matrix.item_slot[pairs[:, 1]]
+        rows = np.hstack([cohort.derived(_answers)[cohort.known][:, slots], lesson.rows])
         places = np.append(np.searchsorted(asked, pairs[:, 0]), len(asked) + lesson.places)
         terms.append(replace(lesson, rows=rows, places=places))
     departures = _departures(terms, len(asked))
@@ -61,12 +62,12 @@ def _is_fixed(cohort: Cohort) -> BoolArray:
 
 
 def _answers(cohort: Cohort) -> FloatArray:
-    """Students x items: what each answer adds to its quiz's share of the marks, less the class's mean."""
+    """Students x slots: what each answer adds to its quiz's share of the marks, less the class's mean."""
     matrix, taken = cohort.matrix, cohort.derived(evidence).taken
-    answers, worth = np.zeros(matrix.scores.shape, dtype=np.float32), matrix.items["max_score"].to_numpy()
+    answers, worth = np.zeros(matrix.marks.shape, dtype=np.float32), matrix.items["max_score"].to_numpy()
     for quiz, (marks, _) in cohort.derived(centred_marks).items():
         columns = matrix.columns(quiz)
-        answers[:, columns] = marks * taken[:, [quiz]] * (worth[columns] / worth[columns].sum())
+        answers[:, matrix.slots(quiz)] = marks * taken[:, [quiz]] * (worth[columns] / worth[columns].sum())
     return answers
 
 

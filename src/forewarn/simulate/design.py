@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from forewarn.errors import ForewarnError
-from forewarn.matrix import MAX_CELLS
+from forewarn.sparse import MAX_CELLS
 from forewarn.term import Term
 
 MAX_ANSWERS = 50_000_000

@@ -21,6 +21,7 @@ from forewarn.web.site.database import update_rows
 
 if TYPE_CHECKING:
     from forewarn.arrays import FloatArray
+    from forewarn.sparse import Sparse
 
 Numbers = tuple[float | None, ...]
 
@@ -92,14 +93,15 @@ def _finished_marks(course: Course) -> Iterator[tuple[int, Mark]]:
                     yield student, mark
 
 
-def _matrix(credits: dict[tuple[int, int], float]) -> tuple[list[int], list[int], "FloatArray"]:
+def _matrix(credits: dict[tuple[int, int], float]) -> tuple[list[int], list[int], "Sparse"]:
     """Give the ids of the students and the wordings, and their marks as a matrix."""
     import numpy as np
 
+    from forewarn.sparse import Sparse
+
     student_ids, rows = np.unique([student for student, _ in credits], return_inverse=True)
     wording_ids, columns = np.unique([key for _, key in credits], return_inverse=True)
-    scores = np.full((len(student_ids), len(wording_ids)), np.nan, dtype=np.float32)
-    scores[rows, columns] = list(credits.values())
+    scores = Sparse.of((len(student_ids), len(wording_ids)), rows, columns, np.array(list(credits.values())))
     return student_ids.tolist(), wording_ids.tolist(), scores
 
 
