@@ -28,6 +28,7 @@ CASES: dict[str, dict[str, Any]] = {
     "500, 30 weeks of 12": {"students": 500, "weeks": 30, "pool": 12},
     "2,000, 8 weeks of 10, 30% blank": {"students": 2000, "weeks": 8, "pool": 10, "blank": 0.3},
     "1,127, adaptive: 5 a week from a bank of 700": {"students": 1127, "pool": 50, "asked": 5},
+    "5,000, adaptive: 5 a week from a bank of 300": {"students": 5000, "weeks": 6, "pool": 50, "asked": 5},
 }
 # A case is repeated until it has taken this many CPU seconds. Ours is called this often in each turn.
 SECONDS, CALLS = 6, 3

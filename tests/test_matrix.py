@@ -104,7 +104,7 @@ def test_a_large_bank_is_measured_and_forecast_without_its_whole_table(monkeypat
         return forewarn.abilities(now), forewarn.items(now), risks.select("student", "risk")
 
     dense = results()
-    monkeypatch.setattr("forewarn.irt.patterns.SPARSE_FROM", 1)
+    monkeypatch.setattr("forewarn.irt.answers.SPARSE_FROM", 1)
     monkeypatch.setattr(sparse, "MAX_CELLS", 80 * 12)
     for found, expected in zip(results(), dense, strict=True):
         assert_frame_equal(found, expected, abs_tol=2e-3, rel_tol=2e-3)

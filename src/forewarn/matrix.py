@@ -14,6 +14,8 @@ from forewarn.sparse import Scores, Sparse, answered, as_sparse, check_size, wit
 from forewarn.term import ABSENT, ANSWERED, EXCUSED, NOT_ASKED, UNMARKED, Quiz, Term
 
 NO_ROW = -1
+# Up to this many different questions, packing keeps a term clear of the limit on students x questions.
+MAX_PACKED = 200_000
 # A quiz counts as drawn at random where its takers got, on average, under this share of its items.
 DRAWN_BELOW = 0.8
 
@@ -99,7 +101,9 @@ class Matrix:
 
         items, column = _columns(answers, quiz)
         slot_quiz, slot = _slots(row, quiz, column, items["quiz_index"].to_numpy(), presence.shape)
-        check_size(term.roster.height, len(slot_quiz))
+        check_size(
+            term.name, term.roster.height, items.height if items.height > MAX_PACKED else len(slot_quiz)
+        )
 
         def by_slot(values: NDArray[Any], blank: float) -> NDArray[Any]:
             # Rows that belong to no column are written to a spare slot, which is then cut off.

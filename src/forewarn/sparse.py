@@ -59,7 +59,7 @@ class Sparse:
         return Sparse((len(self), len(wanted)), self.row[kept], column, self.share[kept])
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> FloatArray:
-        check_size(*self.shape)
+        check_size("The term", *self.shape)
         table: FloatArray = np.full(self.shape, np.nan, dtype=dtype or np.float32)
         table[self.row, self.column] = self.share
         return table
@@ -100,11 +100,11 @@ def total(scores: Scores, axis: int) -> FloatArray:
     return np.asarray(np.nansum(scores, axis=axis, dtype=np.float64))
 
 
-def check_size(students: int, questions: int) -> None:
+def check_size(name: str, students: int, questions: int) -> None:
     """A table that would not fit in memory is refused."""
     if students * questions > MAX_CELLS:
         raise ForewarnError(
-            f"The term has {students:,} students and {questions:,} different questions, "
+            f"{name} has {students:,} students and {questions:,} different questions, "
             f"past the limit of {MAX_CELLS:,} for their product.\n"
             "Check that each question has one label for all students, or split the term by course."
         )

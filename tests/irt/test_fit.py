@@ -168,3 +168,10 @@ def test_raw_marks_with_their_maxima_equal_shares(course):
 def test_bad_input_is_refused(scores, options, message):
     with pytest.raises(ForewarnError, match=message):
         irt.fit(scores, **options)
+
+
+def test_the_length_of_a_step_does_not_move_the_estimates(course, monkeypatch):
+    scores, _, _ = course(45, 12)
+    quick = irt.fit(scores)
+    monkeypatch.setattr("forewarn.irt.em.MOST_LOST", 0)
+    assert_allclose(irt.fit(scores).discrimination, quick.discrimination, atol=1e-3)

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize
-from scipy.special import log_expit, logsumexp
+from scipy.special import log_expit, logsumexp, softmax
 
 from forewarn import irt
 
@@ -85,3 +85,16 @@ def test_standard_errors_are_the_curvature_of_the_likelihood(course):
     )
     expected = np.sqrt(np.linalg.inv(-curvature).diagonal())
     assert_allclose(np.r_[fit.discrimination_se, fit.difficulty_se], expected, rtol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("questions", "easiness", "marks"), [(5, 0, 1), (300, 0, 1), (60, 2.5, 1), (20, 0, 20)]
+)
+def test_the_quick_grid_gives_the_abilities_of_a_fine_one(questions, easiness, marks):
+    rng = np.random.default_rng(0)
+    true = irt.Items(rng.uniform(0.6, 1.8, questions), rng.normal(-easiness, 0.5, questions))
+    scores = rng.binomial(marks, true.expected(rng.normal(size=400))) / marks
+    fit, nodes = irt.fit(scores), np.linspace(-6, 6, 1201)
+    logits, weight = fit.items.slope[:, None] * nodes + fit.items.intercept[:, None], fit.items.weight
+    given = (weight * scores) @ log_expit(logits) + (weight * (1 - scores)) @ log_expit(-logits)
+    assert_allclose(fit.ability, softmax(given - nodes**2 / 2, axis=1) @ nodes, atol=5e-4)

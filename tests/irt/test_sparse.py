@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from forewarn import irt
-from forewarn.irt import patterns
+from forewarn.irt import answers, patterns
 from forewarn.sparse import as_sparse
 
 WEEKS = np.repeat([1, 2, 3], 8)
@@ -20,8 +20,8 @@ def scores(course):
 
 
 def go_sparse(monkeypatch):
-    monkeypatch.setattr(patterns, "SPARSE_FROM", 1)
-    monkeypatch.setattr(patterns, "CELLS_TO_AN_ANSWER", 0)
+    monkeypatch.setattr(answers, "SPARSE_FROM", 1)
+    monkeypatch.setattr(answers, "CELLS_TO_AN_ANSWER", 0)
 
 
 def results(scores, priors):

@@ -5,10 +5,11 @@ from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from forewarn.arrays import FloatArray, logistic
+from forewarn.irt.answers import as_dense
 from forewarn.irt.inputs import as_shares
 from forewarn.irt.items import D, Items
 from forewarn.irt.marginal import Estimates, fit_patterns
-from forewarn.irt.patterns import Patterns, as_dense, patterns_of
+from forewarn.irt.patterns import Patterns, patterns_of
 from forewarn.irt.priors import DEFAULT_PRIORS
 from forewarn.irt.threads import one_thread
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from forewarn.arrays import FloatArray
-from forewarn.irt.patterns import Answers
+from forewarn.irt.answers import Answers
 
 REACH = 6.0
 WIDEST_STEP, MOST_NODES = 0.5, 1201

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from forewarn.arrays import FloatArray
 from forewarn.errors import ForewarnError
+from forewarn.irt.answers import lay_out
 from forewarn.irt.inputs import as_numbers, as_scores, one_each
 from forewarn.irt.items import Items
-from forewarn.irt.patterns import lay_out
 from forewarn.irt.posterior import REACH, Curves, Posterior, even_grid, mean_and_sd
 from forewarn.irt.threads import one_thread
 from forewarn.sparse import Scores, Sparse, answered

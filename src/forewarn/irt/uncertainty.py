@@ -7,8 +7,9 @@ from statistics import NormalDist
 import numpy as np
 
 from forewarn.arrays import FloatArray
+from forewarn.irt.answers import as_dense
 from forewarn.irt.items import D, Items
-from forewarn.irt.patterns import Patterns, as_dense
+from forewarn.irt.patterns import Patterns
 from forewarn.irt.posterior import Curves, Posterior, class_grid
 from forewarn.irt.priors import Priors
 from forewarn.irt.threads import one_thread
