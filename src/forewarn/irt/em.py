@@ -48,9 +48,9 @@ def calibrate(patterns: Patterns, priors: Priors | None) -> tuple[Expectation, b
     """The last E step, which holds the items' curves and the posteriors, and whether the curves settled."""
     size, partial = len(patterns.group), patterns.partial
     start = first_guess(patterns, priors=priors is not None)
-    if priors is None:
-        unanimous = _unanimous(patterns)
-        start.intercept[unanimous] = np.sign(start.intercept[unanimous]) * MOST_INTERCEPT
+    # Without priors a unanimous item has no estimate, so it is held at the bound.
+    held = np.flatnonzero(_unanimous(patterns) & (priors is None))
+    start.intercept[held] = np.sign(start.intercept[held]) * MOST_INTERCEPT
     grid = class_grid(patterns, start, quick=True)
     if not patterns.answered.any():
         return _expect(patterns, start, grid), True
@@ -67,6 +67,8 @@ def calibrate(patterns: Patterns, priors: Priors | None) -> tuple[Expectation, b
             grid, gridded = class_grid(patterns, curves, quick=True), guess
         last = _expect(patterns, curves, grid)
         values, information = _maximise(patterns, last, priors)
+        if len(held):
+            values[0][held], values[1][held] = start.slope[held], start.intercept[held]
         if items_each is not None:
             values.append(np.log(_reweigh(patterns, last, items_each)))
             information.append(patterns.answered[partial])
