@@ -22,6 +22,6 @@ def logit(p: ArrayLike) -> FloatArray:
     return result
 
 
-def within(values: FloatArray, limit: float) -> FloatArray:
+def within(values: FloatArray, limit: FloatArray | float) -> FloatArray:
     """The values, kept from -limit to limit. On a short array this is quicker than `clip`."""
     return np.minimum(np.maximum(values, -limit), limit)

@@ -175,3 +175,10 @@ def test_the_length_of_a_step_does_not_move_the_estimates(course, monkeypatch):
     quick = irt.fit(scores)
     monkeypatch.setattr("forewarn.irt.em.MOST_LOST", 0)
     assert_allclose(irt.fit(scores).discrimination, quick.discrimination, atol=1e-3)
+
+
+def test_a_warning_points_at_the_call():
+    for call in (irt.fit, lambda *scores, **options: irt.trend(*scores, [1, 1], **options)):
+        with pytest.warns(UserWarning, match="Without priors") as caught:
+            call([[1, 0], [1, 1]], priors=None)
+        assert caught[0].filename == __file__

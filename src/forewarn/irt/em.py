@@ -147,9 +147,15 @@ def _maximise(
     if priors is not None:
         # Here a settled step undoes the re-standardising. Both grow alike, so that they still cancel.
         by_slope += lost * (slope - found.curves.slope)
-    new_slope = within(slope + within(by_slope / slope_info, 1), MOST_SLOPE)
-    intercept_step = within(by_intercept / intercept_info - lean * (new_slope - slope), 2)
-    return [new_slope, within(intercept + intercept_step, MOST_INTERCEPT)], [slope_info, intercept_info]
+    longest = np.maximum(np.abs(slope) / 2, 1)
+    new_slope = within(slope + within(by_slope / slope_info, longest), MOST_SLOPE)
+    intercept += within(by_intercept / intercept_info, 2) - lean * (new_slope - slope)
+    if np.abs(intercept).max() > MOST_INTERCEPT:
+        # Where an intercept stops at its bound, the slope makes up for it.
+        beyond = intercept - within(intercept, MOST_INTERCEPT)
+        new_slope = within(new_slope + beyond * cross_info / (slope_info + lean * cross_info), MOST_SLOPE)
+        intercept -= beyond
+    return [new_slope, intercept], [slope_info, intercept_info]
 
 
 def _reweigh(patterns: Patterns, found: Expectation, items_each: FloatArray) -> FloatArray:
