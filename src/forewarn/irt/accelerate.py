@@ -30,12 +30,12 @@ def settle(step: Callable[[FloatArray], tuple[FloatArray, FloatArray]], start: F
             continue
         results, moves = [*results[-MEMORY:], result], [*moves[-MEMORY:], move]
         leap = _leap(np.array(results), np.array(moves) / tolerance) if len(moves) > 1 else 0
-        left = move + leap
+        left = (move + leap) / tolerance
         # A short move may be a slow one: only the leap from a few of them tells how far is left.
-        if length < len(move) and np.abs([scaled, left / tolerance]).max() < (1 if len(moves) > 2 else 0.01):
+        if length < len(move) and np.abs([scaled, left]).max() < (1 if len(moves) > 2 else 0.01):
             return True
         # Mixing is drawn to saddle points too, which the iteration itself moves away from.
-        guess = guess + left if scaled.dot(left / tolerance) > 0 else result
+        guess = result + leap if scaled.dot(left) > 0 else result
     return False
 
 

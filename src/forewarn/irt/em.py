@@ -104,16 +104,18 @@ def _expect(patterns: Patterns, curves: Curves, grid: Grid) -> Expectation:
     for block, density, peak in posterior.blocks():
         moments[:, block] = own = grid.powers.dot(density)
         peaks[block] = peak
-        scale, mean = students[block] / own[0], own[1] / own[0]
-        of_class += own[1].dot(scale), own[2].dot(scale), (mean * mean).dot(students[block])
-        moment += patterns.scores[:, block] @ (own[1] * scale)
+        scale = students[block] / own[0]
+        ability = own[1] * scale
+        of_class += own[1].dot(scale), own[2].dot(scale), ability.dot(own[1] / own[0])
+        moment += patterns.scores[:, block] @ ability
         density *= scale
         asked += patterns.asked[:, block] @ density.T
         if len(partial):
             marks += patterns.scores[:, block][partial] @ density.T
-    right = asked.take(patterns.group, axis=0) * posterior.expected
+    expected = posterior.expected.astype(np.float64)
+    right = asked.take(patterns.group, axis=0) * expected
     of_class /= patterns.class_size
-    return Expectation(curves, grid, posterior.expected, right, moment, marks, moments, peaks, of_class)
+    return Expectation(curves, grid, expected, right, moment, marks, moments, peaks, of_class)
 
 
 def _maximise(

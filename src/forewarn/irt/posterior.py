@@ -24,7 +24,7 @@ WIDENING = 2.5
 # a fit's tolerance.
 MOST_SINGLE = 500
 # Bytes in a block of the posterior, so that it stays in the processor's cache.
-BLOCK = 300_000
+BLOCK = 600_000
 
 
 class Curves(NamedTuple):
@@ -39,12 +39,14 @@ class Grid:
     """The abilities over which a posterior is summed, in the precision that the sums are to have.
 
     powers: 1, the nodes and their squares.
+    halves: what a slope and an intercept are multiplied by, to give half of the log odds.
     log_prior: the log of the standard normal's mass at each node.
     """
 
     def __init__(self, nodes: FloatArray, widths: FloatArray, precision: type[np.floating[Any]]) -> None:
         self.powers: FloatArray = (nodes ** np.arange(3)[:, None]).astype(precision)
         self.nodes: FloatArray = self.powers[1]
+        self.halves: FloatArray = self.powers[[1, 0]] / 2
         log_prior = np.log(widths) - nodes**2 / 2
         self.log_prior: FloatArray = (log_prior - np.log(np.exp(log_prior).sum())).astype(precision)
 
@@ -95,14 +97,15 @@ class Posterior:
     ) -> None:
         self.answers, self.grid, self.prior = answers, grid, prior
         precision = grid.nodes.dtype
-        half_logits = (np.array([curves.intercept, curves.slope], precision) / 2).T.dot(grid.powers[:2])
+        parameters = np.array(curves, precision)
+        half_logits = parameters[:2].T.dot(grid.halves)
         lead = np.tanh(half_logits)
         self.expected: FloatArray = 0.5 + 0.5 * lead
         # This is the log of the chance of a wrong answer, in a form that cannot overflow.
         wrong = np.log(0.5 + 0.5 * np.abs(lead)) - half_logits - np.abs(half_logits)
-        by_group = answers.by_group(wrong * curves.weight.astype(precision)[:, None])
+        by_group = answers.by_group(wrong * parameters[2, :, None])
         self._terms = np.concatenate([grid.nodes[None], grid.log_prior[None], by_group]).T
-        self._pull = (curves.weight * curves.slope).astype(precision)
+        self._pull = parameters[0] * parameters[2]
 
     def blocks(self) -> Iterator[tuple[slice, FloatArray, FloatArray]]:
         """Block by block: which students, their nodes x students posterior with peak 1, and the log peak."""
@@ -111,8 +114,8 @@ class Posterior:
         for start in range(0, answers.scores.shape[1], width):
             block = slice(start, start + width)
             asked = answers.asked[:, block]
-            own = np.ones((2, asked.shape[1]), terms.dtype)
-            own[0] = self._pull @ answers.scores[:, block]
+            own = np.empty((2, asked.shape[1]), terms.dtype)
+            own[0], own[1] = self._pull @ answers.scores[:, block], 1
             if self.prior is not None:
                 own[1] = self.prior[1][block] ** -2
                 own[0] += self.prior[0][block] * own[1]

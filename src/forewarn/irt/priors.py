@@ -40,13 +40,12 @@ class Priors:
     ) -> tuple[FloatArray, FloatArray]:
         """What the prior adds to the gradient and the information that the data give each slope."""
         # Each item's own estimate, slope + gradient / information, votes for the centre.
-        trust = 1 / (1 + information * 2 * self.slope_spread**2)
+        trust = 1 / (1 + information * (2 * self.slope_spread**2))
         own = self.centre_sd**-2
-        centre = (trust @ (information * slope + gradient) + own * self.slope_centre) / (
-            trust @ information + own
-        )
-        precision = self.slope_precision(slope - centre)
-        return precision * (centre - slope), precision
+        votes = trust.dot(information * slope + gradient) + own * self.slope_centre
+        gap = slope - votes / (trust.dot(information) + own)
+        precision = self.slope_precision(gap)
+        return -precision * gap, precision
 
 
 DEFAULT_PRIORS = Priors()
