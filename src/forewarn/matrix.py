@@ -330,7 +330,9 @@ def _slots(
     students, quizzes = shape
     paper, placed = row.astype(np.int64) * quizzes + quiz, column < len(item_quiz)
     pool = np.bincount(item_quiz, minlength=quizzes)
-    most = np.bincount(paper[placed], minlength=students * quizzes).reshape(shape).max(axis=0, initial=0)
+    rows = np.bincount(paper, minlength=students * quizzes)
+    np.subtract.at(rows, paper[~placed], 1)
+    most = rows.reshape(shape).max(axis=0, initial=0)
     widths = np.where(2 * most <= pool, most, pool)
     if (widths == pool).all():
         return item_quiz, column

@@ -72,7 +72,7 @@ def as_sparse(scores: Scores) -> Sparse:
     """An array gives the answers that it holds."""
     if isinstance(scores, Sparse):
         return scores
-    column, row = np.nonzero(~np.isnan(scores.T))
+    column, row = (places.astype(np.int32) for places in np.nonzero(~np.isnan(scores.T)))
     return Sparse((len(scores), scores.shape[1]), row, column, scores[row, column].astype(np.float32))
 
 
