@@ -108,3 +108,30 @@ def test_a_large_bank_is_measured_and_forecast_without_its_whole_table(monkeypat
     monkeypatch.setattr(sparse, "MAX_CELLS", 80 * 12)
     for found, expected in zip(results(), dense, strict=True):
         assert_frame_equal(found, expected, abs_tol=2e-3, rel_tol=2e-3)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_packing_a_drawn_quiz_changes_nothing_that_is_read_from_the_matrix(seed, monkeypatch):
+    """Fixed and drawn quizzes are mixed, with absences stated or not, excuses, and single missed items."""
+    rng, rows = np.random.default_rng(seed), []
+    for week, pool in enumerate(rng.permutation([3, 3, 4, 40, 40]), start=1):
+        for student in map(str, range(25)):
+            if status := rng.choice(["", "absent", "excused", "no row"], p=[0.7, 0.1, 0.1, 0.1]):
+                rows += [(student, week, None, None, str(status), None)] * bool(status != "no row")
+                continue
+            for position, question in enumerate(rng.choice(pool, 3, replace=False)):
+                mark = (float(rng.integers(2)), None) if rng.random() < 0.9 else (None, "absent")
+                rows.append((student, week, str(position), *mark, f"{week}-{question}"))
+    mixed = term(rows, ("student", "week", "item", "score", "status", "question"))
+    packed = Matrix.of(mixed)
+    monkeypatch.setattr("forewarn.matrix._slots", lambda row, quiz, column, item_quiz, _: (item_quiz, column))
+    plain = Matrix.of(mixed)
+    assert packed.marks.shape[1] < plain.marks.shape[1]
+    for week in range(1, 6):
+        found, expected = packed.at(week), plain.at(week)
+        assert_allclose(found.scores, expected.scores)
+        assert_allclose(np.asarray(found.absent_as_wrong()), expected.absent_as_wrong())
+        assert (found.drawn.tolist(), found.stopped.tolist()) == (
+            expected.drawn.tolist(),
+            expected.stopped.tolist(),
+        )

@@ -51,7 +51,8 @@ class Matrix:
         slot for each item. One drawn from a large pool is packed: it has only as many as one student needs.
     cells: students x slots, the `Presence` that an item's own row states, or `NO_ROW`.
     slot_quiz: each slot's position in `quizzes`.
-    slot_item: students x slots, the column of each cell that has a row. None if no quiz is packed.
+    slot_item: students x slots, each cell's column, or None if no quiz is packed. An empty cell of a
+        packed quiz has one of that quiz's columns.
     presence: students x quizzes, as `Presence`.
     versions: students x quizzes, a number for the version that was sat, and 0 where none is named.
     known_from: per student, the first week in which anything showed that they are in the class.
@@ -105,12 +106,13 @@ class Matrix:
             term.name, term.roster.height, items.height if items.height > MAX_PACKED else len(slot_quiz)
         )
 
-        def by_slot(values: NDArray[Any], blank: float) -> NDArray[Any]:
+        def by_slot(values: NDArray[Any], blank: float | IntArray) -> NDArray[Any]:
             # Rows that belong to no column are written to a spare slot, which is then cut off.
             table = np.full((term.roster.height, len(slot_quiz) + 1), blank, dtype=values.dtype)
             table[row, slot] = values
             return table[:, :-1]
 
+        own_column = _same_place(slot_quiz, items["quiz_index"].to_numpy())
         share = pl.when(pl.col("max_score") > 0).then(pl.col("score") / pl.col("max_score")).clip(0, 1)
         return cls(
             term.roster,
@@ -119,7 +121,7 @@ class Matrix:
             by_slot(answers.select(share.cast(pl.Float32)).to_series().to_numpy(), np.nan),
             by_slot(level, NO_ROW),
             slot_quiz,
-            by_slot(column, 0) if len(slot_quiz) < items.height else None,
+            by_slot(column, np.append(own_column, 0)) if len(slot_quiz) < items.height else None,
             presence,
             versions,
             known_from,
@@ -191,8 +193,7 @@ class Matrix:
     @property
     def item_slot(self) -> IntArray:
         """Each column's slot, which has no meaning where its quiz is drawn."""
-        place = np.arange(self.items.height) - self.item_quiz.searchsorted(self.item_quiz)
-        return self.slot_quiz.searchsorted(self.item_quiz) + place
+        return _same_place(self.item_quiz, self.slot_quiz)
 
     @property
     def slot_weeks(self) -> IntArray:
@@ -318,6 +319,11 @@ def _columns(answers: pl.DataFrame, quiz: IntArray) -> tuple[pl.DataFrame, IntAr
     text = items.with_columns(pl.col("quiz", "item", "question").cast(pl.String))
     named = text.with_columns(item=pl.coalesce(pl.when(unnamed).then("question"), "item", "question"))
     return named.select("week", "quiz", "item", "question", "max_score", "quiz_index"), column.to_numpy()
+
+
+def _same_place(quiz: IntArray, other: IntArray) -> IntArray:
+    """For each entry of `quiz`, give the position in `other` that is as far into the same quiz."""
+    return other.searchsorted(quiz) + np.arange(len(quiz)) - quiz.searchsorted(quiz)
 
 
 def _slots(
