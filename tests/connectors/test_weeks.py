@@ -1,6 +1,6 @@
 import pytest
 
-from forewarn.connectors.course import Course, Mark, Work
+from forewarn.connectors.course import Assessment, Course, Mark
 from forewarn.connectors.weeks import DAY, HOUR, WEEK, with_weeks
 
 MONDAY = 2900 * WEEK + 4 * DAY
@@ -9,7 +9,7 @@ MONDAY = 2900 * WEEK + 4 * DAY
 def placed(start, *works):
     """Each work is its title, its deadline and when it was handed in."""
     made = [
-        Work(title, title, 10, [Mark("1", "marked", 5, done)], due, is_online=True)
+        Assessment(title, title, 10, [Mark("1", "marked", 5, done)], due, is_online=True)
         for title, due, done in works
     ]
     return [

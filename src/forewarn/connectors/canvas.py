@@ -7,7 +7,16 @@ from datetime import datetime
 from typing import Any
 
 from forewarn.connectors.client import Client, PlatformError, Reply
-from forewarn.connectors.course import LAUNCH_PATH, BadToken, Course, Mark, Progress, Student, Work, stamp
+from forewarn.connectors.course import (
+    LAUNCH_PATH,
+    Assessment,
+    BadToken,
+    Course,
+    Mark,
+    Progress,
+    Student,
+    stamp,
+)
 from forewarn.readers.platforms.pulled import TOTAL, Answer
 
 Json = dict[str, Any]
@@ -32,7 +41,7 @@ class Canvas:
         students, total = self._class()
         assignments = [a for a in self._list("/assignments") if a["published"] and a["points_possible"]]
         assignments = [each for each in assignments if each["grading_type"] != "not_graded"]
-        works, sent = [], [Work(str(a["id"]), a["name"], None, []) for a in assignments if _is_sent(a)]
+        works, sent = [], [Assessment(str(a["id"]), a["name"], None, []) for a in assignments if _is_sent(a)]
         assignments = [each for each in assignments if not _is_sent(each)]
         for place, assignment in enumerate(assignments, start=1):
             self.say(f"Totals of assignment {place} of {len(assignments)}")
@@ -45,7 +54,7 @@ class Canvas:
                 works[place] = self._with_questions(works[place], quiz, before.work(works[place].id))
         yield Course("canvas", students, [*works, total], start, sent=sent)
 
-    def _class(self) -> tuple[list[Student], Work]:
+    def _class(self) -> tuple[list[Student], Assessment]:
         self.say("The class list")
         sections = {section["id"]: section["name"] for section in self._list("/sections")}
         users = self._list(
@@ -70,9 +79,9 @@ class Canvas:
             )
             score = (enrolments[0].get("grades") or {}).get("final_score")
             totals.append(Mark(key, "" if score is None else "marked", score))
-        return students, Work(TOTAL, "Course total", 100, totals)
+        return students, Assessment(TOTAL, "Course total", 100, totals)
 
-    def _column(self, assignment: Json, students: list[Student]) -> Work:
+    def _column(self, assignment: Json, students: list[Student]) -> Assessment:
         """A student to whom the work was not assigned has no submission, not even an empty one."""
         due = _time(assignment.get("due_at"))
         found = {str(each["user_id"]): each for each in self._submissions(assignment["id"], ["all"])}
@@ -85,7 +94,7 @@ class Canvas:
             )
         is_online = not OFFLINE.issuperset(assignment["submission_types"])
         title = " ".join(assignment["name"].split())
-        return Work(str(assignment["id"]), title, assignment["points_possible"], marks, due, is_online)
+        return Assessment(str(assignment["id"]), title, assignment["points_possible"], marks, due, is_online)
 
     def _total(self, submission: Json, assignment: Json, due: float | None) -> Mark:
         user, score, state = str(submission["user_id"]), submission["score"], submission["workflow_state"]
@@ -101,7 +110,7 @@ class Canvas:
         own_due = _time(submission.get("cached_due_date")) or 0
         return Mark(user, "extended" if own_due > max(self.now, due or 0) else "")
 
-    def _with_questions(self, work: Work, quiz: int, old: Work) -> Work:
+    def _with_questions(self, work: Assessment, quiz: int, old: Assessment) -> Assessment:
         """Only those students' attempts are fetched whose submission has changed."""
         stamps = {mark.user: mark.stamp for mark in work.marks if mark.is_work}
         attempts = [mark for mark in old.marks if mark.answers and mark.stamp == stamps.get(mark.user)]

@@ -53,7 +53,7 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Work:
+class Assessment:
     """A quiz, an assignment or a gradebook's column. It `is_online` if the platform sees every hand-in."""
 
     id: str
@@ -73,7 +73,7 @@ class Work:
     def has_questions(self) -> bool:
         return any(mark.answers for mark in self.marks)
 
-    def with_attempts(self, attempts: list[Mark]) -> "Work":
+    def with_attempts(self, attempts: list[Mark]) -> "Assessment":
         """The work with attempts in place of those students' totals. An excusal outranks an attempt."""
         excused = {mark.user for mark in self.marks if mark.state == "excused"}
         attempts = [attempt for attempt in attempts if attempt.user not in excused]
@@ -90,16 +90,16 @@ class Course:
 
     platform: str
     students: list[Student]
-    works: list[Work]
+    works: list[Assessment]
     start: float | None = None
     notes: list[str] = field(default_factory=list)
     source: str = ""
     pulled: float | None = None
-    sent: list[Work] = field(default_factory=list)
+    sent: list[Assessment] = field(default_factory=list)
 
-    def work(self, key: str) -> Work:
+    def work(self, key: str) -> Assessment:
         """The work with this id, which has no marks if there is none."""
-        return next((work for work in self.works if work.id == key), Work(key, "", None, []))
+        return next((work for work in self.works if work.id == key), Assessment(key, "", None, []))
 
     def without_stamps(self) -> "Course":
         """A pull that follows this course fetches every attempt again."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from forewarn.connectors.course import Course, Mark, Student, Work
+from forewarn.connectors.course import Assessment, Course, Mark, Student
 from forewarn.errors import InputError
 from forewarn.output import table_bytes
 from forewarn.readers.cells.marks import number
@@ -56,7 +56,7 @@ def to_bytes(course: Course) -> bytes:
 
 def from_bytes(content: bytes) -> Course:
     table = load_tables(PATH, content, None)[0]
-    students, works = dict[str, Student](), dict[str, Work]()
+    students, works = dict[str, Student](), dict[str, Assessment]()
     try:
         columns: list[Any] = [table[table.headings.index(name)].to_list() for name in COLUMNS]
         for row in zip(*columns, strict=True):
@@ -65,7 +65,7 @@ def from_bytes(content: bytes) -> Course:
             students[user] = Student(user, *row[1:7])
             if key not in works:
                 most, placed = _value(out_of), _whole(week)
-                works[key] = Work(key, title, most, [], _seconds(due), week=placed, state=state)
+                works[key] = Assessment(key, title, most, [], _seconds(due), week=placed, state=state)
             # An attempt whose time a spreadsheet has respelt is fetched again.
             stamp *= not time or _seconds(time) is not None
             works[key].marks.append(

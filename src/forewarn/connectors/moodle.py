@@ -9,7 +9,7 @@ from itertools import count
 from typing import Any
 
 from forewarn.connectors.client import Client, PlatformError, Unavailable
-from forewarn.connectors.course import SIGNATURE, Course, Mark, Progress, Student, Work, stamp
+from forewarn.connectors.course import SIGNATURE, Assessment, Course, Mark, Progress, Student, stamp
 from forewarn.connectors.moodle_extensions import quiz_extensions
 from forewarn.connectors.moodle_gradebook import Gradebook, Json, mark_exclusions, plain
 from forewarn.connectors.moodle_service import Refused, Service
@@ -137,7 +137,7 @@ class Moodle:
         )
         return {each["cmid"]: each for course in reply["courses"] for each in course["assignments"]}
 
-    def _with_hand_ins(self, work: Work, assignment: Json) -> Work:
+    def _with_hand_ins(self, work: Assessment, assignment: Json) -> Assessment:
         """An assignment's blanks may await marking, or have an extension."""
         self.say(f'Hand-ins of "{work.title}"')
         call, key, is_online = self.service.call, assignment["id"], not assignment["nosubmissions"]
@@ -153,7 +153,7 @@ class Moodle:
         ]
         return _extended(replace(work, marks=marks, due=assignment["duedate"], is_online=is_online), extended)
 
-    def _with_questions(self, work: Work, quiz: Json, old: Work, step: str) -> Work:
+    def _with_questions(self, work: Assessment, quiz: Json, old: Assessment, step: str) -> Assessment:
         """Every student's attempts are listed, and only those that are new or have changed are reviewed."""
         self.say(f"{step}: attempts")
         lists = [{"quizid": quiz["id"], "userid": int(mark.user), "status": "all"} for mark in work.marks]
@@ -180,7 +180,7 @@ class Moodle:
         return _extended(work, extended).with_attempts(list(marks.values()))
 
 
-def _column(item: Json, students: list[Student], grades: dict[str, dict[int, Json]]) -> Work | None:
+def _column(item: Json, students: list[Student], grades: dict[str, dict[int, Json]]) -> Assessment | None:
     """A grade item with everyone's totals, unless it has no points or adds up a category."""
     is_total, most = item["itemtype"] == "course", item.get("grademax")
     if not is_total and (item["itemtype"] == "category" or item.get("scaleid") or most == 0):
@@ -196,14 +196,14 @@ def _column(item: Json, students: list[Student], grades: dict[str, dict[int, Jso
             time = None if is_total else own.get("gradedatesubmitted") or own.get("gradedategraded")
             marks.append(Mark(student.user, "marked", own["graderaw"], time))
     key, title = (TOTAL, "Course total") if is_total else (f"m{item['id']}", plain(item["itemname"] or ""))
-    return Work(key, title or key, most, marks)
+    return Assessment(key, title or key, most, marks)
 
 
 def _is_signed(item: Json) -> bool:
     return plain(item.get("feedback") or "") == SIGNATURE
 
 
-def _extended(work: Work, users: set[str]) -> Work:
+def _extended(work: Assessment, users: set[str]) -> Assessment:
     marks = [replace(m, state="extended") if not m.state and m.user in users else m for m in work.marks]
     return replace(work, marks=marks)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from statistics import median, median_low
 
-from forewarn.connectors.course import Course, Work
+from forewarn.connectors.course import Assessment, Course
 from forewarn.readers.cells.titles import read_title
 from forewarn.readers.platforms.pulled import TOTAL
 
@@ -18,7 +18,7 @@ SHARED = 3
 
 
 def with_weeks(course: Course, now: float) -> Course:
-    """Work belongs to the week of its deadline or, with none, to that in which most handed it in."""
+    """Assessment belongs to the week of its deadline or, with none, to that in which most handed it in."""
     dues = Counter(work.due // DAY for work in course.works if work.due)
     ends = {day for day, works in dues.items() if works > max(SHARED, dues.total() / 2)}
     works = [replace(w, due=None) if _is_no_deadline(w, ends) else w for w in course.works]
@@ -67,19 +67,19 @@ def _first_week(start: int | None, weeks: list[int]) -> int:
     return min(weeks, default=0)
 
 
-def _is_no_deadline(work: Work, ends: set[float]) -> bool:
+def _is_no_deadline(work: Assessment, ends: set[float]) -> bool:
     """A course that was copied may still have last year's deadlines."""
     due = work.due or 0
     return due // DAY in ends or (_handed_in(work) or 0) > due + (LATE if work.is_online else 26) * WEEK
 
 
-def _handed_in(work: Work) -> float | None:
+def _handed_in(work: Assessment) -> float | None:
     times = [mark.time for mark in work.marks if mark.time and (mark.attempt or 1) == 1]
     return median(times) if times else None
 
 
-def _placed(work: Work, week: int | None, now: float) -> Work:
-    """Work on paper may be half marked, so its deadline does not make its blanks absences."""
+def _placed(work: Assessment, week: int | None, now: float) -> Assessment:
+    """Assessment on paper may be half marked, so its deadline does not make its blanks absences."""
     work = replace(work, week=week)
     if work.due and (work.due > now or work.is_online):
         return replace(work, state="open" if work.due > now else "closed")

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from forewarn.web.lms.lti.views import arrival, choosing, launch, platforms, term
+from forewarn.web.lms.lti.views import choosing, further_steps, launch, platforms, term
 
 # Platforms store the first four addresses, so those must never change.
 urlpatterns = [
@@ -9,7 +9,7 @@ urlpatterns = [
     path("lti/choose/", choosing.choose, name="lti-choose"),
     path("lti/keys/", platforms.public_keys, name="lti-keys"),
     path("lti/launch/", launch.launch_with_new_key, name="lti-new-key"),
-    path("lti/continue/<slug:nonce>/", arrival.proceed, name="lti-continue"),
+    path("lti/continue/<slug:nonce>/", further_steps.proceed, name="lti-continue"),
     path("lti/place/", choosing.place, name="lti-place"),
     path("lti/register/<str:token>/", platforms.register, name="lti-register"),
     path("staff/platforms/", platforms.index, name="lti-platforms"),

@@ -53,7 +53,7 @@ def login(request: HttpRequest) -> HttpResponse:
 @require_POST
 def launch(request: HttpRequest) -> HttpResponse:
     try:
-        return _arrive(launching.verify(request))
+        return _respond(launching.verify(request))
     except UnknownKey:
         return HttpResponseRedirect(reverse("lti-new-key"), preserve_request=True)
 
@@ -62,7 +62,7 @@ def launch(request: HttpRequest) -> HttpResponse:
 @require_POST
 def launch_with_new_key(request: HttpRequest) -> HttpResponse:
     """This one view waits for the platform, and so has an address outside the students' thread."""
-    return _arrive(verify_afresh(request))
+    return _respond(verify_afresh(request))
 
 
 def verify_afresh(request: HttpRequest, *, choosing: bool = False) -> Launched:
@@ -83,7 +83,7 @@ def signed_in(launched: Launched, student: Student) -> HttpResponse:
     return sign_in(page, student, remember=False)
 
 
-def _arrive(launched: Launched) -> HttpResponse:
+def _respond(launched: Launched) -> HttpResponse:
     if student := _use_up(launched):
         return launching.drop_cookie(signed_in(launched, student), launched)
     return redirect("lti-continue", launched.message.nonce)
