@@ -18,7 +18,7 @@ SHARED = 3
 
 
 def with_weeks(course: Course, now: float) -> Course:
-    """Assessment belongs to the week of its deadline or, with none, to that in which most handed it in."""
+    """Work belongs to the week of its deadline or, with none, to that in which most handed it in."""
     dues = Counter(work.due // DAY for work in course.works if work.due)
     ends = {day for day, works in dues.items() if works > max(SHARED, dues.total() / 2)}
     works = [replace(w, due=None) if _is_no_deadline(w, ends) else w for w in course.works]
@@ -79,7 +79,7 @@ def _handed_in(work: Assessment) -> float | None:
 
 
 def _placed(work: Assessment, week: int | None, now: float) -> Assessment:
-    """Assessment on paper may be half marked, so its deadline does not make its blanks absences."""
+    """Work on paper may be half marked, so its deadline does not make its blanks absences."""
     work = replace(work, week=week)
     if work.due and (work.due > now or work.is_online):
         return replace(work, state="open" if work.due > now else "closed")

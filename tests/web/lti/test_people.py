@@ -274,10 +274,10 @@ def test_a_reset_course_adds_nobody_to_its_unfinished_term(campus, world, sign):
         return campus.launch(sub, custom={"start": f"{start}T00:00:00+00:00"})
 
     campus.link()
-    launch("3", "2030-01-07")
-    start = "2030-09-02" if sign == "start" else "2030-01-14"
+    launch("3", "2090-01-07")
+    start = "2090-09-02" if sign == "start" else "2090-01-14"
     if sign == "list":
-        campus.course.people = {"3": campus.course.people["3"]}
+        campus.course.people = {sub: campus.course.people[sub] for sub in ("3", "12")}
     elif sign == "end":
         world.course.terms.update(start=timezone.localdate() - timedelta(weeks=20), weeks=12)
         Link.objects.update(confirmed=timezone.localdate() - timedelta(weeks=20))
@@ -286,8 +286,47 @@ def test_a_reset_course_adds_nobody_to_its_unfinished_term(campus, world, sign):
     campus.follow()
     assert "used for a new term?" in launch("3", start).text
     assert len(labels(world.term)) == 6
+    assert student_at(launch("12", start)) == world.students[1]
     campus.act(same_term="")
     assert student_at(launch("21", start)).term == world.term
+
+
+def begun(world, weeks_ago, tests):
+    """Make the term one of 12 weeks, linked at its start, whose tests were opened so many weeks ago."""
+    now = timezone.now()
+    world.course.terms.update(start=now.date() - timedelta(weeks=weeks_ago), weeks=12)
+    Link.objects.update(confirmed=now.date() - timedelta(weeks=weeks_ago))
+    for place, ago in enumerate(tests):
+        opened = now - timedelta(weeks=ago)
+        world.test.sittings.create(section=str(place), opened=opened, closes=opened)
+
+
+def launch_starting(campus, sub, weeks_ago):
+    start = timezone.now() - timedelta(weeks=weeks_ago)
+    return campus.launch(sub, custom={"start": start.isoformat(timespec="seconds")})
+
+
+@pytest.mark.parametrize(
+    ("linked", "tests", "old", "new", "joins"),
+    [
+        pytest.param(3, [3, 2, 1], 55, 3, True, id="last year's first day is corrected"),
+        pytest.param(8, [8], 8, -1, True, id="set up and tried two months early"),
+        pytest.param(12, [6, 0], 12, 6, True, id="corrected in mid-term"),
+        pytest.param(14, [], 14, 14, True, id="holidays outlast the teaching weeks"),
+        pytest.param(20, [20, 1], 20, 20, True, id="tests go on past the planned end"),
+        pytest.param(11, [11, 2], 11, 0, False, id="reset before the planned end"),
+        pytest.param(14, [], 14, 0, False, id="reset with no tests"),
+    ],
+)
+def test_a_late_joiner_is_kept_out_only_of_a_term_that_is_over(moodle, world, linked, tests, old, new, joins):
+    moodle.link()
+    begun(world, linked, tests)
+    launch_starting(moodle, "3", old)
+    moodle.course.add("21", number="id-021")
+    assert bool(student_at(launch_starting(moodle, "21", new))) == joins
+    assert student_at(launch_starting(moodle, "11", new)) == world.students[0]
+    # A mistyped first day does no harm once it is put back.
+    assert student_at(launch_starting(moodle, "21", old)).term == world.term
 
 
 def test_back_after_a_teachers_first_launch_leads_to_the_term(moodle, world):

@@ -97,7 +97,10 @@ def _use_up(launched: Launched) -> Student | None:
         if link := staff.link_of(launched):
             reuse.note_start(link, launched.message)
             member = link.members.filter(sub=person.user_id)
-            is_noted = not link.doubt and member.update(is_gone=False, is_student=True)
+            if link.doubt:
+                # Whoever is on the class list is not new, though this is their first launch.
+                member = member.filter(is_gone=False).exclude(student=None)
+            is_noted = member.update(is_gone=False, is_student=True)
             if not is_noted and class_list.is_erased(link, launched.platform, person):
                 raise ForewarnError(_ERASED)
         student = student_of(launched)
