@@ -18,7 +18,7 @@ from forewarn.matrix import Presence
 from forewarn.risk.builtin import Weights
 from forewarn.risk.cohort import Replay
 from forewarn.risk.features import CORE, features
-from forewarn.risk.model import Belief, regress
+from forewarn.risk.model import Gaussian, regress
 from forewarn.term import Term
 
 SHARES_OF_TERM = (0.2, 0.35, 0.5, 0.65)
@@ -40,7 +40,7 @@ def fit_weights(terms: Iterable[Term]) -> Weights:
     rows = np.hstack([inputs, intercepts])
     precision = 0.1 * np.eye(rows.shape[1])
     precision[: len(CORE), : len(CORE)] += np.kron(np.diag([LEVELS_ALIKE, MISSED_ALIKE]), [[1, -1], [-1, 1]])
-    prior = Belief(np.zeros(rows.shape[1]), np.linalg.inv(precision))
+    prior = Gaussian(np.zeros(rows.shape[1]), np.linalg.inv(precision))
     fits = regress(rows[finished], failed[finished], prior), regress(rows, failed * ~finished, prior)
     return Weights(*(tuple(fit.mean[: len(CORE)].round(3).tolist()) for fit in fits))
 

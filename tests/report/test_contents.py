@@ -10,7 +10,7 @@ import pytest
 
 import forewarn
 from forewarn.report import build_report, render_page, reteach_view, student_view, trust_view
-from forewarn.report.students import State
+from forewarn.report.students import QuizState
 
 
 def row_of(report, student):
@@ -37,11 +37,11 @@ def test_marks_and_attendance_are_those_of_the_gradebook(gradebook):
     marks = {"a": [3, None, "excused", 0], "b": [10, "unmarked", 5, 8], "late": [None, None, 6, 6]}
     report = build_report(gradebook(marks, roster={"late": {"joined_week": 3}}))
     a, b, late = (row_of(report, student) for student in marks)
-    assert a["states"] == [State.MARKED, State.MISSED, State.EXCUSED, State.ZERO]
+    assert a["states"] == [QuizState.MARKED, QuizState.MISSED, QuizState.EXCUSED, QuizState.ZERO]
     assert (a["marks"], a["weakest"]) == ([30, None, None, 0], [3, 0])
-    assert b["states"] == [State.MARKED, State.UNMARKED, State.MARKED, State.MARKED]
+    assert b["states"] == [QuizState.MARKED, QuizState.UNMARKED, QuizState.MARKED, QuizState.MARKED]
     assert b["weakest"] == [2]
-    assert late["states"][:2] == [State.NOT_DUE] * 2
+    assert late["states"][:2] == [QuizState.NOT_DUE] * 2
     assert [ability is None for ability in late["trend"]] == [True, True, False, False]
     assert report.quizzes[0].class_mark == round(100 * (3 + 10 + 20 * 8) / 220)
 
@@ -119,7 +119,7 @@ def test_reason_view_and_draft_doubt_the_same_zeros(zeros, doubted):
     report = build_report(result)
     row, draft = row_of(report, "s00"), forewarn.drafts(result).filter(student="s00")["body"].item()
     assert ("missed or scored 0" in row["reason"]) == doubted
-    assert (row["states"][1] == State.ZERO) == doubted
+    assert (row["states"][1] == QuizState.ZERO) == doubted
     assert ("did not reach me" in draft) == doubted
     if not doubted:
         assert f"averages 30% (class {100 * answers['score'].mean():.0f}%)" in row["reason"]

@@ -3,10 +3,16 @@ import pytest
 import forewarn
 from forewarn.report import build_report, draft_for
 from forewarn.report.messages import reason_for
-from forewarn.report.students import State
+from forewarn.report.students import QuizState
 from forewarn.report.wording import WORDINGS, Reason, as_template
 
-STATES = {"m": State.MARKED, "-": State.MISSED, "0": State.ZERO, "e": State.EXCUSED, ".": State.NOT_DUE}
+STATES = {
+    "m": QuizState.MARKED,
+    "-": QuizState.MISSED,
+    "0": QuizState.ZERO,
+    "e": QuizState.EXCUSED,
+    ".": QuizState.NOT_DUE,
+}
 OFF_THE_LIST = {"was_flagged": True, "flagged": False}
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from forewarn.language import gettext, gettext_noop, listing, ngettext, sentences
 from forewarn.report.greetings import NAMELESS, greeting
-from forewarn.report.students import QuizFacts, State
+from forewarn.report.students import QuizFacts, QuizState
 from forewarn.report.wording import Reason, Template
 from forewarn.words import percent
 
@@ -61,13 +61,13 @@ def reason_for(row: Row) -> Reason:
     """A student is absent if they missed the latest quiz that they were due at, or half of all of them."""
     if row["check_enrolment"]:
         return Reason.NO_WORK
-    due = [state for state in row["states"] if state not in (State.NOT_DUE, State.EXCUSED)]
-    if due and due[-1] == State.MISSED:
+    due = [state for state in row["states"] if state not in (QuizState.NOT_DUE, QuizState.EXCUSED)]
+    if due and due[-1] == QuizState.MISSED:
         return Reason.ABSENT
     has_left_list = row["was_flagged"] and not row["flagged"]
-    if has_left_list and (row["change"] or 0) <= -_FALL and due[-1:] == [State.MARKED]:
+    if has_left_list and (row["change"] or 0) <= -_FALL and due[-1:] == [QuizState.MARKED]:
         return Reason.IMPROVED
-    return Reason.ABSENT if 0 < len(due) <= 2 * due.count(State.MISSED) else Reason.STRUGGLING
+    return Reason.ABSENT if 0 < len(due) <= 2 * due.count(QuizState.MISSED) else Reason.STRUGGLING
 
 
 def placeholders(
@@ -99,9 +99,10 @@ def compose(row: Row, template: Template, values: Mapping[str, str]) -> Draft:
 def _seen(row: Row, quizzes: Sequence[QuizFacts]) -> str:
     """Only what the records show. They cannot say why work is missing, or what a zero means."""
     missed, zeros = (
-        [_label(quizzes[place]) for place in _where(row, state)] for state in (State.MISSED, State.ZERO)
+        [_label(quizzes[place]) for place in _where(row, state)]
+        for state in (QuizState.MISSED, QuizState.ZERO)
     )
-    weak = [place for place in row["weakest"] if row["states"][place] == State.MARKED]
+    weak = [place for place in row["weakest"] if row["states"][place] == QuizState.MARKED]
     weakest = [_label(quizzes[place]) for place in sorted(weak[: 1 if missed and zeros else 2])]
     said = []
     if missed:
@@ -117,7 +118,7 @@ def _seen(row: Row, quizzes: Sequence[QuizFacts]) -> str:
         said.append(
             gettext("It looks as if {quizzes} gave you some trouble.").format(quizzes=listing(weakest))
         )
-    if not said and (marked := _where(row, State.MARKED)):
+    if not said and (marked := _where(row, QuizState.MARKED)):
         steady = gettext("I have your results for {quizzes} so far, and no one topic stands out.")
         return steady.format(quizzes=_quizzes(len(marked)))
     return sentences(*said) or gettext("I have no marks for you yet.")
@@ -125,7 +126,7 @@ def _seen(row: Row, quizzes: Sequence[QuizFacts]) -> str:
 
 def _topics(row: Row, quizzes: Sequence[QuizFacts]) -> str:
     """The weakest quiz, the latest without marks, then the other weak ones; or else the latest quiz."""
-    blank = sorted(_where(row, State.MISSED) + _where(row, State.ZERO), reverse=True)
+    blank = sorted(_where(row, QuizState.MISSED) + _where(row, QuizState.ZERO), reverse=True)
     places = [*row["weakest"][:1], *blank, *row["weakest"][1:]] or [len(quizzes) - 1]
     distinct = {quizzes[place].topic or quizzes[place].name: place for place in places}
     chosen = [quizzes[place] for place in sorted(list(distinct.values())[:_TOPICS])]
@@ -140,7 +141,7 @@ def _label(quiz: QuizFacts) -> str:
     return f"{quiz.name} ({quiz.topic})" if quiz.topic and quiz.topic != quiz.name else quiz.name
 
 
-def _where(row: Row, state: State) -> list[int]:
+def _where(row: Row, state: QuizState) -> list[int]:
     return [place for place, found in enumerate(row["states"]) if found == state]
 
 

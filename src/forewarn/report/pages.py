@@ -21,7 +21,7 @@ from forewarn.readers import TermLike
 from forewarn.report.contents import Report, build_report, find_sections
 from forewarn.report.folder import replace_own_files
 from forewarn.report.lots import with_lots
-from forewarn.report.students import State
+from forewarn.report.students import QuizState
 from forewarn.risk import Forecast, as_forecast
 from forewarn.words import count, listing, natural_key, percent
 
@@ -176,7 +176,7 @@ def _data(report: Report) -> Markup:
     about = {
         "outcome": report.outcome,
         "week_before": report.week_before,
-        "states": [state.name for state in State],
+        "states": [state.name for state in QuizState],
         "quizzes": [asdict(quiz) for quiz in report.quizzes],
         "placement": [asdict(test) for test in report.placement],
         "split_learned": report.split_learned,

@@ -23,7 +23,7 @@ FEWEST_PAST = 30
 PAST_STEP, PAST_FURTHEST = 0.2, 3.0
 
 
-class State(IntEnum):
+class QuizState(IntEnum):
     """What the records say of one student and one quiz. A `ZERO` may or may not have been handed in."""
 
     NOT_DUE = 0
@@ -80,7 +80,7 @@ def placement_facts(cohort: Cohort) -> tuple[PlacementFacts, ...]:
 def student_rows(forecast: Forecast) -> pl.DataFrame:
     """The forecast's table with `email`, `first_name`, `last_name` and five lists.
 
-    states: a `State` per quiz.
+    states: a `QuizState` per quiz.
     marks: per quiz the percentage, or where it was drawn, the percentage of takers who did worse.
     version_marks: per quiz the class's percentage on the student's version; null if no quiz has versions.
     weakest: the positions of the results furthest below the class, worst first.
@@ -134,13 +134,13 @@ def with_trends(
 def _states(cohort: Cohort, marks: FloatArray) -> IntArray:
     presence = cohort.matrix.presence
     cases = {
-        State.ZERO: doubtful_zeros(cohort),
-        State.MARKED: ~np.isnan(marks),
-        State.MISSED: presence == Presence.ABSENT,
-        State.EXCUSED: presence == Presence.EXCUSED,
-        State.UNMARKED: presence >= Presence.UNMARKED,
+        QuizState.ZERO: doubtful_zeros(cohort),
+        QuizState.MARKED: ~np.isnan(marks),
+        QuizState.MISSED: presence == Presence.ABSENT,
+        QuizState.EXCUSED: presence == Presence.EXCUSED,
+        QuizState.UNMARKED: presence >= Presence.UNMARKED,
     }
-    return np.select(list(cases.values()), list(cases), State.NOT_DUE)
+    return np.select(list(cases.values()), list(cases), QuizState.NOT_DUE)
 
 
 def _disguised(ability: FloatArray, failed: BoolArray) -> tuple[tuple[PastTrend, ...], IntArray]:

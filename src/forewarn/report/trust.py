@@ -14,7 +14,7 @@ from forewarn.evaluation.scoring import FEWEST
 from forewarn.evaluation.trials import DEFAULT, PERCENT
 from forewarn.evaluation.verdict import ENOUGH, USEFUL_AUC, trusted_from
 from forewarn.matrix import Presence
-from forewarn.risk import Forecast, telling
+from forewarn.risk import Forecast, reliability
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.evidence import quiz_marks
 from forewarn.risk.ranges import failure_range
@@ -135,7 +135,7 @@ def trust(forecast: Forecast) -> Trust:
         *(_class_facts(cohort, float(np.nanmean(cohort.failed))) for cohort in past),
     )
     tested = _tested(forecast)
-    if tested.level in ("good", "unclear") and telling.warnings(forecast.cohort, past):
+    if tested.level in ("good", "unclear") and reliability.warnings(forecast.cohort, past):
         tested = replace(tested, level="unclear", outdated=True)
     return replace(tested, likeness=_likeness(forecast.class_shift), classes=classes)
 

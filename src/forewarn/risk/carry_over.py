@@ -11,7 +11,7 @@ from forewarn import irt, sparse
 from forewarn.arrays import BoolArray, FloatArray, IntArray, logit
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.features import same_quizzes
-from forewarn.risk.telling import at_ceiling, trust
+from forewarn.risk.reliability import at_ceiling, trust
 
 _FEWEST_ITEMS = 3
 # How far the log odds of a repeated question drift between terms, beyond the class's own shift.

@@ -9,14 +9,14 @@ import polars as pl
 from forewarn.arrays import FloatArray, logistic, logit
 from forewarn.irt.threads import one_thread
 from forewarn.metrics import Ranking
-from forewarn.risk import no_shows, telling
+from forewarn.risk import no_shows, reliability
 from forewarn.risk.builtin import built_in
 from forewarn.risk.carry_over import Comparison, compare
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.estimate import USUAL_FAIL_RATE, Estimate, Options
 from forewarn.risk.evidence import evidence
 from forewarn.risk.features import CORE, GAPS, MIDTERM, MISSED, PLACEMENT, SCORES, Features, features
-from forewarn.risk.model import Belief, Lesson, either, learn
+from forewarn.risk.model import Gaussian, TrainingSet, either, learn
 from forewarn.risk.question_weights import question_weights
 from forewarn.risk.ranges import COURSE_SPREAD, drift, step_variance
 from forewarn.risk.unevenness import unevenness
@@ -37,16 +37,16 @@ def estimate(now: Cohort, past: Sequence[Cohort], options: Options) -> Estimate:
     """Each student's chance of failing, with what moved it."""
     rate = options.expect_fail_rate or USUAL_FAIL_RATE
     comparisons = [compare(now, cohort) for cohort in past]
-    inputs, lessons, weighted = _inputs(now, past, comparisons)
+    inputs, training, weighted = _inputs(now, past, comparisons)
     # The weights are the intercept, the inputs', an offset for each past term, and last this term's offset.
     others = (1, len(past) + 1)
     rows = np.pad(inputs.now, ((0, 0), others))
     rows[:, [0, -1]] = 1
-    sitting, no_show = _priors(inputs, _spreads(inputs, lessons), rows, rate, options)
+    sitting, no_show = _priors(inputs, _spreads(inputs, training), rows, rate, options)
     parts = learn(
         sitting,
         no_shows.allowing_for_unlisted(no_show, past, inputs),
-        lessons,
+        training,
         inputs.limits.padded(*others),
     )
     slopes = [part.mean[1 : 1 + len(inputs.columns)] for part in parts]
@@ -84,8 +84,8 @@ def estimate(now: Cohort, past: Sequence[Cohort], options: Options) -> Estimate:
         causes=causes,
         weights=pl.DataFrame({"feature": ["intercept", *(each.name for each in inputs.columns)], **weights}),
         warnings=(
-            *(_doubts(past, lessons, parts, inputs) if past else [_assumption(rate, options)]),
-            *telling.warnings(now, past),
+            *(_doubts(past, training, parts, inputs) if past else [_assumption(rate, options)]),
+            *reliability.warnings(now, past),
         ),
         notes=(
             *(each.note(cohort.term.name) for each, cohort in zip(comparisons, past, strict=True)),
@@ -103,17 +103,17 @@ def feature_table(now: Cohort, past: Sequence[Cohort] = ()) -> pl.DataFrame:
 
 def _inputs(
     now: Cohort, past: Sequence[Cohort], comparisons: Sequence[Comparison]
-) -> tuple[Features, list[Lesson], bool]:
-    """The result holds the inputs, the past terms' lessons, and whether questions were weighted apart."""
-    worth = telling.worth(now, past)
+) -> tuple[Features, list[TrainingSet], bool]:
+    """The result holds the inputs, the training sets, and whether questions were weighted apart."""
+    worth = reliability.worth(now, past)
     inputs = features(now, past, worth)
-    lessons = _lessons(past, inputs)
-    if weights := question_weights(now, past, lessons, [found.repeats for found in comparisons]):
+    training = _training_sets(past, inputs)
+    if weights := question_weights(now, past, training, [found.repeats for found in comparisons]):
         inputs = features(now, past, worth, weights)
-        lessons = _lessons(past, inputs)
-    if (trust := telling.trust(now, past, worth == 1)) < 1:
+        training = _training_sets(past, inputs)
+    if (trust := reliability.trust(now, past, worth == 1)) < 1:
         inputs = replace(inputs, now=inputs.now * np.where(inputs.of(SCORES), trust, 1))
-    return inputs, lessons, weights is not None
+    return inputs, training, weights is not None
 
 
 def _tidy(risk: FloatArray) -> FloatArray:
@@ -121,10 +121,10 @@ def _tidy(risk: FloatArray) -> FloatArray:
     return np.clip(risk, 1e-6, 1 - 1e-6).round(6)
 
 
-def _lessons(past: Sequence[Cohort], inputs: Features) -> list[Lesson]:
+def _training_sets(past: Sequence[Cohort], inputs: Features) -> list[TrainingSet]:
     width = 1 + len(inputs.columns)
     return [
-        Lesson(
+        TrainingSet(
             np.asfortranarray(np.pad(inputs.past[place][cohort.known], ((0, 0), (1, 1)), constant_values=1)),
             np.append(np.arange(width), width + place),
             cohort.failed[cohort.known],
@@ -145,20 +145,20 @@ def _unseen(inputs: Features, weights: FloatArray) -> float:
     return max(float(np.mean(past) - now), 0.0) if past else 0.0
 
 
-def _spreads(inputs: Features, lessons: Sequence[Lesson]) -> FloatArray:
+def _spreads(inputs: Features, training: Sequence[TrainingSet]) -> FloatArray:
     """The prior SD of each weight: the intercept's, the inputs' and the term offsets'."""
     # A step between two terms holds the offsets of both.
     steps = (step_variance(len(rows)) for rows in (*inputs.past, inputs.now))
     offsets = [max(_TERM_SPREAD, np.sqrt(step / 2)) for step in steps]
     spreads = np.array([COURSE_SPREAD, *(column.spread for column in inputs.columns), *offsets])
     per_quiz = np.pad([column.one_quiz for column in inputs.columns], (1, len(offsets)))
-    spreads[per_quiz] *= unevenness(lessons, per_quiz, float(spreads[per_quiz][0]))
+    spreads[per_quiz] *= unevenness(training, per_quiz, float(spreads[per_quiz][0]))
     return spreads
 
 
 def _priors(
     inputs: Features, spreads: FloatArray, rows: FloatArray, rate: float, options: Options
-) -> tuple[Belief, Belief]:
+) -> tuple[Gaussian, Gaussian]:
     """The built-in weights, with the intercepts that give this class the expected fail rate."""
     weights = options.weights or built_in()
     sitting, no_show = (_prior(core, inputs, spreads) for core in (weights.sitting, weights.no_show))
@@ -171,10 +171,10 @@ def _priors(
     return sitting, no_show
 
 
-def _prior(core: Sequence[float], inputs: Features, spreads: FloatArray) -> Belief:
+def _prior(core: Sequence[float], inputs: Features, spreads: FloatArray) -> Gaussian:
     level = core[0] + core[1]
     mean = np.array([*core, *(column.share_of_level * level for column in inputs.columns[len(CORE) :])])
-    prior, own = Belief(np.zeros(len(spreads)), np.diag(spreads**2)), slice(1, 1 + len(mean))
+    prior, own = Gaussian(np.zeros(len(spreads)), np.diag(spreads**2)), slice(1, 1 + len(mean))
     prior.mean[own] = mean
     for cause in (SCORES, MISSED):
         together = _SCALE_SPREAD * mean * inputs.of(cause)
@@ -226,14 +226,14 @@ def _assumption(rate: float, options: Options) -> str:
 
 
 def _doubts(
-    past: Sequence[Cohort], lessons: Sequence[Lesson], parts: Sequence[Belief], inputs: Features
+    past: Sequence[Cohort], training: Sequence[TrainingSet], parts: Sequence[Gaussian], inputs: Features
 ) -> tuple[str, ...]:
     """Warn where the quizzes alone do not sort even the past students that the weights were fitted on."""
     quizzes = np.pad(inputs.of(SCORES, MISSED, GAPS, MIDTERM), (1, len(past) + 1))
     quizzes[0] = 1
     weights = np.array([part.mean * quizzes for part in parts])
-    risk = np.concatenate([either(*weights[:, lesson.places] @ lesson.rows.T) for lesson in lessons])
-    failed = np.concatenate([lesson.failed == 1 for lesson in lessons])
+    risk = np.concatenate([either(*weights[:, data.places] @ data.rows.T) for data in training])
+    failed = np.concatenate([data.failed == 1 for data in training])
     if 0 < failed.sum() < len(failed):
         auc = Ranking.of(risk, failed).auc
         if auc.high < _USEFUL_AUC:

@@ -166,12 +166,12 @@ def _rows(cohort: Cohort, seen: Evidence, now: Cohort, habit: float) -> FloatArr
     rows[:, : len(common)] = np.transpose(common)
     usually_scored = scored.sum(axis=1) / (width + _DOUBT)
     usually_missed = seen.missed.sum(axis=1) / np.maximum(seen.due.sum(axis=1), 1)
-    telling = seen.due * width / (width + doubt)
+    shrinkage = seen.due * width / (width + doubt)
     for ours, theirs in shared_quizzes(now, cohort):
         if ours in single:
             column = len(common) + single.index(ours)
             rows[:, column] = scored[:, theirs] - usually_scored
-            rows[:, column + len(single)] = (seen.missed[:, theirs] - usually_missed) * telling[:, theirs]
+            rows[:, column + len(single)] = (seen.missed[:, theirs] - usually_missed) * shrinkage[:, theirs]
     return rows
 
 

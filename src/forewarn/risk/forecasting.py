@@ -56,15 +56,15 @@ def forecast(
     progress("Forecasting")
     now = _class_in(current, week)
     replays = history.finished(earlier)
-    lessons = [history.lesson(finished, now) for finished in replays]
+    cohorts = [history.training_cohort(finished, now) for finished in replays]
     options = Options(expect_fail_rate, neighbours)
-    found = METHODS[method](now, lessons, replace(options, explain=True))
+    found = METHODS[method](now, cohorts, replace(options, explain=True))
     flagged = rule.flag(found.risk, now)
 
     progress("Finding similar past students")
-    shares = found.risk if method == "neighbours" else _votes(now, lessons, replace(options, wanted=flagged))
+    shares = found.risk if method == "neighbours" else _votes(now, cohorts, replace(options, wanted=flagged))
     evidence = reasons.vote_reasons(
-        shares, min(neighbours, sum(int(cohort.known.sum()) for cohort in lessons))
+        shares, min(neighbours, sum(int(cohort.known.sum()) for cohort in cohorts))
     )
     table = now.matrix.students.select("student", "name", "section").with_columns(
         risk=found.risk,
@@ -84,7 +84,7 @@ def forecast(
     )
     notes = (
         history.describe(now, past=False),
-        *(history.describe(cohort, past=True) for cohort in lessons),
+        *(history.describe(cohort, past=True) for cohort in cohorts),
         *found.notes,
         *history.reading_notes([current, *earlier]),
         *_tie_note(now, found.risk, flagged, rule),
@@ -99,7 +99,7 @@ def forecast(
         notes,
         found.class_shift,
         now,
-        tuple(lessons),
+        tuple(cohorts),
         found.drift,
         found.weights,
     )
@@ -122,8 +122,10 @@ def features(
     ['student', 'level', 'recent_level', 'missed', 'recently_missed']
     """
     now = _class_in(as_term(term), week)
-    lessons = [history.lesson(replay, now) for replay in history.finished(history.read_finished(past))]
-    return now.matrix.students.select("student").hstack(default.feature_table(now, lessons))
+    cohorts = [
+        history.training_cohort(replay, now) for replay in history.finished(history.read_finished(past))
+    ]
+    return now.matrix.students.select("student").hstack(default.feature_table(now, cohorts))
 
 
 def _class_in(term: Term, week: int | None) -> Cohort:
@@ -173,9 +175,9 @@ def _week_before(
     """The same forecast at the previous week that has marks, or no rows in the first."""
     earlier = [week for week in now.replay.weeks if week < now.week]
     if earlier and (before := now.replay.at(earlier[-1])).size:
-        lessons = [cohort for replay in replays if (cohort := replay.matching(before)).known.any()]
-        if len(lessons) == len(replays):
-            risk = METHODS[method](before, lessons, options).risk
+        cohorts = [cohort for replay in replays if (cohort := replay.matching(before)).known.any()]
+        if len(cohorts) == len(replays):
+            risk = METHODS[method](before, cohorts, options).risk
             flagged = rule.flag(risk, before)
             return before.matrix.students.select("student").with_columns(
                 risk_before=risk, was_flagged=flagged

@@ -55,8 +55,8 @@ def finished(terms: Sequence[Term]) -> list[Replay]:
     return replays
 
 
-def lesson(replay: Replay, now: Cohort) -> Cohort:
-    """A past term at the point that `now` has reached, once it is sure that it has something to teach."""
+def training_cohort(replay: Replay, now: Cohort) -> Cohort:
+    """A past term at the point that `now` has reached, if it is another class with known outcomes."""
     name, cohort = replay.term.name, replay.matching(now)
     if _same_class(now.matrix, now.replay.keys[now.replay.rows_of(now)], replay):
         raise ForewarnError(

@@ -28,7 +28,7 @@ class Limits:
         return Limits(np.kron(np.eye(2), self.rows), np.tile(self.most, 2))
 
     def nearest(self, weights: FloatArray, precision: FloatArray) -> FloatArray:
-        """The likeliest allowed weights, under a Gaussian belief with that mean and precision."""
+        """The likeliest allowed weights, under a Gaussian with that mean and precision."""
         excess = self.rows @ weights - self.most
         if (excess <= _TOLERANCE).all():
             return weights

@@ -1,6 +1,6 @@
 """The two-part model: a student fails by staying away from the exam, or by sitting and failing it.
 
-Each part is a logistic regression with a Gaussian belief about its weights, which past terms update.
+Each part is a logistic regression with a Gaussian prior on its weights, which past terms update.
 """
 
 from collections.abc import Sequence
@@ -23,8 +23,8 @@ _MOST_STEPS, _SETTLED = 60, 3e-3
 
 
 @dataclass(frozen=True, eq=False)
-class Belief:
-    """Weights, and how far they may be off. Column 0 is the intercept."""
+class Gaussian:
+    """A prior or a posterior on the weights is a mean and a covariance. Column 0 is the intercept."""
 
     mean: FloatArray
     covariance: FloatArray
@@ -42,7 +42,7 @@ class Belief:
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class TrainingSet:
     """One past term's students with a known outcome.
 
     `marks` is NaN for a no-show. It is None for a term without exam marks, which cannot tell the two
@@ -79,15 +79,15 @@ def either(sitting: FloatArray, no_show: FloatArray) -> FloatArray:
 
 
 def learn(
-    sitting: Belief, no_show: Belief, lessons: Sequence[Lesson], limits: Limits
-) -> tuple[Belief, Belief]:
+    sitting: Gaussian, no_show: Gaussian, training: Sequence[TrainingSet], limits: Limits
+) -> tuple[Gaussian, Gaussian]:
     """Update both parts, each within `limits`: first on exam marks, which say more, then on who failed."""
-    if not lessons:
+    if not training:
         return sitting, no_show
-    return _learn_outcomes(_learn_marks(sitting, lessons), no_show, lessons, limits.twice())
+    return _learn_outcomes(_learn_marks(sitting, training), no_show, training, limits.twice())
 
 
-def regress(rows: FloatArray, failed: FloatArray, prior: Belief, limits: Limits | None = None) -> Belief:
+def regress(rows: FloatArray, failed: FloatArray, prior: Gaussian, limits: Limits | None = None) -> Gaussian:
     """Plain logistic regression under a Gaussian prior."""
     weights, precision = prior.mean, np.linalg.inv(prior.covariance)
     for _ in range(_MOST_STEPS):
@@ -98,12 +98,12 @@ def regress(rows: FloatArray, failed: FloatArray, prior: Belief, limits: Limits 
         weights = weights + _short(step)
         if np.abs(step).max() < _SETTLED:
             break
-    return Belief(weights, np.linalg.inv(curvature))
+    return Gaussian(weights, np.linalg.inv(curvature))
 
 
-def _learn_marks(prior: Belief, lessons: Sequence[Lesson]) -> Belief:
+def _learn_marks(prior: Gaussian, training: Sequence[TrainingSet]) -> Gaussian:
     """Linear regression of the marks short of a pass, in units that make them log odds of failing."""
-    terms = [(*term, lesson.places) for lesson in lessons if (term := lesson.shortfalls)]
+    terms = [(*term, data.places) for data in training if (term := data.shortfalls)]
     if not terms:
         return prior
     precision = np.linalg.inv(prior.covariance)
@@ -124,12 +124,12 @@ def _learn_marks(prior: Belief, lessons: Sequence[Lesson]) -> Belief:
     slopes = np.concatenate([[0], weights[1:]])
     covariance += _SCALE_SLACK**2 * np.outer(slopes, slopes)
     covariance[0, 0] += _INTERCEPT_SLACK**2
-    return Belief(weights, covariance)
+    return Gaussian(weights, covariance)
 
 
 def _learn_outcomes(
-    sitting: Belief, no_show: Belief, lessons: Sequence[Lesson], limits: Limits
-) -> tuple[Belief, Belief]:
+    sitting: Gaussian, no_show: Gaussian, training: Sequence[TrainingSet], limits: Limits
+) -> tuple[Gaussian, Gaussian]:
     """Fisher scoring on both parts at once, since a term without marks sees only their union."""
     size = len(sitting.mean)
     first, second = slice(size), slice(size, None)
@@ -141,14 +141,14 @@ def _learn_outcomes(
     weights = start
     for _ in range(_MOST_STEPS):
         curvature, slope = precision.copy(), precision @ (start - weights)
-        for lesson in lessons:
-            rows, failed, parts = lesson.rows, lesson.failed, (lesson.places, size + lesson.places)
+        for data in training:
+            rows, failed, parts = data.rows, data.failed, (data.places, size + data.places)
             fails, stays_away = (logistic(rows @ weights[part]) for part in parts)
-            if lesson.sitters_only:
-                sat = 1 if lesson.marks is None else 1 - failed * np.isnan(lesson.marks)
+            if data.sitters_only:
+                sat = 1 if data.marks is None else 1 - failed * np.isnan(data.marks)
                 errors = sat * (failed - fails), np.zeros(len(rows))
                 variances = sat * fails * (1 - fails), np.zeros(len(rows))
-            elif lesson.marks is None:
+            elif data.marks is None:
                 risk = np.maximum(1 - (1 - fails) * (1 - stays_away), 1e-12)
                 errors = fails * (failed / risk - 1), stays_away * (failed / risk - 1)
                 odds = 1 / risk - 1
@@ -157,7 +157,7 @@ def _learn_outcomes(
                 curvature[np.ix_(*parts)] += across
                 curvature[np.ix_(*parts[::-1])] += across
             else:
-                away = failed * np.isnan(lesson.marks)
+                away = failed * np.isnan(data.marks)
                 errors = (1 - away) * (failed - fails), away - stays_away
                 variances = (1 - away) * fails * (1 - fails), stays_away * (1 - stays_away)
             for part, error, variance in zip(parts, errors, variances, strict=True):
@@ -168,7 +168,7 @@ def _learn_outcomes(
         if np.abs(step).max() < _SETTLED:
             break
     covariance = np.linalg.inv(curvature)
-    return Belief(weights[first], covariance[first, first]), Belief(
+    return Gaussian(weights[first], covariance[first, first]), Gaussian(
         weights[second], covariance[second, second]
     )
 

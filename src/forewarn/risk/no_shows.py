@@ -15,7 +15,7 @@ from forewarn.readers.questions import save_command
 from forewarn.risk.cohort import Cohort, Replay
 from forewarn.risk.features import MISSED, Features
 from forewarn.risk.limits import Limits
-from forewarn.risk.model import Belief, regress
+from forewarn.risk.model import Gaussian, regress
 from forewarn.risk.unevenness import VAGUE_SPREAD
 from forewarn.words import count
 
@@ -42,7 +42,7 @@ def unlisted(cohort: Cohort) -> BoolArray | None:
     return np.asarray(unknown & stopped | failed & (stopped if unmarked.all() else unmarked))
 
 
-def allowing_for_unlisted(no_show: Belief, past: Sequence[Cohort], inputs: Features) -> Belief:
+def allowing_for_unlisted(no_show: Gaussian, past: Sequence[Cohort], inputs: Features) -> Gaussian:
     """The built-in no-show part, at the level of the past terms whose results leave no-shows out.
 
     Those terms may also show that missed work counts for more than the built-in weights say, unless the
@@ -63,12 +63,12 @@ def allowing_for_unlisted(no_show: Belief, past: Sequence[Cohort], inputs: Featu
     level, scale, _ = regress(
         np.column_stack([np.ones(len(parts)), parts]),
         np.concatenate(stayed_away),
-        Belief(np.array([no_show.mean[0], 1, 1]), np.diag(spreads**2)),
+        Gaussian(np.array([no_show.mean[0], 1, 1]), np.diag(spreads**2)),
         Limits(np.array([[0.0, -1.0, 0.0]]), np.array([-1.0])),
     ).mean
     mean = no_show.mean.copy()
     mean[0], mean[own] = level, mean[own] + (scale - 1) * missed
-    return Belief(mean, no_show.covariance)
+    return Gaussian(mean, no_show.covariance)
 
 
 def questions(replays: Sequence[Replay], sources: Sequence[TermLike]) -> tuple[str, ...]:

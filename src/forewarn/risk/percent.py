@@ -10,11 +10,11 @@ from forewarn.irt.threads import one_thread
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.estimate import Estimate, Options
 from forewarn.risk.limits import Limits
-from forewarn.risk.model import Belief, regress
+from forewarn.risk.model import Gaussian, regress
 from forewarn.risk.ranges import drift
 
 # Wide enough to leave the fit alone, but finite where nobody failed.
-_VAGUE = Belief(np.zeros(2), np.diag([10.0**2, 30.0**2]))
+_VAGUE = Gaussian(np.zeros(2), np.diag([10.0**2, 30.0**2]))
 # Whatever the past terms show, risk falls as percent correct rises. A sliver of a straight line keeps
 # students apart where the curve has flattened out.
 _FLATTEST, _STRAIGHT = -0.5, 0.001

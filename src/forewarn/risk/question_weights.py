@@ -12,7 +12,7 @@ import numpy as np
 from forewarn.arrays import BoolArray, FloatArray, IntArray
 from forewarn.risk.cohort import Cohort
 from forewarn.risk.evidence import centred_marks, evidence
-from forewarn.risk.model import Lesson
+from forewarn.risk.model import TrainingSet
 from forewarn.risk.unevenness import VAGUE_SPREAD, normal_equations
 
 # The SD of the questions' weights about 1, and how likely each is before any past term.
@@ -26,7 +26,7 @@ _MOST_QUESTIONS = 1000
 
 
 def question_weights(
-    now: Cohort, past: Sequence[Cohort], lessons: Sequence[Lesson], repeats: Sequence[IntArray]
+    now: Cohort, past: Sequence[Cohort], training: Sequence[TrainingSet], repeats: Sequence[IntArray]
 ) -> list[FloatArray] | None:
     """A weight for each item of `now`, and then of each past cohort; None where all are alike.
 
@@ -40,11 +40,11 @@ def question_weights(
     if not 0 < len(asked) <= _MOST_QUESTIONS:
         return None
     terms = []
-    for cohort, lesson, pairs in zip(past, lessons, repeats, strict=True):
+    for cohort, data, pairs in zip(past, training, repeats, strict=True):
         slots = cohort.matrix.item_slot[pairs[:, 1]]
-        rows = np.hstack([cohort.derived(_answers)[cohort.known][:, slots], lesson.rows])
-        places = np.append(np.searchsorted(asked, pairs[:, 0]), len(asked) + lesson.places)
-        terms.append(replace(lesson, rows=rows, places=places))
+        rows = np.hstack([cohort.derived(_answers)[cohort.known][:, slots], data.rows])
+        places = np.append(np.searchsorted(asked, pairs[:, 0]), len(asked) + data.places)
+        terms.append(replace(data, rows=rows, places=places))
     departures = _departures(terms, len(asked))
     if departures.std() < _NEGLIGIBLE:
         return None
@@ -71,7 +71,7 @@ def _answers(cohort: Cohort) -> FloatArray:
     return answers
 
 
-def _departures(terms: Sequence[Lesson], questions: int) -> FloatArray:
+def _departures(terms: Sequence[TrainingSet], questions: int) -> FloatArray:
     """The posterior mean of each weight less 1. The answers' columns come before the known inputs'."""
     gram, harm, (squares, weight, students) = normal_equations(terms, terms[-1].places[-1] + 1)
     pull = -harm

@@ -73,8 +73,8 @@ def reasons(cohort: Cohort, found: Estimate) -> pl.Series:
     blank, absent = pl.col("blank"), pl.col("absent")
     # Missed work that is recent or frequent is named even where it added little, and so is any 0 that
     # the average leaves out.
-    telling = pl.col("just_blank") | (blank >= pl.max_horizontal(2, pl.col("due") / 3))
-    missed = raised[MISSED] | (blank > absent) | (pl.lit(pl.Series(causes[MISSED] > 0)) & telling)
+    notable = pl.col("just_blank") | (blank >= pl.max_horizontal(2, pl.col("due") / 3))
+    missed = raised[MISSED] | (blank > absent) | (pl.lit(pl.Series(causes[MISSED] > 0)) & notable)
     lead = _joined(
         pl.when(missed, blank > 0).then(_missed()),
         pl.when(pl.col("just_zero") | (pl.col("zeros_lately") > 1)).then(_zeros()),

@@ -1,4 +1,4 @@
-"""Figures on plain arrays, which the paper's study and the weekly report share."""
+"""These figures take plain arrays, and know nothing of a study or a report."""
 
 from collections.abc import Mapping
 
@@ -53,26 +53,11 @@ def plot_recall_precision(curves: Curves, fail_rate: float, alt: str, ringed: Ri
 
 
 def plot_similar_trends(
-    weeks: IntArray,
-    trend: FloatArray,
-    others: FloatArray,
-    failed: BoolArray,
-    alt: str,
-    error: FloatArray | None = None,
-    usual: FloatArray | None = None,
+    weeks: IntArray, trend: FloatArray, others: FloatArray, failed: BoolArray, alt: str, usual: FloatArray
 ) -> Chart:
-    """One student's trend, over those of similar students.
-
-    Its standard `error` adds a 95% band. `usual` adds the class's quartiles, as two rows.
-    """
+    """One student's trend is drawn over similar ones, and over the class's quartiles in `usual`."""
     with chart(alt) as (figure, axes):
-        if usual is not None:
-            axes.fill_between(
-                weeks, usual[0], usual[1], color=GRID, alpha=0.7, label="Middle half of the class"
-            )
-        if error is not None:
-            low, high = trend - 1.96 * error, trend + 1.96 * error
-            axes.fill_between(weeks, low, high, color=INK, alpha=0.08, linewidth=0, label="Likely range")
+        axes.fill_between(weeks, usual[0], usual[1], color=GRID, alpha=0.7, label="Middle half of the class")
         for group, name, colour, dash, marker in (
             (~failed, "passed", PASSED, "-", "o"),
             (failed, "failed", FAILED, "--", "x"),

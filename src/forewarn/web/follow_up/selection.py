@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from django.http import QueryDict
 
-from forewarn.report.students import State
+from forewarn.report.students import QuizState
 from forewarn.web.courses.models import Membership
 from forewarn.web.follow_up.groups import OFFERED, Case, Group
 from forewarn.web.lists.week import Week
@@ -40,7 +40,7 @@ def absences(week: Week, cases: Sequence[Case]) -> dict[str, tuple[int, list[Cas
     """Give the week of each quiz that any of these students missed, and who did, latest quiz first."""
     states = {row["id"]: row["states"] for row in week.rows("states")}
     found = {
-        quiz.name: (quiz.week, [case for case in cases if states[case.row["id"]][place] == State.MISSED])
+        quiz.name: (quiz.week, [case for case in cases if states[case.row["id"]][place] == QuizState.MISSED])
         for place, quiz in enumerate(week.report.quizzes if week.report else ())
     }
     return {name: found[name] for name in reversed(found) if found[name][1]}
