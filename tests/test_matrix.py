@@ -110,21 +110,44 @@ def test_a_large_bank_is_measured_and_forecast_without_its_whole_table(monkeypat
         assert_frame_equal(found, expected, abs_tol=2e-3, rel_tol=2e-3)
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_packing_a_drawn_quiz_changes_nothing_that_is_read_from_the_matrix(seed, monkeypatch):
-    """Fixed and drawn quizzes are mixed, with absences stated or not, excuses, and single missed items."""
+def mixed_term(seed, until=5):
+    """Fixed, versioned and drawn quizzes are mixed, with partial credit, late joiners and gaps."""
     rng, rows = np.random.default_rng(seed), []
-    for week, pool in enumerate(rng.permutation([3, 3, 4, 40, 40]), start=1):
-        for student in map(str, range(25)):
+    students = [f"{seed}-{number}" for number in range(40)]
+    ability, joined = rng.normal(size=40), rng.choice([1, 3], 40, p=[0.9, 0.1])
+    passed = ability + rng.normal(size=40) > -0.5
+    for week, pool in enumerate(
+        np.random.default_rng(seed // 2).permutation([3, 3, 4, 20, 40])[:until], start=1
+    ):
+        most, versions = (1, 4)[week % 2], pool == 3 and week > 3
+        for row in np.flatnonzero(joined <= week):
+            who = students[row], week, float(most), "AB"[row % 2] if versions else None
             if status := rng.choice(["", "absent", "excused", "no row"], p=[0.7, 0.1, 0.1, 0.1]):
-                rows += [(student, week, None, None, str(status), None)] * bool(status != "no row")
+                rows += [(*who, None, None, str(status), None)] * bool(status != "no row")
                 continue
             for position, question in enumerate(rng.choice(pool, 3, replace=False)):
-                mark = (float(rng.integers(2)), None) if rng.random() < 0.9 else (None, "absent")
-                rows.append((student, week, str(position), *mark, f"{week}-{question}"))
-    mixed = term(rows, ("student", "week", "item", "score", "status", "question"))
-    packed = Matrix.of(mixed)
+                score = float(rng.binomial(most, 1 / (1 + np.exp(question % 3 - 1 - 1.5 * ability[row]))))
+                mark = (
+                    (score, None) if rng.random() < 0.9 else (None, str(rng.choice(["absent", "unmarked"])))
+                )
+                rows.append((*who, str(position), *mark, None if versions else f"{week}-{question}"))
+    columns = ["student", "week", "max_score", "version", "item", "score", "status", "question"]
+    return forewarn.term_from_frames(
+        pl.DataFrame(rows, columns, orient="row", infer_schema_length=None),
+        pl.DataFrame({"student": students, "joined_week": joined}),
+        pl.DataFrame({"student": students, "passed": passed}),
+    )
+
+
+def stop_packing(monkeypatch):
     monkeypatch.setattr("forewarn.matrix._slots", lambda row, quiz, column, item_quiz, _: (item_quiz, column))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_packing_a_drawn_quiz_changes_nothing_that_is_read_from_the_matrix(seed, monkeypatch):
+    mixed = mixed_term(seed)
+    packed = Matrix.of(mixed)
+    stop_packing(monkeypatch)
     plain = Matrix.of(mixed)
     assert packed.marks.shape[1] < plain.marks.shape[1]
     for week in range(1, 6):
@@ -135,3 +158,34 @@ def test_packing_a_drawn_quiz_changes_nothing_that_is_read_from_the_matrix(seed,
             expected.drawn.tolist(),
             expected.stopped.tolist(),
         )
+
+
+@pytest.mark.parametrize("seed", [0, 2])
+def test_sparse_and_dense_layouts_give_the_same_results(seed, monkeypatch):
+    now, past = mixed_term(seed), mixed_term(seed + 1)
+
+    def results():
+        yield forewarn.abilities(now)
+        yield forewarn.items(now)
+        yield forewarn.features(now, past=past)
+        yield forewarn.study(now).students
+        yield forewarn.backtest([past, now], weeks=4).predictions.drop("rank", "on_list")
+        yield forewarn.backtest(now, weeks=4).predictions.drop("rank", "on_list")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("forewarn.irt.answers.SPARSE_FROM", 1)
+        patch.setattr("forewarn.irt.answers.CELLS_TO_AN_ANSWER", 0)
+        found = list(results())
+    stop_packing(monkeypatch)
+    for sparse_table, dense_table in zip(found, results(), strict=True):
+        assert_frame_equal(sparse_table, dense_table, abs_tol=2e-3, rel_tol=2e-3)
+
+
+@pytest.mark.parametrize("seed", [0, 2])
+def test_later_quizzes_change_no_forecast_however_they_are_laid_out(seed):
+    past = mixed_term(seed + 1)
+    for method in ("default", "neighbours", "percent"):
+        whole, so_far = (
+            forewarn.forecast(mixed_term(seed, end), past, week=3, method=method) for end in (5, 3)
+        )
+        assert_frame_equal(whole.table, so_far.table)

@@ -91,8 +91,11 @@ def _cross_validated(method: Method, now: Cohort, folds: Sequence[tuple[BoolArra
 
 def _folds(now: Cohort) -> list[BoolArray]:
     """Folds with equal shares of each outcome, dealt by a scramble of the marks and not by row or id."""
-    marks = np.nan_to_num(now.matrix.marks, nan=-1)
-    scramble = np.sin(1000 * (marks @ np.sqrt(np.arange(2, marks.shape[1] + 2))).round(6))
+    matrix, of_items = now.matrix, np.sqrt(np.arange(2, now.matrix.items.height + 2))
+    of_slots = of_items if matrix.slot_item is None else of_items[matrix.slot_item]
+    # An item with no mark counts as -1, whether or not packing has left it a slot.
+    unslotted = of_items.sum() - of_slots.sum(axis=-1)
+    scramble = np.sin(1000 * (np.vecdot(np.nan_to_num(matrix.marks, nan=-1), of_slots) - unslotted).round(6))
     tie_breaks = [test.to_numpy() for test in now.placement]
     fold = np.empty(now.size, dtype=np.int64)
     fold[np.lexsort([*tie_breaks, now.marks, scramble, now.failed])] = np.arange(now.size) % FOLDS
