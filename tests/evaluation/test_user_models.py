@@ -227,6 +227,22 @@ def test_a_model_that_raises_is_named_and_its_error_kept(terms):
     assert isinstance(raised.value.__cause__, ZeroDivisionError)
 
 
+def test_printing_the_result_sets_the_model_beside_the_default(terms):
+    result = backtest(terms[:2], models={"mine": GaussianNB()}, methods=["percent"], weeks=[3, 5])
+    own, default = (result.table.filter(method=name)["auc_with_work"].mean() for name in ("mine", "default"))
+    *_, note, verdict, last = str(result).splitlines()
+    assert (note.startswith("Other weeks were not replayed"), verdict) == (True, result.verdict)
+    assert last.endswith(
+        f"'mine' has an AUC of {own:.3f} on average over 2 weeks, and the default {default:.3f}."
+    )
+    assert "Other weeks" not in str(backtest(terms[:2], methods=[]))
+
+
+def test_two_terms_given_apart_as_to_forecast_get_a_remedy(terms):
+    with pytest.raises(ForewarnError, match="several terms as a list"):
+        backtest(terms[0], terms[1])
+
+
 def test_scikit_learn_is_not_imported():
     code = "import sys, forewarn.evaluation; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -11,7 +11,7 @@ from forewarn.errors import ForewarnError
 from forewarn.evaluation import scoring
 from forewarn.evaluation.trials import COMPARED, DEFAULT, FOLDS, Trial, run_trial
 from forewarn.evaluation.user_models import Classifier, as_methods
-from forewarn.evaluation.verdict import judged_weeks, trusted_from, verdict
+from forewarn.evaluation.verdict import judged_weeks, trusted_from, user_models_beside_default, verdict
 from forewarn.readers import TermLike
 from forewarn.risk import history, no_shows
 from forewarn.risk.cohort import Replay
@@ -23,6 +23,7 @@ from forewarn.words import count, listing
 POOLED = "pooled"
 MOST_GROUPS = 2000
 DRAWN = "Students got different questions in some quizzes, so their percent correct does not compare."
+SOME_WEEKS = "Other weeks were not replayed, so the verdict says nothing of them."
 UNFITTED = (
     "In some weeks or folds, those learned from had all passed or all failed. Your models were not fitted "
     "there, and gave everyone a risk of 0 or 1 to match."
@@ -93,7 +94,9 @@ class Backtest:
         return verdict(rivals, self.outcome)
 
     def __repr__(self) -> str:
-        return "\n".join([*self.notes, self.verdict] if self.judged_weeks else [self.verdict, *self.notes])
+        if not self.judged_weeks:
+            return "\n".join([self.verdict, *self.notes])
+        return "\n".join([*self.notes, self.verdict, *user_models_beside_default(self.overall)])
 
 
 def backtest(
@@ -124,6 +127,8 @@ def backtest(
     """
     step, compared = progress or (lambda _: None), _methods(methods) | as_methods(models)
     rule = Rule(top, catch, threshold)
+    if not isinstance(audit, str | None):
+        raise ForewarnError("`audit` names one column.\nGive several terms as a list: backtest([old, new]).")
     step("Reading the terms")
     replays = history.finished(history.read_finished(terms))
     if not replays:
@@ -151,8 +156,8 @@ def backtest(
             "outcome is known.\nCheck that its results use the same ids as its quizzes."
         )
     step("Scoring")
-    questions = no_shows.questions(replays, history.each_of(terms))
-    return _summarise(trials, pools, columns, list(compared), replays, questions)
+    notes = [*no_shows.questions(replays, history.each_of(terms)), *[SOME_WEEKS] * (chosen != last.weeks)]
+    return _summarise(trials, pools, columns, list(compared), replays, notes)
 
 
 def _run(
@@ -182,7 +187,7 @@ def _summarise(
     audit_columns: dict[int, str],
     methods: Sequence[str],
     replays: Sequence[Replay],
-    questions: Sequence[str],
+    notes: Sequence[str],
 ) -> Backtest:
     """`pools` lists, for each week of the last term, the trials at the same share of their terms."""
     names = _names(replays)
@@ -215,7 +220,7 @@ def _summarise(
         marks_compare=not drawn,
         notes=(
             *_notes(terms, names),
-            *questions,
+            *notes,
             *([DRAWN] if drawn else []),
             *([UNFITTED] if unfitted else []),
         ),

@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from forewarn.evaluation.scoring import FEWEST
-from forewarn.evaluation.trials import DEFAULT, PERCENT
+from forewarn.evaluation.trials import COMPARED, DEFAULT, PERCENT
 from forewarn.term import OUTCOME_NAMES, Outcome
 from forewarn.words import count, listing
 
@@ -59,6 +59,20 @@ def verdict(overall: pl.DataFrame, outcome: Outcome) -> str:
         f"It is not yet shown that the list of {failing} is worth acting on: with this many students, "
         f"the results could be useful or weak. {at_best} Another finished term would tell more."
     )
+
+
+def user_models_beside_default(overall: pl.DataFrame) -> list[str]:
+    """Each of the user's own models gets a sentence, since the verdict speaks only of the default."""
+    weeks = judged_weeks(overall)["week"].to_list()
+    rows = overall.filter(pl.col("week").is_in(weeks)).group_by("method", maintain_order=True)
+    auc = dict(rows.agg(AUC.mean()).iter_rows())
+    when = f"in week {weeks[0]}" if len(weeks) == 1 else f"on average over {len(weeks)} weeks"
+    return [
+        f"Among students with work, {name!r} has an AUC of {auc[name]:.3f} {when}, "
+        f"and the default {auc[DEFAULT]:.3f}."
+        for name in auc
+        if name not in COMPARED
+    ]
 
 
 def judged_weeks(overall: pl.DataFrame) -> pl.DataFrame:

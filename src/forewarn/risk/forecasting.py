@@ -122,9 +122,8 @@ def features(
     ['student', 'level', 'recent_level', 'missed', 'recently_missed']
     """
     now = _class_in(as_term(term), week)
-    cohorts = [
-        history.training_cohort(replay, now) for replay in history.finished(history.read_finished(past))
-    ]
+    replays = history.finished(history.read_finished(past))
+    cohorts = [history.training_cohort(replay, now) for replay in replays]
     return now.matrix.students.select("student").hstack(default.feature_table(now, cohorts))
 
 

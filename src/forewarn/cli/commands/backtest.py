@@ -79,8 +79,6 @@ def command(
         if audit:
             _print_audit(result, week, audit)
         show.say(result.verdict)
-    if weeks:
-        show.notes(["Other weeks were not replayed, so the verdict says nothing of them."])
 
 
 def _print_weeks(result: "Backtest") -> None:
