@@ -231,6 +231,23 @@ def test_right_or_wrong_columns_are_proposed_as_one_quiz(name):
     assert (codes(reading), len(weeks(reading))) == (["questions_or_quizzes"], 1)
 
 
+@pytest.mark.parametrize(
+    ("name", "proposed"),
+    [
+        *[(name, "questions") for name in ("Limits quiz", "quiz_on_series", "MA101 Vectors test 2026-10-05")],
+        *[
+            (name, "quizzes")
+            for name in ("Quiz marks", "Calculus quizzes", "MA101 quiz", "Weekly quiz", "quiz")
+        ],
+    ],
+)
+def test_a_file_named_for_one_topics_quiz_is_proposed_as_its_questions(name, proposed):
+    columns = {f"Q{n}": lambda s, n=n: mark(s, n) for n in (1, 2, 3)}
+    reading = asked({f"{name}.csv": gradebook(columns)})
+    assert codes(reading)[0] == "questions_or_quizzes"
+    assert len(weeks(reading)) == (1 if proposed == "questions" else 3)
+
+
 def test_an_open_quiz_is_asked_about_until_it_fills():
     def sheet(done, **settings):
         return book(quizzes(3) | {"Quiz 4": lambda s: 5 if s <= done else ""}, **settings)

@@ -31,6 +31,11 @@ _WEEK = re.compile(
 )
 _NUMBERED = re.compile(rf"(?<![a-z])({_WORK_WORDS})(?:[ .#-]|no|nr)*(\d{{1,3}})(?!\d)")
 _WORK = _words(f"{_WORK_WORDS}|score|marks?|grade")
+_ONE_PIECE = _words("quiz|test|homework|hw|assignment|worksheet|ubungsblatt|devoir|cuestionario", "小テスト")
+_MANY_PIECES = _words(
+    "scores?|marks?|grades?|results?|totals?|summary|records?|tracker|log|sheet|data|gradebook"
+    "|all|weekly|term|semester|autumn|fall|winter|spring|summer"
+)
 _OUT_OF = re.compile(
     rf"(.*?\S)(?: ?[(\[（] ?(?:/|out of|max\.?:?|von|sur)? ?({NUMERAL})"
     r" ?(?:pts?|points?|marks?|p|punkte|点)?\.? ?[)\]）]"
@@ -189,6 +194,13 @@ def is_plain_exam(title: str) -> bool:
         _EXAM.fullmatch(word) or _RESULT.fullmatch(word) or re.fullmatch("[a-h]|written", word)
         for word in rest
     )
+
+
+def names_one_topic(title: str) -> bool:
+    """Whether a name is one piece of work's, as "Limits quiz" is and "Quiz marks" or "MA101 quiz" is not."""
+    text = _COURSE_CODE.sub("", _DATE.sub(" ", fold(title).replace("_", " ")))
+    topic, kinds = _ONE_PIECE.subn(" ", text)
+    return kinds > 0 and bool(re.search(r"[^\W\d]{3}", topic)) and not _MANY_PIECES.search(topic)
 
 
 def title_and_maximum(heading: str, scores: FloatArray) -> tuple[str, float]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from forewarn.readers.cells.marks import Marks, Status
 from forewarn.readers.cells.times import holds_times
-from forewarn.readers.cells.titles import is_personal, read_title, title_and_maximum
+from forewarn.readers.cells.titles import is_personal, names_one_topic, read_title, title_and_maximum
 from forewarn.readers.findings import Log, NothingToScoreError
 from forewarn.readers.notices import Notice
 from forewarn.readers.plan.sheet_layout import (
@@ -211,7 +211,8 @@ def _questions_by_quiz(
     for pattern, places in unclear.items():
         first = titles[places[0]]
         asked, short = bool(_QUESTION.fullmatch(first)), bool(re.match(r"(?i)q\W*\d|\d+$", first))
-        likely = not whole_term and (for_one or (bool(pattern) and binary.issuperset(places)))
+        about_one = for_one or (asked and names_one_topic(export.title))
+        likely = not whole_term and (about_one or (bool(pattern) and binary.issuperset(places)))
         if (asked and not short) or (short and for_one and not whole_term):
             quizzes[export.title] += places
         elif len(places) > 1 and (likely or (asked and not whole_term)):
