@@ -6,7 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from forewarn.questions import model
+from forewarn.questions import model, prepare
 from forewarn.web.bank import editing, files
 from forewarn.web.bank.models import Question, Wording
 from forewarn.web.checks.models import Answer
@@ -67,9 +67,28 @@ def test_a_question_with_two_blanks_is_written_in_the_form(world):
     assert len(set(re.findall(r"With a = (\d)", preview))) == preview.count("50% credit") == 3
     world.staff.post(url, fields)
     assert world.unit.questions.last().wording.source.parts == (
-        model.Number((model.Key("a + 1"), model.Key("a", 0.5))),
+        model.Number((model.Key("a + 1"), model.Key("a", 0.5)), form="evaluated"),
         model.Choice((model.Option("positive", 1), model.Option("negative"))),
     )
+
+
+@pytest.mark.parametrize(
+    ("typed", "marks"),
+    [
+        ({"kind": "number", "key0": "2^5"}, {"32": 1, "2^5": 0}),
+        ({"kind": "number", "key0": "32", "form": ""}, {"32": 1, "2^5": 1}),
+        ({"kind": "number", "key0": "ln(3)/2 + 1"}, {"1 + ln(3)/2": 1}),
+        ({"kind": "number", "key0": "1/3", "within0": "0.01"}, {"0.33": 1, "1 - 2/3": 0}),
+        ({"kind": "roots", "key0": "32, 1"}, {"1, 32": 1, "1, 2^5": 0}),
+        ({"kind": "expression", "key0": "2x"}, {"x + x": 1}),
+    ],
+)
+def test_a_new_question_wants_its_numbers_worked_out_and_an_edit_keeps_the_form(world, typed, marks):
+    send(world, url_of(world, "new-question"), unit="Limits", text="Work it out.", **typed)
+    question = world.unit.questions.last()
+    send(world, url_of(world, "question", question.pk), title="Edited")
+    variant = prepare(question.wording.source)
+    assert {answer: variant.mark([answer]) for answer in marks} == marks
 
 
 @pytest.mark.parametrize(

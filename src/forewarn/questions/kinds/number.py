@@ -21,7 +21,8 @@ class NumberKind(MathsKind):
     @property
     def hint(self) -> str:
         is_rounded = self.main.tolerance or "." in self.main.value or "round" in self.main.value
-        wanted = super().hint if self.form or is_rounded else gettext("Give the exact value.")
+        is_exact = not is_rounded and self.form in ("", "evaluated")
+        wanted = gettext("Give the exact value.") if is_exact else super().hint
         if not self.part.units:
             return wanted
         unit = escape(self.part.units[0][0])

@@ -12,10 +12,10 @@ from forewarn.questions import model, text
 from forewarn.questions.checking import MAX_PARTS, check_meaning
 from forewarn.questions.formats.plain import read_question, write_question
 from forewarn.web.bank.models import LEVELS, Unit
-from forewarn.web.bank.part_form import PartForm, initial_of, unix
+from forewarn.web.bank.part_form import USUAL_FORM, PartForm, initial_of, unix
 from forewarn.web.site.forms import NamedForm
 
-_NEW_PART = {"kind": "choice", "shuffle": "on"}
+_NEW_PART = {"kind": "choice", "shuffle": "on", "form": USUAL_FORM}
 
 
 class UnitForm(NamedForm):

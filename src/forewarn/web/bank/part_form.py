@@ -29,6 +29,8 @@ _ROWS = {
     "keys": (("key", "credit", "within", "key_when"), 2),
 }
 _MOST_ROWS = 500
+# A new answer starts with this form, so that 2^5 does not answer "Work out 2^5".
+USUAL_FORM = "usual"
 
 
 def _line(label: str, help_text: str = "") -> forms.CharField:
@@ -104,7 +106,12 @@ class PartForm(forms.Form):
     repeats = _tick("A repeated root must be given again")
     match_case = _tick("Capital letters count")
     form = _menu(
-        "Required form", {"": "Any", **{name: words.capitalize() for name, words in maths.FORMS.items()}}
+        "Required form",
+        {
+            USUAL_FORM: "Numbers worked out, expressions in any form",
+            "": "Any, even the question typed back",
+            **{name: words.capitalize() for name, words in maths.FORMS.items()},
+        },
     )
     scoring = _menu(
         "Marking",
@@ -165,6 +172,8 @@ class PartForm(forms.Form):
             return None
         values = {f.name: given[f.name] for f in fields(kind) if given.get(f.name) not in (None, "")}
         values |= {name: SETTINGS[name][0](values[name]) for name in ("domain", "units") if name in values}
+        if values.get("form") == USUAL_FORM:
+            values["form"] = "" if kind is model.Expression else "evaluated"
         if kind in (model.Choice, model.Several):
             values["options"] = tuple(
                 model.Option(text, 1.0 if right else (share or float(bool(when)) * 100) / 100, when)
