@@ -51,6 +51,12 @@ def test_the_next_term_learns_from_the_last_and_reuses_its_set_up(world):
     assert not (copy.attempts.exists() or copy.sittings.exists())
 
 
+def test_nobody_is_asked_whether_a_finished_term_is_over(world):
+    plans.change(world.term, finished=True)
+    assert "is over" not in world.staff.get(reverse("course", args=[world.course.pk])).text
+    assert list(plans.past_terms(next_term(world))) == [world.term]
+
+
 def test_a_term_prepared_early_leaves_the_present_one_running(world):
     world.course.terms.update(start=date.today() - timedelta(weeks=10))
     assert (

@@ -46,6 +46,17 @@ def test_a_new_teachers_first_launch_makes_the_course_and_the_second_opens_it(ca
     assert not Platform.objects.get().can_be_removed()
 
 
+def test_a_linked_course_is_not_told_to_hand_out_codes(moodle, world):
+    moodle.link()
+    pages = [world.url("students"), world.url("tests"), world.url("test", world.test.pk)]
+    world.term.students.update(code_hash="")
+    world.open("A")
+    students, tests, hall = (world.staff.get(page).text for page in pages)
+    assert "only for those who cannot" in students
+    assert "personal code" not in tests
+    assert "Open Forewarn from your course page" in hall
+
+
 def test_an_email_alone_does_not_open_a_staff_account(moodle, world):
     page = send(moodle.launch("3", browser=world.staff), username="instructor@example.edu", password="wrong")
     assert "do not match" in page.text

@@ -97,7 +97,9 @@ class Staff(RuleBasedStateMachine):
     def start_term(self, finish):
         number, url = len(self.terms), reverse("course", args=[self.course.pk])
         first_day = date.today() + timedelta(weeks=52 * number)
-        typed = {"name": f"Year {number}", "start": first_day, "weeks": 14, "finish_previous": finish}
+        typed = {"name": f"Year {number}", "start": first_day, "weeks": 14}
+        if "finish_previous" in browser_of(self.instructor).get(url).text:
+            typed["finish_previous"] = finish
         send(browser_of(self.instructor), url, **typed)
         assert self.course.terms.count() == number + 1
         self.terms.append(Memory(Desk(self.instructor, self.course.terms.first()), FIRST_YEAR + number))

@@ -102,6 +102,8 @@ class OpenForm(forms.Form):
         ticked = [value for value, _ in choices] if len(choices) == 1 or test.homework_days else []
         super().__init__(data, initial={"sections": ticked, "days": test.homework_days})
         self.fields["sections"].choices = choices  # type: ignore[attr-defined]
+        if sections == [""]:
+            self.fields["sections"].widget = forms.MultipleHiddenInput()
         del self.fields["minutes" if test.homework_days else "days"]
 
     def window(self) -> int:

@@ -44,7 +44,9 @@ class NextTermForm(TermForm):
         required=False,
         help_text="The new term then learns from its exam results. You can also finish it later.",
     )
-    copy_tests = forms.BooleanField(label="Start with that term's check tests", required=False, initial=True)
+    copy_tests = forms.BooleanField(
+        label="Copy the check tests of the term before", required=False, initial=True
+    )
 
 
 class ListSizeForm(forms.Form):

@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST
 from forewarn.web.accounts.access import signed_in_user
 from forewarn.web.courses.access import CourseScope, TermScope, course_view, term_view
 from forewarn.web.courses.forms import CourseForm, LanguageForm, NextTermForm, TermSettingsForm
-from forewarn.web.courses.models import Course, CourseTerm, Role
+from forewarn.web.courses.models import Course, CourseTerm, Plan, Role
 from forewarn.web.courses.staff import admit
 from forewarn.web.courses.terms import start_term
 from forewarn.web.site.database import writing
@@ -59,6 +59,8 @@ def course(request: HttpRequest, scope: CourseScope) -> HttpResponse:
         )
     is_running = latest and latest.weeks and latest.start < timezone.localdate() < term.start
     form = NextTermForm(posted(request), instance=term, initial={"finish_previous": not is_running})
+    if not latest or Plan.of(latest).finished:
+        del form.fields["finish_previous"]
     if form.is_valid():
         return redirect("front", start_term(scope.course, **form.cleaned_data).pk)
     terms = scope.terms.select_related("plan").annotate(size=Count("students")).order_by("-start", "-id")
