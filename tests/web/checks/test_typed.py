@@ -76,6 +76,7 @@ def test_every_kind_is_stored_as_given_and_marked(world, test):
 
 def test_an_unreadable_answer_holds_up_handing_in_until_it_is_mended_or_meant(world, test):
     phone = begin(world, test)
+    assert "answers to questions 2 and 4 cannot" in phone.proceed(q2="2x^(3", q4="2,2").text
     page = phone.proceed(q2="2x^(3", q4="2, -2").text
     assert "question 2 cannot be marked" in page
     assert "never closed" in page
@@ -204,3 +205,22 @@ def test_typed_answers_are_exported_and_erased_with_their_student(world, checks,
     assert (first["chosen"], first["mark"]) == ("123456", "not released")
     checks.on_student("id-013", delete="", confirm="id-013")
     assert "123456" not in everything_stored()
+
+
+def test_a_class_with_no_sections_opens_a_test_without_choosing_one(world):
+    world.term.students.update(section="")
+    url = world.url("test", world.test.pk)
+    page = world.staff.get(url).text
+    assert "No section" not in page
+    assert "room-code" in world.staff.post(url, filled(page, open=""), follow=True).text
+
+
+def test_correcting_a_key_in_the_editor_leads_back_to_the_results(world, test):
+    begin(world, test).proceed(q1="0")
+    results = world.url("results", test.pk)
+    editor = re.search(r'href="([^"]+)">Correct the key in the editor', world.staff.get(results).text)[1]
+    fields = filled(world.staff.get(editor).text, key0="0")
+    assert world.staff.post(editor, fields).url == results
+    assert marks(world)[0] == 1
+    elsewhere = editor.partition("?")[0] + "?back=//example.org/"
+    assert world.staff.post(elsewhere, fields).url.startswith("/courses/")

@@ -112,7 +112,7 @@ def test_the_mark_and_the_worked_answer_come_at_once_and_a_miss_brings_another_v
 def test_a_blank_or_unreadable_answer_can_be_mended(me):
     asked = me.press().asked
     assert "Give an answer" in me.press(answer="").says
-    assert "could not be read" in me.press(answer="2+(\0").says and 'value="2+("' in me.page
+    assert "cannot be marked" in me.press(answer="2+(\0").says and 'value="2+("' in me.page
     assert me.asked == asked and "Right" in me.answer().says
     assert Exercise.objects.exclude(credit=None).count() == 1
 

@@ -29,7 +29,7 @@ WORDING = {
         "“{letter}{number}” is unclear. Write {letter}^{number} for a power, or use * to multiply."
     ),
     "several": gettext_noop("Give one answer here, with no “{text}”."),
-    "letter": gettext_noop("The letter {text} is not part of this question."),
+    "letter": gettext_noop("The letter {text} cannot be used in this answer."),
     "function": gettext_noop("“{text}” cannot be used in an answer. Work it out, and give the result."),
     "arguments": gettext_noop("“{text}” has the wrong number of values in its brackets."),
     "equation": gettext_noop("The answer is an equation or an inequality. Give both of its sides."),

@@ -150,7 +150,7 @@ def _save(
     if old and only_key:
         editing.correct(old, form.question)
         messages.success(request, f"Every answer to “{question}” in that wording is rescored.")
-        return redirect("question", scope.course.pk, question.pk)
+        return _go_back(request.GET.get("back", ""), scope, question.pk)
     given = form.cleaned_data
     new = editing.wording_of(form.question, given["level"])
     with writing():
@@ -206,7 +206,10 @@ def key(request: HttpRequest, scope: CourseScope, wording_id: int) -> HttpRespon
             keys.correct_key(wording, numbers(request, "right"), voided="voided" in request.POST)
         effect = "is left out of the marks" if wording.voided else "is rescored"
         messages.success(request, f"Every answer to “{wording.question}” in that wording {effect}.")
-    back = request.POST.get("back", "")
+    return _go_back(request.POST.get("back", ""), scope, wording.question_id)
+
+
+def _go_back(back: str, scope: CourseScope, question_id: int) -> HttpResponse:
     if back.startswith("/") and url_has_allowed_host_and_scheme(back, None):
         return redirect(back)
-    return redirect("question", scope.course.pk, wording.question_id)
+    return redirect("question", scope.course.pk, question_id)

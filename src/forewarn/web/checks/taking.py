@@ -10,7 +10,7 @@ import msgspec
 from django.utils import timezone
 
 from forewarn.errors import ForewarnError
-from forewarn.language import gettext, listing
+from forewarn.language import gettext, listing, ngettext
 from forewarn.questions import TEST_SEEDS, Response, Variant, is_blank
 from forewarn.web.accounts import codes, throttle
 from forewarn.web.bank import reading
@@ -179,8 +179,10 @@ def send(student: Student, test: CheckTest, form: Form) -> Sheet:
         return sheet_of(test, attempt)
     unreadable = [str(position) for position, each in enumerate(asked, start=1) if _is_unreadable(each)]
     if unreadable and "anyway" not in form and attempt.is_running(timezone.now()):
-        held_up = gettext(
-            "Not handed in yet: your answer to question {numbers} cannot be marked as it is."
+        held_up = ngettext(
+            "Not handed in yet: your answer to question {numbers} cannot be marked as it is.",
+            "Not handed in yet: your answers to questions {numbers} cannot be marked as they are.",
+            len(unreadable),
         ).format(numbers=listing(unreadable))
         return replace(sheet_of(test, attempt), held_up=held_up)
     _hand_in(attempt)
