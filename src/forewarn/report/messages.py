@@ -4,8 +4,10 @@ import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage
 from email.policy import SMTP
+from functools import lru_cache
 from typing import Any
 
 from forewarn.language import gettext, gettext_noop, listing, ngettext, sentences
@@ -21,6 +23,16 @@ _FALL = 0.05
 _ATOM = r"[\w!#$%&'*+/=?^`{|}~-]+"
 _ADDRESS = re.compile(rf"(?!.*=\?){_ATOM}(\.{_ATOM})*@[\w-]+(\.[\w-]+)+", re.ASCII)
 Row = Mapping[str, Any]
+
+
+class _Headers(HeaderRegistry):
+    """Drafts share most of their headers, and the library would make a class for each and parse it anew."""
+
+    __getitem__ = lru_cache(HeaderRegistry.__getitem__)
+    __call__ = lru_cache(16)(HeaderRegistry.__call__)
+
+
+_POLICY = SMTP.clone(header_factory=_Headers())
 
 
 @dataclass(frozen=True)
@@ -39,7 +51,7 @@ class Draft:
 
     def eml(self) -> bytes:
         """A file that mail programs open as a message still to be sent."""
-        message = EmailMessage(SMTP)
+        message = EmailMessage(_POLICY)
         if self.to:
             message["To"] = self.to
         if self.reply_to:
