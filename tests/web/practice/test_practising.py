@@ -12,6 +12,8 @@ from forewarn.web.courses import merging
 from forewarn.web.lms.lti.models import Platform
 from forewarn.web.practice import progress, results, topics
 from forewarn.web.practice.models import Exercise, Recheck
+from forewarn.web.practice.queries import Together, history
+from forewarn.web.practice.queries import tested as asked_in_tests
 from tests.web.practice.learning import Learner, add_sums, hold, missed_by_all, sum_of, words
 
 
@@ -83,6 +85,21 @@ def test_a_student_with_no_code_gets_a_next_step_if_they_can_sign_in(world, unit
     else:
         world.term.lti_links.create(platform=Platform.objects.create(), context="course")
     assert step() == "https://here" + reverse("practise", args=[unit.pk])
+
+
+def test_next_steps_take_no_more_queries_for_more_students_and_match_each_home(world, me, unit):
+    def steps(students):
+        with CaptureQueriesContext(connection) as queries:
+            return progress.for_messages(world.term, students, "https://here/"), len(queries)
+
+    me.press().work(True, False, True)
+    students = list(world.term.students.all())
+    assert len(students) > 3 and steps(students)[1] == steps(students[:1])[1]
+    together = Together([student.pk for student in students])
+    for student in students:
+        assert together.history(student.pk, unit.pk) == history(student.pk, unit.pk)
+        assert sorted(together.tested(student.pk, unit.pk)) == sorted(asked_in_tests(student.pk, unit.pk))
+    assert together.history(world.students[0].pk, unit.pk)
 
 
 def test_a_home_with_an_open_test_reads_nothing_of_practice(world, me):

@@ -44,9 +44,14 @@ class Learner:
     """This reads what a request needs to know of a student's practice, each part once and only if needed."""
 
     def __init__(
-        self, student: Student, topics: list[Topic] | None = None, items: Items | None = None
+        self,
+        student: Student,
+        topics: list[Topic] | None = None,
+        items: Items | None = None,
+        together: queries.Together | None = None,
     ) -> None:
-        """A caller with many students can read their `topics` together, and share the units' `items`."""
+        """A caller with many students can read their `topics` and answers together, and share `items`."""
+        self._together = together
         self.student, self.topics = student, topics_of(student) if topics is None else topics
         self._items = items or partial(items_of, holds=secrecy.Holds(student.term_id))
         self.open = {topic.unit: topic for topic in self.topics if topic.is_open}
@@ -54,7 +59,7 @@ class Learner:
 
     def pool(self, unit: int) -> "Pool":
         if unit not in self._pools:
-            self._pools[unit] = Pool(self.student, self.open[unit], self._items(unit))
+            self._pools[unit] = Pool(self.student, self.open[unit], self._items(unit), self._together)
         return self._pools[unit]
 
     @property
@@ -106,17 +111,20 @@ class Pool:
     student: Student
     topic: Topic
     items: dict[int, Item]
+    together: queries.Together | None
 
     @cached_property
     def history(self) -> list[Asked]:
-        return queries.history(self.student.pk, self.topic.unit)
+        return (self.together or queries).history(self.student.pk, self.topic.unit)
 
     @cached_property
     def unseen(self) -> dict[int, list[int]]:
         """These are the seeds that the student has not met, for each question that has any."""
         seen = {(each.question, each.seed) for each in self.history}
         has_shared = any(item.shared for item in self.items.values())
-        tested = set(queries.tested(self.student.pk, self.topic.unit)) if has_shared else ()
+        tested = (
+            set((self.together or queries).tested(self.student.pk, self.topic.unit)) if has_shared else ()
+        )
         left = {
             question: [
                 s for s in (item.own if (question,) in tested else item.seeds) if (question, s) not in seen

@@ -95,8 +95,9 @@ def for_messages(term: CourseTerm, students: Iterable[Student], site: str) -> di
     students, found, shut_out = list(students), {}, without_sign_in(term)
     topics = topics_of_each(term.pk, [student.pk for student in students])
     items, links = cache(partial(items_of, holds=secrecy.Holds(term.pk))), cache(queries.links)
+    together = queries.Together(list(topics))
     for student in students:
-        learner = Learner(student, topics[student.pk], items)
+        learner = Learner(student, topics[student.pk], items, together)
         step = learner.next_step() if student.pk not in shut_out else None
         units = [step.topic.unit] if step else []
         units += [topic.unit for topic in learner.topics if topic.is_behind and topic.unit not in units]

@@ -1,6 +1,9 @@
 """The queries behind a student's practice. Their arguments are ids and plain values: see `site.prepared`."""
 
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from forewarn.irt.practice import REVIEW_EVERY
 from forewarn.web.checks.models import Answer, Attempt
@@ -9,6 +12,7 @@ from forewarn.web.site.prepared import insert, query, update
 
 # Only this many of a student's latest questions in a unit are read, so that no request grows slow.
 HISTORY = 600
+Row = tuple[Any, ...]
 
 
 class Asked(NamedTuple):
@@ -73,3 +77,34 @@ def recent(student: int, unit: int) -> list[Asked]:
 def exercise(student: int, unit: int, key: int) -> tuple[Asked, str] | None:
     """Give an exercise and its response, if it is from this student's work on this unit."""
     return next(((Asked._make(row[:-1]), row[-1]) for row in _exercise(student, unit, key)), None)
+
+
+class Together:
+    """This gives `history` and `tested` for many students, from one query each."""
+
+    def __init__(self, students: Collection[int]) -> None:
+        self._students = students
+
+    def history(self, student: int, unit: int) -> list[Asked]:
+        return list(map(Asked._make, reversed(self._asked[student, unit][:HISTORY])))
+
+    def tested(self, student: int, unit: int) -> list[Row]:
+        return self._tested[student, unit]
+
+    @cached_property
+    def _asked(self) -> dict[tuple[int, int], list[Row]]:
+        return _grouped(_counted.filter(student__in=self._students).values_list("student", "unit", *_ASKED))
+
+    @cached_property
+    def _tested(self) -> dict[tuple[int, int], list[Row]]:
+        answers = Answer.objects.filter(attempt__student__in=self._students)
+        return _grouped(
+            answers.values_list("attempt__student", "wording__question__unit", "wording__question")
+        )
+
+
+def _grouped(rows: Iterable[Row]) -> dict[tuple[int, int], list[Row]]:
+    found = defaultdict(list)
+    for row in rows:
+        found[row[0], row[1]].append(row[2:])
+    return found
