@@ -213,3 +213,21 @@ def test_grades_that_run_downwards_are_settled_in_the_form(desk):
     preview = desk.drop({"marks.csv": sheet({f"s-{n:04}": [grades[n % 11]] * 2 for n in range(1, 23)})})
     desk.answer(preview, q0=1, keep="")
     assert set(list(desk.cases())[:2]) == {"s-0010", "s-0021"}
+
+
+def test_the_preview_counts_changed_marks_and_warns_of_a_mixed_up_sheet(desk):
+    desk.keep({"marks.csv": sheet(steady(2))})
+    right = steady(3)
+    assert "This brings 1 new quiz. " in words(desk.drop({"marks.csv": sheet(right)}))
+    page = words(desk.drop({"marks.csv": sheet(right | {"s-0001": [9, 9, 9]})}))
+    assert "1 new quiz and changes to the earlier marks of 1 student." in page and "right names" not in page
+    mixed = dict(zip(right, reversed(right.values()), strict=True))
+    page = words(desk.drop({"marks.csv": sheet(mixed)}))
+    assert "earlier marks of 20 students" in page and "beside the right names" in page
+
+
+def test_the_preview_tells_of_an_exam_column_that_lacks_its_pass_mark(desk):
+    desk.keep({"marks.csv": sheet(steady(2))})
+    with_exam = sheet({key: [*marks, 30 + 6 * marks[0]] for key, marks in steady(2).items()})
+    page = words(desk.drop({"marks.csv": with_exam.replace(b"Quiz 3", b"Final exam")}))
+    assert "brings exam results that await an answer" in page

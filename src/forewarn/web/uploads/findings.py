@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
+import polars as pl
+
 from forewarn.errors import ForewarnError, InputError
 from forewarn.readers import ColumnPlan, FileFindings, Notice, Question, Reading
 from forewarn.readers.config import Config, setting_name
@@ -158,6 +160,13 @@ def _changes(kept: Sources, reading: Reading, names: Names) -> Findings:
     counted = {*had} & {*held} | set(kept.term.tests.values_list("name", flat=True) if kept.term.pk else ())
     news = {"new quiz": len(set(held) - set(had)), "new student": known.count(None)}
     added = [count(number, what) for what, number in news.items() if number]
+    remarked = _remarked(earlier, now) if earlier else 0
+    if remarked:
+        added.append(f"changes to the earlier marks of {count(remarked, 'student')}")
+    if any(question.blocks_outcomes for question in reading.questions) and not (
+        before and any(question.blocks_outcomes for question in before.questions)
+    ):
+        added.append("exam results that await an answer")
     if reading.outcomes and reading.outcomes != (before and before.outcomes):
         added.append(f"results ({reading.outcomes})")
     return {
@@ -167,11 +176,22 @@ def _changes(kept: Sources, reading: Reading, names: Names) -> Findings:
         "held": len(held),
         "outcomes": str(reading.outcomes or ""),
         "lost": [name for name in had if name not in held],
+        "most_remarked": 2 * remarked > now.roster.height,
         "twice": [name for name in held if name not in had and replacing.unnumbered(name) in counted],
         "gone": listing(sorted(gone)),
         "other_class": [len(were), len(gone), known.count(None)] * _is_other_class(were, known),
         "notes": names.of(reading.notices),
     }
+
+
+def _remarked(earlier: Term, now: Term) -> int:
+    """Count the students whose total has changed in a quiz that both versions of the term have for them."""
+    old, new = (
+        term.answers.group_by("student", "quiz").agg(pl.col("score").sum()).cast({pl.Enum: pl.String})
+        for term in (earlier, now)
+    )
+    both = old.join(new, on=["student", "quiz"])
+    return both.filter((pl.col("score") - pl.col("score_right")).abs() > 1e-6)["student"].n_unique()
 
 
 def _is_other_class(were: Sequence[object], known: Sequence[object]) -> bool:
