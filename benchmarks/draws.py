@@ -47,7 +47,9 @@ def drawn(weeks: Weeks, capacity: int, answering: float, rng: Random) -> int:
             groups.cases(rows, week, follow_ups, capacity, draws=draws, by_lot=True)
         )
         winners = rng.sample(range(len(pool)), places)
-        draws |= {case.row["id"]: Draw(offered=place in winners) for place, case in enumerate(pool)}
+        draws |= {
+            case.row["id"]: Draw(week=week, offered=place in winners) for place, case in enumerate(pool)
+        }
         for case in groups.cases(rows, week, follow_ups, capacity, draws=draws, by_lot=True):
             if case.group in groups.OFFERED:
                 own = answering and rng.betavariate(3 * answering, 3 * (1 - answering))

@@ -133,6 +133,35 @@ def test_a_draw_survives_editions_capacity_undo_and_switching_off(drawn):
     assert draws() == first
 
 
+def mixed_up(weeks):
+    """A sheet whose marks were sorted without their names."""
+    right = steady(weeks, SIZE)
+    return {"marks.csv": sheet(dict(zip(right, reversed(right.values()), strict=True)))}
+
+
+def test_a_draw_from_mixed_up_marks_gives_way_to_one_from_the_right_ones(drawn):
+    first = draws()
+    for student in drawn.cases():
+        drawn.mark(student)
+    drawn.keep(mixed_up(3))
+    assert min(draws(week=3)) > "s-0090"
+    drawn.undo()
+    assert not drawn.cases()
+    drawn.keep(marks(3))
+    assert set(draws(week=3)) == ids(16, 35) and draws(week=2) == first
+    assert set(drawn.cases()) == set(draws(week=3, offered=True))
+
+
+def test_a_wrong_file_and_its_undo_change_no_lot(drawn):
+    first = draws()
+    drawn.keep(mixed_up(2))
+    drawn.undo()
+    assert draws() == first
+    drawn.mark(min(draws(offered=True)))
+    drawn.keep(mixed_up(2))
+    assert draws() == first
+
+
 def test_lots_among_another_class_do_not_count_once_its_file_is_replaced(drawn):
     drawn.keep({"marks.csv": marks(3)["marks.csv"].replace(b"s-0", b"t-0")})
     assert len(draws(week=3)) == 10

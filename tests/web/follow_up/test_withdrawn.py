@@ -8,7 +8,7 @@ from forewarn.web.follow_up.groups import Back
 from forewarn.web.mail import delivery
 from forewarn.web.mail.models import Message
 from tests.web.desk import sheet, steady, words
-from tests.web.follow_up.test_writing import FOUR, ONE, THREE, TWO, at, backs, enrol, write
+from tests.web.follow_up.test_writing import FOUR, ONE, THREE, TWO, as_shown, at, backs, enrol, write
 from tests.web.lists.test_issued import history
 from tests.web.world import browser_of, staff_member
 
@@ -35,6 +35,36 @@ def test_undo_cancels_what_was_written_from_the_upload(desk, sent_later):
     assert "Cancelled 4 messages" in words(desk.undo())
     assert sent_later() == []
     assert backs(desk) == dict.fromkeys([ONE, TWO, THREE, FOUR], Back.NOT_SENT)
+
+
+def test_a_cancelled_message_earns_no_place_on_the_right_list(desk, smtp):
+    enrol(desk, steady(2))
+    enrol(desk, steady(3) | {"s-0020": [0, 0, 0]})
+    smtp.at_recipient = {"*": "451 Try later"}
+    assert "s-0020" in desk.cases()
+    write(desk)
+    desk.undo()
+    assert set(desk.cases()) == {ONE, TWO, THREE, FOUR}
+    assert "3 are back" in words(desk.get("front"))
+
+
+@pytest.mark.parametrize(
+    ("marks", "sent"),
+    [
+        (None, []),
+        (steady(2) | {"s-0020": [9, 9]}, []),
+        (steady(3) | {TWO: [10, 10, 10]}, [ONE, THREE, FOUR]),
+        (steady(4), [ONE, TWO, THREE, FOUR]),
+    ],
+    ids=["undo", "earlier week", "correction", "next week"],
+)
+def test_a_page_left_open_sends_nothing_from_marks_that_were_taken_back(desk, smtp, marks, sent):
+    enrol(desk, steady(3))
+    enrol(desk, steady(3) | {"s-0019": [9, 9, 9]})
+    form = as_shown(desk.get("write"))
+    desk.keep({"marks.csv": sheet(marks)}) if marks else desk.undo()
+    assert ("Left out" in words(desk.post("write", **form))) == (len(sent) < 4)
+    assert sorted(smtp.envelopes) == list(map(at, sent))
 
 
 def test_tidying_up_and_the_next_week_cancel_nothing(desk, sent_later):

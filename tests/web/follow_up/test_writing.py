@@ -130,7 +130,7 @@ def test_good_news_takes_a_waiting_student_off_the_queue(world, desk, listed):
 
 def test_a_place_won_by_lot_is_an_offer_of_help_even_after_better_marks(desk, listed, smtp):
     Lottery.objects.create(term=desk.term)
-    Draw.objects.create(student_id=desk.student(FOUR), week=6, risk=0.5, offered=True)
+    Draw.objects.create(student_id=desk.student(FOUR), week=2, risk=0.5, offered=True)
     desk.keep({"marks.csv": sheet(steady(6) | {FOUR: [*steady(2)[FOUR], 10, 10, 10, 10]})})
     assert "looking better" not in words(write(desk))
     assert FOUR in desk.cases("contacted")

@@ -83,16 +83,27 @@ class PlanForm(ChangesForm, ListSizeForm):
 
 
 class LetterForm(forms.Form):
-    """One message of a batch. `seen` stands for what its page showed of the student."""
+    """One message of a batch. `seen` stands for what its page showed of the student.
+
+    It was drafted from the list of `week`, which gave the student this `risk` and rested on these `uploads`.
+    """
 
     include = forms.BooleanField(required=False)
-    subject = forms.CharField(max_length=500, widget=forms.TextInput({"class": "full"}))
-    body = forms.CharField(label="Message", max_length=20_000, widget=forms.Textarea({"rows": 12}))
-    reason = forms.ChoiceField(choices=[(reason, reason) for reason in Reason], widget=forms.HiddenInput)
-    seen = forms.CharField(widget=forms.HiddenInput)
+    subject = forms.CharField(max_length=500)
+    body = forms.CharField(max_length=20_000)
+    reason = forms.ChoiceField(choices=[(reason, reason) for reason in Reason])
+    seen = forms.CharField()
+    week = forms.IntegerField()
+    risk = forms.FloatField()
+    uploads = forms.CharField(required=False)
 
     def __init__(self, student_id: int, data: Any = None, **initial: Any) -> None:
-        super().__init__(data, initial=initial, prefix=str(student_id), use_required_attribute=False)
+        super().__init__(data, initial=initial, prefix=str(student_id))
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """The page writes the fields out from these, since Django's widgets take too long for 200 forms."""
+        return {field.name: field.value() for field in self} if self.is_bound else dict(self.initial)
 
 
 class VisitForm(forms.Form):

@@ -12,7 +12,7 @@ from django.utils import timezone
 from forewarn.report.lots import Claim, Place, allot
 from forewarn.web.courses.models import Membership, Role
 from forewarn.web.follow_up.models import ContactState, Draw, FollowUp, Outcome
-from forewarn.web.mail.models import NOT_SENT
+from forewarn.web.mail.models import NOT_SENT, Status
 
 RISE, LEAST_RISE = 0.10, 0.02
 PATIENCE = timedelta(weeks=1)
@@ -59,6 +59,12 @@ class Case:
     @property
     def is_back(self) -> bool:
         return self.back is not None
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """Whether the data proved their last message wrong before it went. It then earns them no place."""
+        message = self.follow_up.message if self.follow_up else None
+        return bool(message and message.status == Status.CANCELLED and message.problem)
 
     @property
     def state(self) -> str:
@@ -109,7 +115,7 @@ def cases(
             case.group = Group.CHECK_ENROLMENT
         elif place in (Place.SURE, Place.FREE):
             case.group = Group.TO_CONTACT if case.has_place or case.row["flagged"] else Group.NEXT_IN_LINE
-        elif case.follow_up and case.follow_up.owner_id:
+        elif case.follow_up and case.follow_up.owner_id and not case.is_withdrawn:
             case.group = Group.TO_CONTACT
         elif place == Place.LOST:
             case.group = Group.NO_PLACE
@@ -144,13 +150,17 @@ def due_again(follow_up: FollowUp) -> date | None:
 
 
 def _claim(case: Case, week: int) -> Claim:
-    """Someone who was dealt with this week has used a place, even if they had lost their lot."""
+    """Someone who was dealt with this week has used a place, even if they had lost their lot.
+
+    A place won in a week whose upload is undone waits until the term reaches that week again.
+    """
+    has_won = bool(case.draw and case.draw.offered and case.draw.week <= week)
     is_waiting, has_work = case.state == ContactState.TO_CONTACT, not case.row["check_enrolment"]
     is_of_this_week = is_waiting or bool(case.follow_up and case.follow_up.week == week)
     return Claim(
         is_listed=case.row["flagged"],
         competes=(has_work and is_of_this_week) or case.back == Back.DATE,
-        is_promised=case.is_back or bool(case.draw and case.draw.offered),
+        is_promised=has_won or (case.is_back and not case.is_withdrawn),
         has_lost=is_waiting and bool(case.draw and not case.draw.offered),
     )
 

@@ -2,8 +2,9 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
 
@@ -21,6 +22,8 @@ from forewarn.web.lists.week import Week
 from forewarn.web.mail import outbox
 from forewarn.web.mail.models import NOT_SENT, UNSENT, Message, Status
 from forewarn.web.site.mail_server import is_address
+from forewarn.web.uploads.sources import Sources
+from forewarn.web.uploads.versions import kept_ids
 
 MOST_IN_A_PASS = 200
 
@@ -111,23 +114,27 @@ def drafted(
     letters = sorted(letters_to(scope, cases), key=lambda letter: not is_ticked(letter))[:MOST_IN_A_PASS]
     reasons = reasons_for(scope.term, week, for_absence=missed_week is not None)
     drafts = drafts_for(scope, report, (letter.student for letter in letters), site, reasons)
+    uploads = " ".join({str(file.upload_id) for file in Sources.of(scope.term).current.values()})
     for letter in letters:
         key = letter.student.pk
+        source = {"week": report.week, "risk": letter.case.row["risk"], "uploads": uploads}
         words = {"subject": drafts[key].subject, "body": drafts[key].body, "reason": reasons[key]}
-        letter.form = LetterForm(key, include=is_ticked(letter), seen=letter.seen, **words)
+        letter.form = LetterForm(key, include=is_ticked(letter), seen=letter.seen, **source, **words)
     return letters
 
 
 def confirm(scope: TermScope, week: Week, letters: Sequence[Letter]) -> tuple[str, list[Student]]:
     """Store each valid form's message and log it, all or none. Give the batch, and who was left out.
 
-    A student is left out if the page that was confirmed no longer showed how things stand with them.
+    A student is left out if the page that was confirmed no longer showed how things stand with them, or
+    if their message would have been cancelled had it been waiting since the page was opened.
     """
     batch, forms = secrets.token_hex(8), {letter.student.pk: letter.form for letter in letters}
     with holding(scope.term):
+        kept = set(map(str, kept_ids(scope.term)))
         for letter in letters_to(scope, (letter.case for letter in letters)):
             form = forms[letter.student.pk]
-            if form and form.cleaned_data["seen"] == letter.seen:
+            if form and _still_holds(form.cleaned_data, letter, week.number or 0, kept):
                 _write(scope, week, letter, form, batch)
                 del forms[letter.student.pk]
         outbox.flush()
@@ -159,6 +166,12 @@ def cancel_outdated(term: CourseTerm, week: Week) -> None:
     outbox.cancel(unsent.filter(note__week__gt=week.number or 0), "Its list was withdrawn.")
     outbox.cancel(unsent.exclude(student__in=risks), "They are no longer in the class.")
     outbox.cancel(unsent.filter(student__in=better), "A correction has lowered their risk.")
+
+
+def _still_holds(drafted: Mapping[str, Any], letter: Letter, week: int, kept: set[str]) -> bool:
+    is_corrected = drafted["week"] == week and has_risen(drafted["risk"], letter.case.row["risk"])
+    is_withdrawn = drafted["week"] > week or not kept.issuperset(drafted["uploads"].split())
+    return drafted["seen"] == letter.seen and not (is_corrected or is_withdrawn)
 
 
 def _write(scope: TermScope, week: Week, letter: Letter, form: LetterForm, batch: str) -> None:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from secrets import SystemRandom
+from statistics import fmean
 
 import polars as pl
+from django.utils.crypto import salted_hmac
 
 from forewarn.evaluation.effects import detectable
 from forewarn.report.lots import sure_places
@@ -13,7 +14,7 @@ from forewarn.web.courses.locks import holding
 from forewarn.web.courses.models import CourseTerm, Plan, Student
 from forewarn.web.follow_up import groups
 from forewarn.web.follow_up.cases import whole_class
-from forewarn.web.follow_up.models import ContactState, Draw, Lottery
+from forewarn.web.follow_up.models import ContactState, Draw, Lottery, contacts
 from forewarn.web.lists import issued
 from forewarn.web.lists.week import Week
 from forewarn.web.uploads.models import Upload
@@ -58,7 +59,10 @@ def is_on(term: CourseTerm) -> bool:
 
 
 def draw(term: CourseTerm, week: Week) -> None:
-    """Draw the week's lots, unless they have been drawn."""
+    """Draw the week's lots, unless they have been drawn.
+
+    The lots come from the server's secret. So nobody can foresee them, or change them by drawing again.
+    """
     if not (is_on(term) and Plan.of(term).capacity and week.number):
         return
     with holding(term):
@@ -66,11 +70,31 @@ def draw(term: CourseTerm, week: Week) -> None:
         if any(case.draw and case.draw.week == week.number for case in everyone):
             return
         pool, places = entrants([case for case in everyone if case.row["id"] in present])
-        winners = set(SystemRandom().sample(range(len(pool)), places))
+        risks = {case.row["id"]: case.row["risk"] for case in pool}
+        lots = {key: salted_hmac("lot", f"{week.number} {key}", algorithm="sha256").digest() for key in risks}
+        winners = sorted(lots, key=lots.__getitem__)[:places]
         Draw.objects.bulk_create(
-            Draw(student_id=case.row["id"], week=week.number, risk=case.row["risk"], offered=place in winners)
-            for place, case in enumerate(pool)
+            Draw(student_id=key, week=week.number, risk=risk, offered=key in winners)
+            for key, risk in risks.items()
         )
+
+
+def redraw_if_mistaken(term: CourseTerm, week: Week) -> None:
+    """Draw again if the week's corrected marks show that most of those drawn were never in need.
+
+    Once any of them has been contacted, the draw stands.
+    """
+    drawn = Draw.objects.filter(student__term=term, week=week.number or 0)
+    then = dict(drawn.values_list("student", "risk"))
+    if not then or week.is_over or not (is_on(term) and Plan.of(term).capacity):
+        return
+    now = {row["id"]: row["risk"] for row in week.rows()}
+    average, present = fmean(now.values()), then.keys() & now.keys()
+    mistaken = sum(now[key] <= average and groups.has_risen(then[key], now[key]) for key in present)
+    with holding(term):
+        if 2 * mistaken > len(present) and not contacts().filter(student__in=present):
+            drawn.filter(student__in=present).delete()
+            draw(term, week)
 
 
 def entrants(everyone: Sequence[groups.Case]) -> tuple[list[groups.Case], int]:
@@ -110,6 +134,6 @@ def merge_students(kept: Student, duplicate: Student) -> None:
 
 def _may_draw(case: groups.Case) -> bool:
     """Whether nothing has settled yet that the student gets a place, or needs none."""
-    follow_up = case.follow_up
+    follow_up = None if case.is_withdrawn else case.follow_up
     is_taken_up = follow_up and (follow_up.owner_id or follow_up.state != ContactState.TO_CONTACT)
     return not (case.draw or case.has_place or is_taken_up or case.row["check_enrolment"])

@@ -84,7 +84,7 @@ class Lottery(models.Model):
 
 
 class Draw(models.Model):
-    """A student's one lot. It stands whatever happens afterwards to the list, or to the student."""
+    """A student's one lot. Only `lottery.redraw_if_mistaken` and a merge take one back."""
 
     student = models.OneToOneField(Student, models.CASCADE, related_name="draw")
     week = models.PositiveSmallIntegerField()

@@ -51,7 +51,7 @@ HOOKS = {
         "uploads.students.merge_students",
     ],
     # (term, its `Week`): runs in the transaction that stores each new analysis.
-    "week_analysed": ["follow_up.letters.cancel_outdated"],
+    "week_analysed": ["follow_up.letters.cancel_outdated", "follow_up.lottery.redraw_if_mistaken"],
     # (term, its `Week`): runs in the transaction that issues the first edition of a week's list.
     "week_issued": ["follow_up.lottery.draw"],
     # (term, its `Term`): gives further files, by name, for the downloaded term's folder.

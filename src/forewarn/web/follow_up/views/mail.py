@@ -114,7 +114,7 @@ def _confirm(request: HttpRequest, scope: TermScope) -> HttpResponse:
         messages.warning(
             request,
             f"Left out: {listing([str(student) for student in left_out], 20)}. Since you opened the page, "
-            "someone has dealt with them, or their address or tutor has changed.",
+            "someone has dealt with them, their address or tutor has changed, or marks were taken back.",
         )
     if len(left_out) == len(ticked):
         messages.info(request, "Nothing was sent or logged.")

@@ -17,7 +17,7 @@ from forewarn.web.courses.access import TermScope, staff_of
 from forewarn.web.courses.models import CourseTerm, Plan
 from forewarn.web.follow_up import downloads, letters, lottery, practice, selection, team
 from forewarn.web.follow_up.cases import cases_of
-from forewarn.web.follow_up.groups import Case, Group
+from forewarn.web.follow_up.groups import OFFERED, Case, Group
 from forewarn.web.follow_up.models import Outcome
 from forewarn.web.follow_up.selection import SHOWN
 from forewarn.web.follow_up.views.mail import in_trouble, mail_of
@@ -79,7 +79,7 @@ def front(request: HttpRequest, scope: TermScope) -> HttpResponse:
         trouble=in_trouble(mail).count(),
         offers_digest=has_team and letters.can_send(scope.term) and team.may_have_digest(scope.member),
         new=sum(case.is_new for case in cases if case.group == Group.TO_CONTACT),
-        back=Counter(case.back.value for case in cases if case.back).most_common(),
+        back=Counter(case.back.value for case in cases if case.back and case.group in OFFERED).most_common(),
         edition=issued.in_force(scope.term).filter(week=report.week).count(),
         trust=_trust_if_ready(scope.term, version) if is_current else None,
     )
