@@ -121,3 +121,9 @@ def test_the_command_reads_a_lottery_as_written_or_as_typed(cli, tmp_path):
     (folder / "lottery.csv").unlink()
     with pytest.raises(ForewarnError, match="has no lottery"):
         impact(folder)
+
+
+def test_no_difference_is_said_in_words():
+    found = impact(term_of(40.0 + 2 * (np.arange(20) // 2), np.arange(20) % 2 == 0))
+    assert "offered a place were about the same." in row(found)["verdict"]
+    assert "offered a place was about the same." in row(found, "fail rate")["verdict"]

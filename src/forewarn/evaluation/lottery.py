@@ -163,8 +163,10 @@ def _words(found: Effect | None, what: str, *, is_firm: bool = True) -> str:
     side = _side(found) * is_firm
     verdict = f"The offer {'raised' if side > 0 else 'lowered'} the {what}." if side else "Too early to tell."
     whose = f"The {what} of those offered a place {'were' if what == 'marks' else 'was'}"
+    is_nil = abs(found.effect) < (0.05 if what == "marks" else 0.005)
+    difference = "about the same" if is_nil else amount(found.effect)
     return (
-        f"{verdict} {whose} {amount(found.effect)}. With 95% confidence, the true difference is between "
+        f"{verdict} {whose} {difference}. With 95% confidence, the true difference is between "
         f"{amount(found.low)} and {amount(found.high)}."
     )
 
