@@ -231,3 +231,4 @@ def test_the_preview_tells_of_an_exam_column_that_lacks_its_pass_mark(desk):
     with_exam = sheet({key: [*marks, 30 + 6 * marks[0]] for key, marks in steady(2).items()})
     page = words(desk.drop({"marks.csv": with_exam.replace(b"Quiz 3", b"Final exam")}))
     assert "brings exam results that await an answer" in page
+    assert "no change" not in words(desk.drop({"exam.csv": MARKS.encode()}, "outcomes"))

@@ -169,9 +169,10 @@ def _changes(kept: Sources, reading: Reading, names: Names) -> Findings:
         added.append("exam results that await an answer")
     if reading.outcomes and reading.outcomes != (before and before.outcomes):
         added.append(f"results ({reading.outcomes})")
+    waits = any(question.blocks for question in reading.questions)
+    unchanged = "nothing until you answer below" if waits else "no change to the marks"
     return {
-        "summary": listing(added)
-        or ("no change to the marks" if earlier == now else "updates to what was there"),
+        "summary": listing(added) or (unchanged if earlier == now else "updates to what was there"),
         "students": now.roster.height,
         "held": len(held),
         "outcomes": str(reading.outcomes or ""),
