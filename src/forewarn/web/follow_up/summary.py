@@ -46,9 +46,13 @@ def share(part: int, whole: int) -> str:
 
 
 def first_listed(term: CourseTerm) -> dict[int, datetime]:
-    """When each student was first on a list that could still warn them, or first won a place."""
-    lists = issued.in_force(term).filter(after_exam=False).values_list("made", "reasons")
-    times = [(made, int(key)) for made, reasons in lists for key in reasons]
+    """When each student was first on a list that could still warn them, or first won a place.
+
+    A student whom a later edition took off a week's list does not count for that week.
+    """
+    lists = list(issued.in_force(term).filter(after_exam=False).values_list("week", "made", "reasons"))
+    last = {week: reasons for week, _, reasons in lists}
+    times = [(made, int(key)) for week, made, reasons in lists for key in reasons if key in last[week]]
     times += Draw.objects.filter(student__term=term, offered=True).values_list("made", "student")
     return {key: made for made, key in sorted(times, reverse=True)}
 
