@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -105,12 +106,17 @@ class Report:
 
     def for_student(self, student: str) -> "Report":
         """A copy with one student's row."""
-        students = self.students.filter(student=student)
-        if students.is_empty():
+        return replace(self._with(self.students.slice(self._place(student), 1)), reading_notes=())
+
+    def row_of(self, student: str) -> dict[str, Any]:
+        return self.students.row(self._place(student), named=True)
+
+    def _place(self, student: str) -> int:
+        if (place := self.students["student"].index_of(student)) is None:
             raise ForewarnError(
                 f"{student} is not in the report for week {self.week}.\nUse an id from its list."
             )
-        return replace(self._with(students), reading_notes=())
+        return place
 
     def _with(self, students: pl.DataFrame) -> "Report":
         """These students, and only the past trends that they point to."""

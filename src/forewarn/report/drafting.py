@@ -119,7 +119,7 @@ def draft_for(
     `template` may instead give a wording for each reason.
     `practice` has the values of {next_step} and {links}.
     """
-    row = report.for_student(student).students.row(0, named=True)
+    row = report.row_of(student)
     values = placeholders(row, report.quizzes, report.week, report.outcome, sender) | dict(practice or {})
     if isinstance(template, Mapping):
         return compose(row, template[reason_for(row)], values)

@@ -47,7 +47,9 @@ def listed(desk):
 def as_shown(page):
     """What the page of drafts sends if it is confirmed untouched."""
     letters = page.context["letters"]
-    fields = {field.html_name: field.value() for letter in letters for field in letter.form if field.value()}
+    fields = {
+        f"{one.student.pk}-{name}": value for one in letters for name, value in one.values.items() if value
+    }
     return fields | {"shown": [letter.student.pk for letter in letters], "confirm": ""}
 
 
@@ -231,6 +233,14 @@ def test_a_silent_student_gets_a_reminder_and_then_no_repeat_unasked(desk, liste
     assert smtp.envelopes[7:] == [at(TWO), at(FOUR)] and list(desk.cases()) == [ONE, THREE]
 
 
+def test_the_summary_counts_nobody_whom_a_later_edition_took_off_the_list(desk):
+    enrol(desk, steady(2), capacity=12)
+    desk.post("plan", capacity=2)
+    assert summary.first_listed(desk.term) == dict.fromkeys(
+        map(desk.student, [ONE, TWO]), desk.term.lists.first().made
+    )
+
+
 def test_outcomes_reach_the_summary_and_the_downloaded_term(desk):
     enrol(desk, steady(2, size=30), capacity=12)
     write(desk)
@@ -300,7 +310,7 @@ def test_a_lecturer_alone_meets_none_of_the_teams_machinery(world, desk, listed,
 
 def test_drafts_are_in_the_courses_language(desk, listed):
     def body():
-        return desk.get("write").context["letters"][0].form["body"].value()
+        return desk.get("write").context["letters"][0].values["body"]
 
     assert body().startswith("Dear ")
     Course.objects.update(language="ja")

@@ -97,14 +97,6 @@ class LetterForm(forms.Form):
     risk = forms.FloatField()
     uploads = forms.CharField(required=False)
 
-    def __init__(self, student_id: int, data: Any = None, **initial: Any) -> None:
-        super().__init__(data, initial=initial, prefix=str(student_id))
-
-    @property
-    def values(self) -> dict[str, Any]:
-        """The page writes the fields out from these, since Django's widgets take too long for 200 forms."""
-        return {field.name: field.value() for field in self} if self.is_bound else dict(self.initial)
-
 
 class VisitForm(forms.Form):
     day = forms.DateField(label="Day of the visit", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))

@@ -3,7 +3,7 @@
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
@@ -32,7 +32,8 @@ MOST_IN_A_PASS = 200
 class Letter:
     """A message to one student, before it is confirmed. `last` is what staff last did about them.
 
-    `unanswered` counts the messages that they have had since they last replied or came.
+    `unanswered` counts the messages that they have had since they last replied or came. The page writes
+    its fields out from `values`, since 200 of Django's forms are slow; a `form` only checks what comes back.
     """
 
     student: Student
@@ -40,6 +41,7 @@ class Letter:
     replies_to: Membership
     last: Note | None
     unanswered: int
+    values: dict[str, Any] = field(default_factory=dict)
     form: LetterForm | None = None
 
     @property
@@ -119,7 +121,7 @@ def drafted(
         key = letter.student.pk
         source = {"week": report.week, "risk": letter.case.row["risk"], "uploads": uploads}
         words = {"subject": drafts[key].subject, "body": drafts[key].body, "reason": reasons[key]}
-        letter.form = LetterForm(key, include=is_ticked(letter), seen=letter.seen, **source, **words)
+        letter.values = {"include": is_ticked(letter), "seen": letter.seen, **source, **words}
     return letters
 
 

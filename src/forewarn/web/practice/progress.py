@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, partial
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.urls import reverse
 
 from forewarn.web.courses.models import CourseTerm, Student
@@ -80,9 +80,9 @@ def catching_up(students: Iterable[int]) -> Iterable[tuple[int, int, str]]:
         yield student, unit, state_after(state, tries_since(dated, passed)) if passed else state
 
 
-def without_sign_in(term: CourseTerm) -> set[int]:
+def without_sign_in(term: CourseTerm, students: QuerySet[Student]) -> set[int]:
     """Give the ids of the students who have no code, no learning platform and no way to be mailed a link."""
-    codeless = term.students.filter(code_hash="", term__lti_links=None).only("term", "label", "email")
+    codeless = students.filter(code_hash="", term__lti_links=None).only("term", "label", "email")
     can_mail = outbox.is_on() and not term.simulated
     return {student.pk for student in codeless if not (can_mail and is_address(student.address))}
 
@@ -92,8 +92,9 @@ def for_messages(term: CourseTerm, students: Iterable[Student], site: str) -> di
 
     The address of a step holds no sign-in code. One who has no way to sign in gets none.
     """
-    students, found, shut_out = list(students), {}, without_sign_in(term)
+    students, found = list(students), {}
     topics = topics_of_each(term.pk, [student.pk for student in students])
+    shut_out = without_sign_in(term, term.students.filter(pk__in=topics))
     items, links = cache(partial(items_of, holds=secrecy.Holds(term.pk))), cache(queries.links)
     together = queries.Together(list(topics))
     for student in students:

@@ -102,7 +102,8 @@ def _confirm(request: HttpRequest, scope: TermScope) -> HttpResponse:
     cases = {case.row["id"]: case for case in cases_of(scope, week)}
     found = letters.letters_to(scope, (cases[key] for key in shown[: letters.MOST_IN_A_PASS] if key in cases))
     for letter in found:
-        letter.form = LetterForm(letter.student.pk, request.POST)
+        letter.form = LetterForm(request.POST, prefix=str(letter.student.pk))
+        letter.values = {field.name: field.value() for field in letter.form}
     ticked = [letter for letter in found if f"{letter.student.pk}-include" in request.POST]
     if not all(letter.form and letter.form.is_valid() for letter in ticked):
         messages.error(request, "Nothing has been sent or logged yet. Correct the marked messages.")

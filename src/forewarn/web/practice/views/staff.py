@@ -24,7 +24,7 @@ def overview(request: HttpRequest, scope: TermScope) -> HttpResponse:
     access = dict(term.practice_access.values_list("unit", "is_open"))
     can_match = scope.is_instructor and uses and kept_ids(term)
     quizzes = results.uploaded_quizzes.get(term, patience=2) if can_match else []
-    shut_out = scope.students.filter(pk__in=progress.without_sign_in(term), left_week=None)
+    shut_out = scope.students.filter(pk__in=progress.without_sign_in(term, scope.students), left_week=None)
     return scope.render(
         request,
         "practice/term.html",
