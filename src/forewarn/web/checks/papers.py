@@ -100,7 +100,7 @@ def sections_asked(test: CheckTest) -> dict[int, list[str]]:
     asked = defaultdict(list)
     for sitting in sorted(test.sittings.all(), key=lambda sitting: natural_key(sitting.section)):
         for question in sitting.question_ids or test.question_ids:
-            asked[question].append(sitting.section or "No section")
+            asked[question].append(sitting.section or "students with no section")
     return dict(asked)
 
 

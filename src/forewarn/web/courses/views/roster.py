@@ -1,4 +1,4 @@
-"""The class list, sign-in codes, and the page about one student."""
+"""The class list, personal codes, and the page about one student."""
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
