@@ -53,6 +53,16 @@ def place(campus, *items):
     return claims[f"{DL}content_items"]
 
 
+def test_marks_are_called_sent_only_once_they_are(moodle, world, sat, wait):
+    moodle.link()
+    moodle.act(credit="score")
+    release(world)
+    assert "Not sent yet" in moodle.page()
+    moodle.tick()
+    wait(minutes=61)
+    assert (">Sent<" in moodle.page(), len(posts(moodle))) == (True, 3)
+
+
 def test_a_column_is_signed_so_that_a_pull_knows_it(campus, world, sat, monkeypatch):
     campus.link()
     release(world)

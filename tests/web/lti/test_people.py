@@ -18,6 +18,7 @@ from forewarn.web.uploads import jobs
 from forewarn.web.uploads.edits import Edits
 from forewarn.web.uploads.terms import whole_term
 from tests.connectors.loopback import Response
+from tests.web.desk import Desk, sheet
 from tests.web.lti import stand_in
 from tests.web.lti.campus import path_of, send, student_at
 from tests.web.world import PASSWORD
@@ -111,6 +112,14 @@ def test_a_teacher_gets_no_rights_while_moodle_cannot_confirm_them(moodle, world
     assert moodle.launch("3").status_code == 200
     moodle.platform.faults.clear()
     assert moodle.launch("5").status_code == 200
+
+
+def test_a_file_answers_for_those_who_were_waiting(moodle, world):
+    moodle.course.add("21", number="id-021")
+    moodle.link()
+    desk = Desk(world.instructor, world.term)
+    desk.keep({"quizzes.csv": sheet({f"id-{n:03}": [n % 10] for n in (1, 2, 3, 21)})})
+    assert [member.sub for member in Link.objects.get().undecided()] == ["4"]
 
 
 def test_moodles_learners_join_by_launching_or_on_the_instructors_word(moodle, world):

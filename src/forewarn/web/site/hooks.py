@@ -64,7 +64,7 @@ HOOKS = {
     # (student): erases what an app holds on them in rows that do not refer to them by a foreign key.
     "erase_student": ["lists.issued.erase_student"],
     # (upload): runs in the transaction that keeps it.
-    "upload_kept": ["lms.pulls.keeping.after_keep"],
+    "upload_kept": ["lms.pulls.keeping.after_keep", "lms.lti.schedule.after_keep"],
     # (upload): runs once it has been undone.
     "upload_undone": ["lms.pulls.schedule.pause_after_undo"],
     # (course): gives the `bank.coverage.Findings` about its questions, or None while they are worked out.

@@ -7,6 +7,8 @@ from types import SimpleNamespace
 import pytest
 from django.conf import settings
 from django.core.management import call_command
+from django.urls import reverse
+from django.utils import timezone
 
 from forewarn.connectors import client
 from forewarn.web.courses import plans
@@ -213,13 +215,22 @@ def test_a_pull_counts_beside_the_teachers_own_files_and_corrections(site, desk,
     desk.keep({"labs.csv": sheet({f"00{4100 + n}": [n % 10] for n in range(1, 13)})})
     site.connect()
     desk.term.students.filter(label="004102").update(section="Evening")
-    desk.term.tests.create(name="Check 1", week=1, unit=world.test.unit)
+    test = desk.term.tests.create(name="Check 1", week=1, unit=world.test.unit)
+    test.sittings.create(closes=timezone.now())
     site.school.add("Check 1", "manual", 10, 1, grades=dict.fromkeys(range(1, 13), 7))
     regrade(site.school, 1)
     site.later()
     assert {quiz.name for quiz in whole_term(desk.term).held} == {"Quiz 1", "Topic A", "Topic B", "Topic C"}
     assert points(desk.term) == [1] * 4
     assert (desk.term.students.count(), desk.term.students.get(label="004102").section) == (12, "Evening")
+
+
+def test_a_teachers_column_counts_though_an_unopened_test_has_its_name(site, desk, world):
+    assert "Connect this term once" in world.staff.get(reverse("front", args=[desk.term.pk])).text
+    desk.term.tests.create(name="Week 1", week=1, unit=world.test.unit)
+    site.school.add("Week 1", "manual", 10, 1, grades=dict.fromkeys(range(1, 13), 7))
+    site.connect()
+    assert "Week 1" in {work.title for work in keeping.last_pulled(desk.term.connections.get()).works}
 
 
 def test_marks_that_were_sent_to_a_renamed_column_do_not_count_twice(site, desk, world):

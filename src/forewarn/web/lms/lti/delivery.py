@@ -44,8 +44,11 @@ def request(link: Link) -> None:
 
 def deliver(link: Link) -> None:
     """The job that takes one turn at sending, and queues the next if there is more."""
-    stored = Link.objects.filter(pk=link.pk)
-    if link.credit == Credit.NONE or link.doubt or (version := _version(link)) == link.sent_version:
+    if link.credit == Credit.NONE or link.doubt:
+        return
+    # The hour is added, so that refused marks are tried again.
+    stored, version = Link.objects.filter(pk=link.pk), f"{_version(link)} {timezone.now():%F %H}"
+    if version == link.sent_version:
         return
     try:
         with course_locked(link.term.course_id):
@@ -60,6 +63,11 @@ def deliver(link: Link) -> None:
         background.queue(deliver, link, priority=background.LOW)
 
 
+def is_sent(link: Link) -> bool:
+    """Say whether the gradebook has been sent the marks as they now stand."""
+    return link.sent_version.startswith(_version(link))
+
+
 def share_of(mark: Mark, credit: str) -> float | None:
     if credit == Credit.PARTICIPATION and mark.standing == Standing.FINISHED:
         return 1.0
@@ -67,10 +75,9 @@ def share_of(mark: Mark, credit: str) -> float | None:
 
 
 def _version(link: Link) -> str:
-    """The hour is part of it, so that refused marks are tried again."""
     tests, members = link.term.tests.values_list("pk", "released"), link.members.all()
     people = members.values_list("pk", "student", "is_staff", "is_gone")
-    return digest(data_version(link.term), tests, people, link.credit, f"{timezone.now():%F %H}")
+    return digest(data_version(link.term), tests, people, link.credit)[:48]
 
 
 def _send(link: Link) -> bool:

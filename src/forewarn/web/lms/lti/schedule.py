@@ -1,4 +1,4 @@
-"""The work that falls due by the clock. A finished term's list and gradebook are left as they are."""
+"""The work that falls due by itself. A finished term's list and gradebook are left as they are."""
 
 from datetime import timedelta
 
@@ -8,6 +8,7 @@ from django.utils import timezone
 from forewarn.web.lms.lti import class_list, delivery, keys, launching
 from forewarn.web.lms.lti.models import Credit, Link, Platform
 from forewarn.web.site import background
+from forewarn.web.uploads.models import Upload
 
 HOUR = timedelta(hours=1)
 RETRY_FAILED = timedelta(minutes=5)
@@ -22,3 +23,10 @@ def every_minute() -> None:
         background.queue(class_list.follow, link, False, priority=background.LOW)
     for link in running.exclude(Q(credit=Credit.NONE) | Q(marks_failed__gt=now - RETRY_FAILED)):
         background.queue(delivery.deliver, link, priority=background.LOW)
+
+
+def after_keep(upload: Upload) -> None:
+    """A file or a pull may have brought the people who were waiting to join the class list."""
+    for link in upload.term.lti_links.filter(doubt="").exclude(term__plan__finished=True):
+        if link.undecided().exists():
+            background.queue(class_list.settle, link)

@@ -4,13 +4,14 @@ import re
 from dataclasses import replace
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from forewarn.connectors import marks_file
 from forewarn.connectors.course import Course, losses
 from forewarn.connectors.moodle_gradebook import plain
 from forewarn.errors import ForewarnError
+from forewarn.web.checks.models import CheckTest
 from forewarn.web.courses.locks import locked
 from forewarn.web.lists import updates
 from forewarn.web.lms.pulls import schedule
@@ -120,13 +121,18 @@ def _fetched(connection: Connection) -> Course:
     if connection.past_name:
         return course
     term = connection.term
-    names = {each for name in term.tests.values_list("name", flat=True) for each in (name, plain(name))}
+    # A test that was never opened has no marks, so a column of its name that has some is the teacher's own.
+    names, opened = _names(term.tests.all()), _names(term.tests.filter(sittings__isnull=False))
     # A column can be renamed, but Moodle's address for sending it marks holds its grade item's id.
     sent_to = re.escape(f"{connection.url}/mod/lti/services.php/{connection.course}/lineitems/") + r"(\d+)/"
     urls = term.lti_links.values_list("columns__url", flat=True)
     ids = {f"m{found[1]}" for url in urls if (found := re.match(sent_to, url or ""))}
-    works = [w for w in course.works if w.has_questions or not (w.title in names or w.id in ids)]
-    return replace(course, works=works)
+    ids |= {w.id for w in course.works if w.title in (opened if w.done_by else names)}
+    return replace(course, works=[w for w in course.works if w.has_questions or w.id not in ids])
+
+
+def _names(tests: QuerySet[CheckTest]) -> set[str]:
+    return {each for name in tests.values_list("name", flat=True) for each in (name, plain(name))}
 
 
 def _preview(connection: Connection, course: Course, author: str) -> Preview:

@@ -89,4 +89,5 @@ def _shown(link: Link) -> dict[str, Any]:
         "columns": columns.order_by("test__week", "test"),
         "refused": refused.order_by("pk")[:MOST_REFUSALS_SHOWN],
         "refusals": refused.count(),
+        "is_sent": link.credit != Credit.NONE and delivery.is_sent(link),
     }
