@@ -270,6 +270,9 @@ def test_a_copied_course_becomes_the_next_term_and_its_links_open_that_terms_tes
     assert (reverse("attempt", args=[term.tests.get().pk]), 302) in page.redirect_chain
     assert student_at(page).term == term
     assert student_at(campus.launch("11", custom=old)) == world.students[0]
+    # Once the copy is itself reset and unlinked, its old term must not be proposed.
+    term.lti_links.all().delete()
+    assert not campus.launch("3", course="9").context["form"].initial["target"]
 
 
 def test_a_course_that_is_used_again_adds_nobody_to_the_finished_term(campus, world):

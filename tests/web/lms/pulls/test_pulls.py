@@ -283,7 +283,7 @@ def test_a_token_serves_only_its_owner_and_a_finished_term_is_left_alone(site, d
     assert "It last worked" in words(site.connect(Desk(world.instructor, following), token=""))
 
     plans.change(desk.term, finished=True)
-    site.later()
+    site.later(minutes=1)
     assert desk.term.connections.get().due is None
     world.instructor.delete()
     site.later()

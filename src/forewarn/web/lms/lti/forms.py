@@ -85,7 +85,9 @@ class LinkForm(forms.Form):
         proposed = "" if self.targets else "new"
         if original and original in courses:
             ready = terms.filter(pk__in=original.terms.values("pk")[:1], lti_links=None).first()
-            proposed = f"CourseTerm-{ready.pk}" if ready else f"Course-{original.pk}"
+            # A term that has students may be this one, or the one before the course was reset.
+            if not (ready and ready.students.exists()):
+                proposed = f"CourseTerm-{ready.pk}" if ready else f"Course-{original.pk}"
         context, start = message.context, message.start or timezone.localdate()
         initial = {"course_name": str(context), "name": context.label or str(context), "start": start}
         super().__init__(data, initial=initial | {"target": proposed})

@@ -31,6 +31,10 @@ def request(connection: Connection, *, afresh: bool = False) -> None:
 
 
 def every_minute() -> None:
+    """A finished term's next pull is called off, since its course may be reset for another class by then."""
+    if (over := Connection.objects.filter(term__plan__finished=True, due__gt=timezone.now())).exists():
+        with writing():
+            over.update(due=None)
     if Connection.objects.filter(_startable()).exists():
         background.queue(start_due)
 

@@ -39,7 +39,7 @@ def change(request: HttpRequest, scope: TermScope, link_id: int) -> HttpResponse
     if "unlink" in request.POST:
         with writing():
             link.delete()
-        messages.success(request, f"{link.title} is no longer linked. The next launch asks where it belongs.")
+        messages.success(request, f"{link.title} is no longer linked. Open Forewarn from it to link it anew.")
     elif "update" in request.POST or "same_term" in request.POST:
         if is_confirmed := "same_term" in request.POST:
             reuse.confirm(link)
