@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Literal, cast
 
 import polars as pl
@@ -168,13 +169,15 @@ class Term:
         if week is None:
             closed = {quiz.week for quiz in held} - {quiz.week for quiz in held if quiz.open}
             return max(closed, default=first)
+        if not isinstance(cast("object", week), Real) or week % 1:
+            raise ForewarnError(f"The week {week!r} is not a whole number.\nGive one such as week={last}.")
         if not first <= week <= last:
             cause = "has not happened yet" if week > last else "is before the first quiz"
             raise ForewarnError(
                 f"Week {week} {cause}: {self.name} has results for weeks {first} to {last}.\n"
                 "Choose one of those, or leave the week out to use the latest."
             )
-        return week
+        return int(week)
 
     def until(self, week: int) -> "Term":
         """The term as it stood in that week: no later answers, arrivals or departures, and no outcomes."""

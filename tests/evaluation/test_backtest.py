@@ -102,6 +102,11 @@ def test_a_week_uses_nothing_from_later_ones(terms, result):
     assert_frame_equal(backtest(changed).table.filter(early), result.table.filter(early))
 
 
+def test_an_empty_list_of_weeks_is_refused_as_such(terms):
+    with pytest.raises(ForewarnError, match="`weeks` is empty"):
+        backtest(terms, weeks=[])
+
+
 def test_the_verdict_names_the_week_and_the_outcome(terms, result):
     assert f"From week {result.trusted_from}, the list of who will fail the final exam" in result.verdict
     course = replace(terms[0], settings=replace(terms[0].settings, outcome="course"))

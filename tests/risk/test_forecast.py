@@ -257,6 +257,8 @@ def test_the_default_week_is_the_last_closed_one():
             "one kind",
         ),
         ([LAST], {"week": 8}, "Week 8 has not happened yet"),
+        ([], {"week": "3"}, "week '3' is not a whole number"),
+        ([], {"week": 2.5}, "week 2.5 is not a whole number"),
         ([], {"method": "neighbours"}, "Add a finished term"),
         ([], {"expect_fail_rate": 20}, "write 0.2"),
         ([], {"top": 5, "catch": 0.5}, "only one"),

@@ -139,6 +139,8 @@ def backtest(
     last = replays[-1]
     asked = last.weeks if weeks is None else weeks if isinstance(weeks, Iterable) else [weeks]
     chosen = sorted({last.held(last.term.resolve_week(week)) for week in asked})
+    if weeks is not None and not chosen:
+        raise ForewarnError("`weeks` is empty.\nName at least one week, or leave it out to replay them all.")
     matched = {
         week: [
             (place, replays[place].held(replays[place].week_like(week, last.at(week)))) for place in tested
