@@ -32,6 +32,8 @@ def version_of(course: Course) -> Version:
 
 def findings(course: Course) -> Findings | None:
     """Give the result of an up-to-date calibration, or None if that takes more than a moment."""
+    if not course.units.exists():
+        return Findings({}, {})
     try:
         return calibrate.get(course, patience=2)
     except background.StillWorking:
