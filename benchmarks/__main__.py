@@ -5,6 +5,7 @@ import sys
 
 RUNS = [
     ["features"],
+    ["growth"],
     *(["pages", "--students", students] for students in ("60", "1127", "10000")),
     ["expressions"],
     ["trend"],
