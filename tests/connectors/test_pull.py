@@ -146,6 +146,17 @@ def test_the_day_of_a_pull_outlasts_a_spreadsheets_spelling(spelling, day):
     assert read_pulled(table, Log(Config())).downloaded == day_number(pulled) + 0.5
 
 
+def test_headings_may_change_case_and_a_missing_one_is_named(site):
+    site.pull()
+    before, table = marks(site, "Topic A", 9), pl.read_csv(site.file, infer_schema=False)
+    table.rename(str.upper).write_csv(site.file)
+    assert marks(site, "Topic A", 9) == before
+    site.pull()
+    table.drop("points").write_csv(site.file)
+    with pytest.raises(forewarn.ForewarnError, match='no "points" column'):
+        forewarn.read_term(site.folder)
+
+
 def test_totals_are_there_before_the_questions_and_outlast_a_failure(site):
     site.school.fault = lambda name: name in QUESTIONS and Response(status=503)
     assert "busy or down" in site.pull(ok=False)

@@ -12,7 +12,7 @@ from forewarn.connectors.course import Assessment, Course, Mark, Student
 from forewarn.errors import InputError
 from forewarn.output import table_bytes
 from forewarn.readers.cells.marks import number
-from forewarn.readers.platforms.pulled import COLUMNS, TOTAL, answers_of, answers_text
+from forewarn.readers.platforms.pulled import COLUMNS, TOTAL, answers_of, answers_text, place_of
 from forewarn.readers.tables.loading import load_tables
 from forewarn.words import natural_key
 
@@ -58,7 +58,7 @@ def from_bytes(content: bytes) -> Course:
     table = load_tables(PATH, content, None)[0]
     students, works = dict[str, Student](), dict[str, Assessment]()
     try:
-        columns: list[Any] = [table[table.headings.index(name)].to_list() for name in COLUMNS]
+        columns: list[Any] = [table[place_of(table, name)].to_list() for name in COLUMNS]
         for row in zip(*columns, strict=True):
             title, key, week, due, state, out_of, attempt, time, result, score, answers, stamp = row[7:-2]
             platform, user = row[0].split(":")

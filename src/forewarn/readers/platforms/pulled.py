@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from forewarn.readers.platforms.assessment import Assessment, Origin, positions
 from forewarn.readers.platforms.export import WHOLE, Export
 from forewarn.readers.students.people import People
 from forewarn.readers.tables.column import groups
+from forewarn.readers.tables.headings import squash
 from forewarn.readers.tables.table import Table
 
 KIND = "Pulled marks"
@@ -25,6 +26,7 @@ _STUDENT = ("platform_user", "id_number", "first_name", "last_name", "email", "s
 _WORK = ("work", "work_id", "work_week", "due", "work_state", "out_of")
 _RESULT = ("attempt", "time", "result", "points", "questions", "stamp")
 COLUMNS = (*_STUDENT, *_WORK, *_RESULT, "course", "pulled")
+_PULL_AGAIN = "Delete the file, and pull again."
 _STATES = {
     "": Status.BLANK,
     "marked": Status.ANSWERED,
@@ -63,10 +65,14 @@ def _answer(text: str) -> Answer:
     return Answer(key, score, out_of)
 
 
+def place_of(table: Table, name: str) -> int:
+    return table.need(name, [squash(name)], _PULL_AGAIN)
+
+
 def read_pulled(table: Table, log: Log) -> Export | None:
-    if not set(COLUMNS) <= set(table.headings):
+    if not table.has("platformuser", "workid"):
         return None
-    export, at = Export(table, log, KIND, "what forewarn pull writes"), table.headings.index
+    export, at = Export(table, log, KIND, "what forewarn pull writes"), partial(place_of, table)
     export.identify(_people(export))
     cells = {name: export.column(at(name)) for name in COLUMNS}
     time, due, pulled = (read_times(cells[name]) for name in ("time", "due", "pulled"))
@@ -77,7 +83,7 @@ def read_pulled(table: Table, log: Log) -> Export | None:
         (state == Status.GARBLED)
         | ((state == Status.ANSWERED) & np.isnan(score) & ~cells["questions"].filled),
         lambda _: "this result is not as a pull wrote it.",
-        "Delete the file, and pull again.",
+        _PULL_AGAIN,
     )
     totals = Marks.beside([Marks(score, export.numbers(at("out_of")), state)])
     attempts = export.attempts(state != Status.BLANK, time, export.numbers(at("attempt")))
@@ -118,7 +124,7 @@ def _when_pulled(pulled: FloatArray, times: FloatArray) -> float:
 
 def _people(export: Export) -> People:
     """A platform's id, such as `moodle:16`, comes last. Canvas's own downloads have the bare number."""
-    at = export.table.headings.index
+    at = partial(place_of, export.table)
     people, users = export.find_people(map(at, _STUDENT[1:])), export.table[at("platform_user")]
     ids = {"platform_user": users, "ID": users.edit(lambda user: user.partition("canvas:")[2])}
     ids = people.ids | {heading: column for heading, column in ids.items() if column.filled.any()}
