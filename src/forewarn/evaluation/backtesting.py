@@ -269,7 +269,7 @@ def _audit_column(term: Term, asked: str) -> str:
                 )
             return name
     remedy = f"It can be audited by {listing(filled, 12)}." if filled else "Add that column to roster.csv."
-    raise ForewarnError(f"The roster of {term.name} has no groups in a column called {asked}.\n{remedy}")
+    raise ForewarnError(f"The class list of {term.name} has no groups in a column called {asked}.\n{remedy}")
 
 
 def _notes(terms: Sequence[Term], names: Sequence[str]) -> tuple[str, ...]:

@@ -17,12 +17,12 @@ def catch_chart(lists: pl.DataFrame, current: dict[str, Any] | None) -> str:
         "Forecast": (lists["false_alarm_rate"].to_numpy(), lists["recall"].to_numpy()),
         "Percent correct": (lists["alarms_by_percent"].to_numpy(), lists["by_percent"].to_numpy()),
     }
-    alt = "The share of failing students flagged against the share of passing students flagged."
+    alt = "The share of failing students on the list against the share of passing students on the list."
     ringed = None
     if current:
         alarms, caught = current["false_alarm_rate"], current["recall"]
         alt += (
-            f" A list of this length flags {percent(caught)} of those who fail "
+            f" A list of this length holds {percent(caught)} of those who fail "
             f"and {percent(alarms)} of those who pass."
         )
         ringed = ("A list of this length", np.array([[alarms, caught]]))

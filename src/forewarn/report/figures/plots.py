@@ -35,7 +35,7 @@ def plot_roc(
     with chart(alt, 5.4, 5.0) as (figure, axes):
         _draw_curves(axes, curves, ringed)
         axes.plot([0, end[0]], [0, end[1]], color=MUTED, linestyle=":", linewidth=1, label="Chance")
-        share_axes(axes, "Share of passing students flagged", "Share of failing students flagged")
+        share_axes(axes, "Share of passing students on the list", "Share of failing students on the list")
         axes.legend(loc="lower right")
     return figure
 
