@@ -60,6 +60,13 @@ def test_terms_pool_with_their_own_levels_and_scales():
     assert pooled["high"] < alone["high"]
 
 
+def test_a_second_download_with_a_corrected_mark_is_not_another_term():
+    score, offered = np.arange(40.0, 60), np.arange(20) % 2 == 0
+    found = impact([term_of(score, offered), term_of([55, *score[1:]], offered)])
+    assert row(found)["offered"] == 10
+    assert "repeats another term" in found.notes[1]
+
+
 def test_staying_away_is_a_fail_and_cannot_fake_a_gain_in_marks():
     # The offer only keeps the weaker half away from the exam.
     score = [None, 70, None, 72] * 10 + [30, 70, 32, 72] * 10

@@ -15,6 +15,8 @@ from forewarn.words import count, listing, points
 MARK, FAIL_RATE = "exam mark", "fail rate"
 # Exams whose top marks differ by more than this factor are taken to be on different scales.
 OTHER_SCALE = 1.5
+# Terms in which this share of the drawn have the same lot and result are one term, but for corrections.
+SAME_TERM = 0.8
 _COLUMNS = pl.Schema(
     {
         "measure": pl.String,
@@ -71,7 +73,7 @@ def _usable(terms: Sequence[Term]) -> tuple[list[Term], list[str]]:
             notes.append(f"{term.name} has no exam results yet, and is left out.")
         elif 2 * _strangers(term) > term.lottery.height:
             notes.append(f"{term.name} has a lottery whose ids are mostly not its own, and is left out.")
-        elif term in usable:
+        elif any(_is_same(term, other) for other in usable):
             notes.append(f"{term.name} repeats another term, and is left out.")
         else:
             usable.append(term)
@@ -79,6 +81,15 @@ def _usable(terms: Sequence[Term]) -> tuple[list[Term], list[str]]:
         causes = [note.replace(", and is left out", "") for note in notes] or ["No term was given."]
         raise ForewarnError(f"{' '.join(causes)}\nGive a term that has lottery.csv and exam results.")
     return usable, notes
+
+
+def _is_same(term: Term, other: Term) -> bool:
+    """Whether two terms have one lottery and nearly the same results, as two downloads of one term do."""
+    ours, theirs = (
+        set(_drawn(each).select("student", "week", "risk", "offered", "score", "failed").rows())
+        for each in (term, other)
+    )
+    return len(ours & theirs) >= SAME_TERM * max(len(ours), len(theirs))
 
 
 def _strangers(term: Term) -> int:

@@ -34,7 +34,11 @@ def course_archive(term_id: int) -> bytes:
     command += ["--top", str(plan.capacity)] if plan.capacity else []
     command += ["--expect-fail-rate", str(plan.expected_failures / 100)] if plan.expected_failures else []
     folders = "".join(f"{folder}: {each.name}\n" for folder, (each, _) in terms.items())
-    note = f"{folders}\nThis command gives the week's list:\n{shlex.join(command)}\n"
+    drawn = [folder for folder in terms if f"{folder}/lottery.csv" in files]
+    impact = (
+        f"\nThis command says whether contact helped:\nforewarn impact {' '.join(drawn)}\n" if drawn else ""
+    )
+    note = f"{folders}{impact}\nThis command gives the week's list:\n{shlex.join(command)}\n"
     return zipped(files | {"README.txt": note.encode()})
 
 
