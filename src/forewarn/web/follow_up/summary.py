@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from math import ceil
 from statistics import median
 
 from django.db.models import Min
@@ -23,7 +24,8 @@ from forewarn.words import count, percent
 
 FEWEST = 5
 TOO_FEW = "too few to show"
-MOST_TERMS = 5
+# No more than these fit on one page.
+MOST_TERMS, MOST_LISTS = 5, 15
 
 
 @dataclass(frozen=True)
@@ -46,14 +48,13 @@ def share(part: int, whole: int) -> str:
 
 
 def first_listed(term: CourseTerm) -> dict[int, datetime]:
-    """When each student was first on a list that could still warn them, or first won a place.
+    """When each student was first on a list that could still warn them.
 
     A student whom a later edition took off a week's list does not count for that week.
     """
     lists = list(issued.in_force(term).filter(after_exam=False).values_list("week", "made", "reasons"))
     last = {week: reasons for week, _, reasons in lists}
     times = [(made, int(key)) for week, made, reasons in lists for key in reasons if key in last[week]]
-    times += Draw.objects.filter(student__term=term, offered=True).values_list("made", "student")
     return {key: made for made, key in sorted(times, reverse=True)}
 
 
@@ -130,9 +131,13 @@ def practice(term: CourseTerm, students: Collection[int], listed: Collection[int
 
 
 def list_scores(term: CourseTerm, passed: Mapping[str, bool]) -> list[tuple[int, Score | None, str]]:
-    """Each week's last list from before the exam: its week, and its score or else words in its place."""
+    """Each week's last list from before the exam: its week, and its score or else words in its place.
+
+    A long course shows every second or third week, counted back from the last.
+    """
+    lists = issued.last_editions(issued.in_force(term).filter(after_exam=False)) if passed else []
     rows = []
-    for each in issued.last_editions(issued.in_force(term).filter(after_exam=False)) if passed else []:
+    for each in reversed(lists[:: -max(ceil(len(lists) / MOST_LISTS), 1)]):
         found = score(each, passed, passed)
         on_it = min(found.caught, found.known_listed - found.caught)
         missed = found.failed - found.caught
