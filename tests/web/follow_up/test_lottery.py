@@ -248,3 +248,29 @@ def test_an_uploaded_past_term_brings_its_lottery(desk):
 )
 def test_small_counts_are_not_shown(part, whole, shown):
     assert summary.share(part, whole) == shown
+
+
+def test_nobody_is_passed_over_for_a_lot_of_a_week_that_is_undone(desk):
+    desk.post("plan", capacity=10)
+    desk.keep(marks(2))
+    desk.post("lottery", approved="on")
+    desk.keep(marks(3))
+    lost = set(desk.cases("no-place"))
+    desk.undo()
+    assert set(desk.cases()) == ids(1, 10) and not desk.cases("no-place")
+    desk.undo("restore")
+    assert set(desk.cases("no-place")) == lost == set(draws(offered=False))
+
+
+def test_the_summary_counts_as_on_a_list_only_those_in_the_downloaded_lists(drawn):
+    Draw.objects.update(offered=True)
+    archive = zipfile.ZipFile(io.BytesIO(drawn.get("export-term").content))
+    assert pl.read_csv(archive.read("this-term/lists.csv"))["student"].n_unique() == 10
+    assert "were on a list 10 of 120" in words(drawn.get("term-summary"))
+    assert b"\nforewarn impact this-term\n" in archive.read("README.txt")
+
+
+def test_the_summary_of_a_long_course_scores_no_more_lists_than_fit_a_page(desk):
+    for week in range(1, 31):
+        desk.term.lists.create(week=week, risks={"1": 0.5}, reasons={"1": ""})
+    assert [week for week, *_ in summary.list_scores(desk.term, {"1": True})] == list(range(2, 31, 2))

@@ -1,10 +1,15 @@
 """What stops when a file turns out to be wrong, or a student leaves."""
 
+from datetime import timedelta
+
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
 from forewarn.web.courses.models import Role
+from forewarn.web.follow_up import team
 from forewarn.web.follow_up.groups import Back
+from forewarn.web.follow_up.models import FollowUp
 from forewarn.web.mail import delivery
 from forewarn.web.mail.models import Message
 from tests.web.desk import sheet, steady, words
@@ -143,3 +148,42 @@ def test_restore_says_when_the_upload_does_not_count(desk):
     desk.term.uploads.last().files.update(content=b"PK\x03\x04 cut short")
     page = words(desk.undo("restore"))
     assert "counts again" not in page and "cannot be read" in page
+
+
+def test_a_withdrawn_message_leaves_the_follow_up_as_it_was(desk, smtp, wait):
+    enrol(desk, steady(2))
+    write(desk)
+    desk.post("follow-up", desk.student(ONE), outcome="met")
+    desk.post(
+        "follow-up", desk.student(TWO), outcome="replied", next_date=timezone.localdate() + timedelta(7)
+    )
+    desk.mark(THREE, "resolved")
+    wait(days=7)
+    earlier = FollowUp.objects.order_by("pk").values_list("state", "week", "risk", "outcome", "next_date")
+    before = list(earlier.all())
+    enrol(desk, steady(3))
+    smtp.at_recipient = {"*": "451 Try later"}
+    for _ in range(2):
+        form = as_shown(desk.post("write", student=[desk.student(s) for s in (ONE, TWO, THREE, FOUR)]))
+        desk.post("write", **form | {f"{key}-include": "on" for key in form["shown"]})
+    assert {each[3] for each in earlier.all()} == {"no reply"}
+    desk.undo()
+    assert backs(desk) == {TWO: Back.DATE, FOUR: Back.SILENCE}
+    assert list(earlier.all()) == before
+
+
+@pytest.mark.parametrize("how", ["by itself", "by hand"])
+def test_no_reply_goes_to_a_tutor_who_has_lost_the_student(world, desk, smtp, wait, how):
+    enrol(desk, steady(2))
+    smtp.at_recipient = {"*": "451 Try later"}
+    write(desk)
+    world.tutor.delete()
+    desk.term.students.filter(label=THREE).update(section="B")
+    smtp.at_recipient = {}
+    if how == "by hand":
+        desk.post("outbox", retry=desk.get("outbox").context["unsent"])
+    else:
+        wait(minutes=2)
+        team.every_minute()
+        delivery.every_minute()
+    assert [mail["Reply-To"] for mail in smtp.received] == [at("instructor"), *[at("tutor-b")] * 3]

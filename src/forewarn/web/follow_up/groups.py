@@ -67,6 +67,10 @@ class Case:
         return bool(message and message.status == Status.CANCELLED and message.problem)
 
     @property
+    def is_owed_place(self) -> bool:
+        return self.is_back and not self.is_withdrawn
+
+    @property
     def state(self) -> str:
         return self.follow_up.state if self.follow_up and not self.is_back else ContactState.TO_CONTACT
 
@@ -80,6 +84,14 @@ class Case:
 def has_risen(risk: float, lowest: float) -> bool:
     """Whether a risk is up by ten points or, as one above 80% has little room, by half of the way to 100%."""
     return round(risk - lowest, 6) >= round(max(min(RISE, (1 - lowest) / 2), LEAST_RISE), 6)
+
+
+def had_risen(follow_up: FollowUp, risks: Mapping[int, float], week: int) -> bool:
+    """Whether, of a student's `risks` by week, that of `week` was well above the lowest since the contact."""
+    since = follow_up.week or 0
+    lower = [risk for listed, risk in risks.items() if since < listed < week]
+    lower += [] if follow_up.risk is None else [follow_up.risk]
+    return since < week and week in risks and has_risen(risks[week], min(lower, default=0))
 
 
 def cases(
@@ -125,18 +137,23 @@ def cases(
 
 
 def assign_owners(cases: Iterable[Case], staff: Sequence[Membership]) -> None:
-    """A student belongs to whoever was chosen for them, or else to their section's only tutor."""
-    by_id, tutors = {member.pk: member for member in staff}, defaultdict(list)
+    """A student belongs to whoever was chosen for them, or their section's only tutor, or a stand-in."""
+    tutors, by_id = sole_tutors(staff), {member.pk: member for member in staff}
+    for case in cases:
+        section = case.row["section"] or ""
+        follow_up = case.follow_up
+        gives_way = follow_up and follow_up.is_stand_in and section in tutors
+        chosen = by_id.get(follow_up.owner_id or 0) if follow_up and not gives_way else None
+        case.owner = chosen if chosen and may_own(chosen, section) else tutors.get(section)
+
+
+def sole_tutors(staff: Sequence[Membership]) -> dict[str, Membership]:
+    """Give the tutor of each section that has only one."""
+    tutors = defaultdict(list)
     for member in staff:
         for section in member.sections if member.role == Role.TUTOR else ():
             tutors[section].append(member)
-    for case in cases:
-        section = case.row["section"] or ""
-        chosen = by_id.get(case.follow_up.owner_id or 0) if case.follow_up else None
-        if chosen and may_own(chosen, section):
-            case.owner = chosen
-        elif len(tutors[section]) == 1:
-            case.owner = tutors[section][0]
+    return {section: members[0] for section, members in tutors.items() if len(members) == 1}
 
 
 def may_own(member: Membership, section: str) -> bool:
@@ -150,18 +167,21 @@ def due_again(follow_up: FollowUp) -> date | None:
 
 
 def _claim(case: Case, week: int) -> Claim:
-    """Someone who was dealt with this week has used a place, even if they had lost their lot.
+    """Someone who was waiting and was dealt with this week has used a place, even if they had lost their lot.
 
-    A place won in a week whose upload is undone waits until the term reaches that week again.
+    A lot drawn in a week whose upload is undone waits until the term reaches that week again.
     """
-    has_won = bool(case.draw and case.draw.offered and case.draw.week <= week)
+    lot = case.draw.offered if case.draw and case.draw.week <= week else None
     is_waiting, has_work = case.state == ContactState.TO_CONTACT, not case.row["check_enrolment"]
-    is_of_this_week = is_waiting or bool(case.follow_up and case.follow_up.week == week)
+    holds_place = case.follow_up.holds_place if case.follow_up and case.follow_up.week == week else False
+    has_come_back = not is_waiting and bool(holds_place)
     return Claim(
         is_listed=case.row["flagged"],
-        competes=(has_work and is_of_this_week) or case.back == Back.DATE,
-        is_promised=has_won or (case.is_back and not case.is_withdrawn),
-        has_lost=is_waiting and bool(case.draw and not case.draw.offered),
+        competes=(has_work and (is_waiting or holds_place is None))
+        or has_come_back
+        or case.back == Back.DATE,
+        is_promised=bool(lot) or case.is_owed_place or has_come_back,
+        has_lost=is_waiting and lot is False,
     )
 
 
@@ -185,7 +205,4 @@ def _is_worse(case: Case, week: int) -> bool:
     follow_up, row = case.follow_up, case.row
     if not follow_up or follow_up.state == ContactState.TO_CONTACT or not row["flagged"]:
         return False
-    since = follow_up.week or 0
-    risks = [risk for listed, risk in row["earlier"].items() if listed > since]
-    risks += [] if follow_up.risk is None else [follow_up.risk]
-    return since < week and has_risen(row["risk"], min(risks, default=0))
+    return had_risen(follow_up, row["earlier"] | {week: row["risk"]}, week)

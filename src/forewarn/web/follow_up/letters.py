@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from forewarn.report.wording import Reason
 from forewarn.web.accounts.access import address_of
-from forewarn.web.courses.access import TermScope
+from forewarn.web.courses.access import TermScope, staff_of
 from forewarn.web.courses.locks import holding
-from forewarn.web.courses.models import CourseTerm, Membership, Student
-from forewarn.web.follow_up import notes
+from forewarn.web.courses.models import CourseTerm, Membership, Role, Student
+from forewarn.web.follow_up import groups, notes
 from forewarn.web.follow_up.forms import LetterForm
 from forewarn.web.follow_up.groups import OFFERED, Back, Case, Group, has_risen
 from forewarn.web.follow_up.models import ContactState, FollowUp, Note, Outcome, contacts
@@ -21,6 +21,7 @@ from forewarn.web.follow_up.wording import drafts_for, reasons_for
 from forewarn.web.lists.week import Week
 from forewarn.web.mail import outbox
 from forewarn.web.mail.models import NOT_SENT, UNSENT, Message, Status
+from forewarn.web.site.database import writing
 from forewarn.web.site.mail_server import is_address
 from forewarn.web.uploads.sources import Sources
 from forewarn.web.uploads.versions import kept_ids
@@ -152,12 +153,40 @@ def retry(scope: TermScope, messages: Iterable[Message]) -> int:
             address, written = message.student.address, message.student.mail.exclude(batch="")
             if is_address(address) and not written.filter(pk__gt=message.pk):
                 retried += outbox.retry(written.filter(pk=message.pk, due=message.due), to=address)
+        redirect_replies(Message.objects.filter(student__term=scope.term))
         outbox.flush()
     return retried
 
 
 def cancel_outdated(term: CourseTerm, week: Week) -> None:
     """Cancel the unsent messages that a new analysis of the term shows to be wrong or too late."""
+    _cancel_outdated(term, week)
+    notes.restore_withdrawn(term)
+
+
+def redirect_replies(messages: QuerySet[Message]) -> None:
+    """No reply to a waiting message may go to someone who has lost the student since it was written.
+
+    It goes to their section's tutor instead, or else to whoever wrote, or else to an instructor.
+    """
+    waiting = messages.filter(status=Status.WAITING).exclude(batch="").exclude(reply_to="")
+    for term in CourseTerm.objects.filter(pk__in=waiting.values("student__term")):
+        staff = [member for member in staff_of(term) if address_of(member.user)]
+        tutors = groups.sole_tutors(staff)
+        rows = waiting.filter(student__term=term).values_list(
+            "pk", "reply_to", "student__section", "note__user"
+        )
+        for key, reply_to, section, writer in rows:
+            theirs = [member for member in staff if groups.may_own(member, section)]
+            if all(address_of(member.user) != reply_to for member in theirs):
+                theirs.sort(
+                    key=lambda m: (m != tutors.get(section), m.user_id != writer, m.role == Role.TUTOR)
+                )
+                with writing():
+                    waiting.filter(pk=key).update(reply_to=address_of(theirs[0].user) if theirs else "")
+
+
+def _cancel_outdated(term: CourseTerm, week: Week) -> None:
     unsent = Message.objects.filter(student__term=term, status__in=UNSENT).exclude(batch="")
     if week.problem or not unsent.exists():
         return

@@ -1,6 +1,7 @@
 """What staff have done about each student."""
 
 from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils import timezone
 
@@ -26,6 +27,10 @@ class FollowUp(models.Model):
     """Where staff stand with a student. `week` and `risk` are those of the list when `state` was set.
 
     `since` is when the state or the outcome was last recorded, and `message` what was then written.
+    An `owner` who `is_stand_in` was not chosen, and gives way once the student's section has a tutor.
+    `before` has the fields that this message overwrote, in case it is withdrawn before it goes.
+    `holds_place` is true if they had come back in `week`, and false if they were not waiting then. For a
+    first contact it is None, and their risk decides whether it took one of the week's places.
     """
 
     student = models.OneToOneField(Student, models.CASCADE, primary_key=True, related_name="follow_up")
@@ -38,6 +43,9 @@ class FollowUp(models.Model):
     message = models.ForeignKey(Message, models.SET_NULL, null=True, related_name="+")
     next_date = models.DateField(null=True)
     referred_to = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="referrals")
+    before = models.JSONField(null=True, encoder=DjangoJSONEncoder)
+    is_stand_in = models.BooleanField(default=False)
+    holds_place = models.BooleanField(null=True)
 
     @property
     def is_awaited(self) -> bool:

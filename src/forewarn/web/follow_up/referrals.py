@@ -40,5 +40,5 @@ def set_attendance(student: Student, member: Membership, day: date, attended: bo
         # A visit that is entered late may be dated before the referral.
         is_visit_news = attended and latest == Outcome.REFERRED
         FollowUp.objects.filter(student=student).update(
-            outcome=Outcome.ATTENDED if is_visit_news else latest or ""
+            outcome=Outcome.ATTENDED if is_visit_news else latest or "", before=None
         )

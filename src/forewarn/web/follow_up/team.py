@@ -1,7 +1,7 @@
 """Who is waiting for which tutor, and the weekly digest that tells each of them how many."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
@@ -13,13 +13,14 @@ from django.utils import timezone
 from forewarn.web.accounts.access import address_of
 from forewarn.web.courses.access import TermScope, staff_of
 from forewarn.web.courses.models import CourseTerm, Membership, Role
-from forewarn.web.follow_up import groups
+from forewarn.web.follow_up import groups, letters
 from forewarn.web.follow_up.cases import cases_of
 from forewarn.web.follow_up.groups import OFFERED, Back, Case, Group
 from forewarn.web.follow_up.models import Digest
 from forewarn.web.lists import issued
 from forewarn.web.lists.analysis import this_week
 from forewarn.web.mail import outbox
+from forewarn.web.mail.models import Message
 from forewarn.web.site import background
 from forewarn.web.site.database import writing
 from forewarn.words import count
@@ -65,6 +66,8 @@ def may_have_digest(member: Membership) -> bool:
 
 
 def every_minute() -> None:
+    """The outbox only queues its job in this minute's turn, so replies are redirected before it runs."""
+    letters.redirect_replies(Message.objects.filter(due__lte=timezone.now()))
     if outbox.is_on() and _digests_due().exists():
         background.queue(send_digests, priority=background.LOW)
 
@@ -107,16 +110,19 @@ def _monday() -> date:
     return timezone.localdate() - timedelta(days=timezone.localdate().weekday())
 
 
-def _lists(term: CourseTerm) -> list[dict[str, date]]:
-    """For each week, latest first, give the day on which each student was listed. "" has the week's day."""
+def _lists(term: CourseTerm) -> dict[int, dict[str, date]]:
+    """For each week, latest first, give the day on which each student was listed. "" has the week's day.
+
+    A student whom a later edition took off was not waiting that week.
+    """
     weeks: dict[int, dict[str, date]] = defaultdict(dict)
     for week, made, reasons in issued.in_force(term).values_list("week", "made", "reasons"):
-        weeks[week] = dict.fromkeys(["", *reasons], timezone.localdate(made)) | weeks[week]
-    return list(reversed(weeks.values()))
+        weeks[week] = {key: weeks[week].get(key, timezone.localdate(made)) for key in ["", *reasons]}
+    return dict(reversed(weeks.items()))
 
 
-def _waiting_since(case: Case, lists: Sequence[dict[str, date]]) -> date:
-    """A wait begins when a student comes back, or with the first of an unbroken run of lists."""
+def _waiting_since(case: Case, lists: Mapping[int, Mapping[str, date]]) -> date:
+    """A wait begins when a student comes back or wins a place, or with their unbroken run of lists."""
     follow_up, key = case.follow_up, str(case.row["id"])
     if (
         follow_up
@@ -124,11 +130,20 @@ def _waiting_since(case: Case, lists: Sequence[dict[str, date]]) -> date:
         and (due := groups.due_again(follow_up))
     ):
         return due
-    since = lists[0][""] if lists else timezone.localdate()
-    for listed in lists if case.back != Back.RISK else ():
-        if key not in listed:
+    latest = max(lists, default=0)
+    since = lists[latest][""] if lists else timezone.localdate()
+    for week, listed in lists.items():
+        is_before_rise = (
+            follow_up
+            and case.back == Back.RISK
+            and week < latest
+            and not groups.had_risen(follow_up, case.row["earlier"], week)
+        )
+        if key not in listed or is_before_rise:
             break
         since = listed[key]
+    if case.draw and case.draw.offered and case.draw.week in lists and case.back != Back.RISK:
+        since = min(since, lists[case.draw.week][""])
     if follow_up and follow_up.since and case.back != Back.NOT_SENT:
         return max(since, timezone.localdate(follow_up.since))
     return since

@@ -1,5 +1,6 @@
 """Reading and confirming messages, and seeing what became of them."""
 
+from collections import Counter
 from datetime import timedelta
 
 from django.contrib import messages
@@ -81,13 +82,14 @@ def outbox_page(request: HttpRequest, scope: TermScope, batch: str = "") -> Http
         return redirect(request.path)
     troubled = list(in_trouble(mail).values_list("pk", "status"))
     first = mail.alias(is_troubled=Q(pk__in=[0, *dict(troubled)])).order_by("-is_troubled", "-pk")
+    sizes = Counter(mail.values_list("status", flat=True))
     return scope.render(
         request,
         "follow_up/outbox.html",
         page=page_of(request, first),
         batch=batch,
-        totals=[(status.label, size) for status in Status if (size := mail.filter(status=status).count())],
-        is_busy=mail.filter(status__in=[Status.WAITING, Status.SENDING]).exists(),
+        totals=[(status.label, sizes[status]) for status in Status if sizes[status]],
+        is_busy=bool(sizes[Status.WAITING] or sizes[Status.SENDING]),
         has_drafts=bool(batch) and drafts.exists(),
         waiting=list(mail.filter(status__in=UNSENT).values_list("pk", flat=True)),
         unsent=[key for key, status in troubled if status != Status.UNKNOWN],

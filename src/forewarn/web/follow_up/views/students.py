@@ -31,7 +31,9 @@ from forewarn.words import count
 def student(request: HttpRequest, scope: TermScope, student_id: int) -> HttpResponse:
     person, week = get_object_or_404(scope.students, pk=student_id), week_of(scope)
     case, stored = _case(scope, week, person), FollowUp.objects.filter(student=person).first() or FollowUp()
-    initial: dict[str, object] = {"state": (case or stored).state, "owner": stored.owner_id}
+    has_given_way = stored.is_stand_in and case and case.owner != stored.owner
+    owner = None if has_given_way else stored.owner_id
+    initial: dict[str, object] = {"state": (case or stored).state, "owner": owner}
     initial |= {"next_date": stored.next_date, "referred_to": stored.referred_to_id}
     return _page(request, scope, week, person, case, _form(scope, person, initial=initial))
 
