@@ -28,6 +28,14 @@ class NothingToScoreError(InputError):
     """A table that holds no marks by student."""
 
 
+class AboveFullMarksError(InputError):
+    """A mark is far above the full marks of its `quiz`, and either may be wrong."""
+
+    def __init__(self, file: str, problem: str, quiz: str, row: int) -> None:
+        super().__init__(file, problem, f'Correct the cell, or the full marks of "{quiz}".', row=row)
+        self.quiz = quiz
+
+
 @dataclass(frozen=True)
 class LeftOut:
     """Rows, a column, a sheet or a whole file that did not become input, and why."""

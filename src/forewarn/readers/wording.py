@@ -33,7 +33,7 @@ _REASONS = {
     "nothing_to_score": "{problem}",
     "saved_result": "a saved result",
     "other_sheet": "another sheet was read",
-    "has_roster": "the roster is the class list",
+    "has_roster": "another file is the class list",
     "outside_quizzes": "not in quizzes/, and not named roster, outcomes, placement or lottery",
     "loose_answers": "a table of answers is read only as responses.csv or from quizzes/",
 }

@@ -6,6 +6,7 @@ import re
 
 import polars as pl
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from forewarn.readers import check
 from forewarn.web.site import archives
@@ -189,6 +190,25 @@ def as_shown(page):
         if given.get("type") not in ("radio", "checkbox", "file") or " checked" in tag:
             fields[given["name"]] = html.unescape(given.get("value", ""))
     return fields
+
+
+@pytest.mark.parametrize("name", ["marks.csv", "marks, mended.csv"])
+def test_a_bad_cell_asks_only_for_the_corrected_file_under_any_name(desk, name):
+    preview = desk.drop({"marks.csv": sheet(steady(2) | {"s-0003": ["7 (late)", 4]})})
+    assert re.search(r"is not a mark.*Upload the corrected file Choose files", words(preview))
+    assert not re.search(r"<details[^>]* open", preview.text)
+    assert "full marks" not in words(preview)
+    preview = desk.answer(preview, dropped=SimpleUploadedFile(name, sheet(steady(2))), **as_shown(preview))
+    desk.answer(preview, keep="")
+    assert [file.name for file in UploadedFile.objects.all()] == [name]
+
+
+def test_a_corrected_file_holds_what_the_faulty_one_held(desk):
+    desk.keep({"marks.csv": sheet(steady(2))})
+    preview = desk.drop({"exam.csv": results({1, 2, 3}).replace(b"2,fail", b"2,fial")}, "outcomes")
+    corrected = SimpleUploadedFile("exam (1).csv", results({1, 2, 3}))
+    desk.answer(desk.answer(preview, dropped=corrected, **as_shown(preview)), keep="")
+    assert whole_term(desk.term).outcomes["passed"].sum() == 17
 
 
 def test_an_untouched_form_changes_nothing(desk):

@@ -53,7 +53,7 @@ def test_a_mark_above_the_maximum_is_settled_in_the_form(desk):
     preview = desk.drop({"marks.csv": "\n".join(lines).encode()})
     assert "or the full marks of" in words(preview)
     assert "term.toml" not in words(preview)
-    desk.answer(preview, {"Set the full marks of": "Quiz 1", "Its full marks": 100}, keep="")
+    desk.answer(preview, {"Or give the full marks of Quiz 1": 100}, keep="")
     assert set(whole_term(desk.term).answers["max_score"]) == {100}
 
 

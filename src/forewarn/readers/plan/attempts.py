@@ -7,7 +7,7 @@ import numpy as np
 from forewarn.arrays import BoolArray, FloatArray
 from forewarn.errors import InputError
 from forewarn.readers.cells.marks import Status, far_above
-from forewarn.readers.findings import Log
+from forewarn.readers.findings import AboveFullMarksError, Log
 from forewarn.readers.platforms.assessment import Assessment
 from forewarn.readers.tidy.scales import (
     WORST_GRADE,
@@ -73,11 +73,11 @@ def refuse_impossible(work: Assessment) -> None:
     for row, item in np.argwhere((marks.score > 2 * marks.maximum) & (marks.maximum > 0))[:1]:
         origin = work.origins[work.attempts.origin[row]]
         label = origin.heading or (work.items[item] if len(work.items) == 1 else f"Q. {work.items[item]}")
-        raise InputError(
+        raise AboveFullMarksError(
             origin.findings.name,
             far_above(marks.score[row, item], marks.maximum[row, item], label),
-            f'Correct the cell, or the full marks of "{work.title}".',
-            row=int(work.attempts.row[row]),
+            work.title,
+            int(work.attempts.row[row]),
         )
 
 

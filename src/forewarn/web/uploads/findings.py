@@ -10,6 +10,7 @@ import polars as pl
 from forewarn.errors import ForewarnError, InputError
 from forewarn.readers import ColumnPlan, FileFindings, Notice, Question, Reading
 from forewarn.readers.config import Config, setting_name
+from forewarn.readers.findings import AboveFullMarksError
 from forewarn.term import Term
 from forewarn.web.courses import enrolment
 from forewarn.web.uploads import replacing, students
@@ -25,6 +26,7 @@ class Names:
     """Calls files by the teacher's own names for them, and not by their paths in a term folder."""
 
     def __init__(self, files: Mapping[str, UploadedFile]) -> None:
+        self._files = files
         self._names = {"roster.csv": "the class list", "term.toml": "your answers"}
         for path, file in files.items():
             copies = sum(other.name == file.name for other in files.values() if other.pk <= file.pk)
@@ -38,14 +40,22 @@ class Names:
         if isinstance(value, list | tuple):
             return [self.of(each) for each in value]
         for path, name in self._names.items() if isinstance(value, str) else ():
-            if value == path or value.startswith((f"{path} [", f"{path}/")):
+            if _is_in(value, path):
                 return name + value.removeprefix(path)
         return value
+
+    def file_of(self, place: str) -> UploadedFile | None:
+        """The file that is, or holds, the table which the readers know by this name."""
+        return next((file for path, file in self._files.items() if _is_in(place, path)), None)
 
     def error(self, error: ForewarnError) -> str:
         if isinstance(error, InputError):
             error = InputError(self.of(error.file), error.problem, error.remedy, row=error.row)
         return str(error)
+
+
+def _is_in(place: str, path: str) -> bool:
+    return place == path or place.startswith((f"{path} [", f"{path}/"))
 
 
 def question_key(question: Question) -> str:
@@ -81,6 +91,10 @@ def examine(kept: Sources, files: Sequence[UploadedFile], after: Sources) -> tup
             _require_past_term(reading.proposed)
     except ForewarnError as error:
         found["problem"] = names.error(error)
+        if isinstance(error, InputError) and (faulty := names.file_of(error.file)):
+            found["faulty"] = {"id": faulty.pk, "holds": faulty.holds, "row": error.row}
+        if isinstance(error, AboveFullMarksError):
+            found["full_marks_of"] = error.quiz
     found["older"] = [[old.pk, old.holds, _dated(old)] for old in kept.current.values()]
     found["files"] = [_file(file, kept, reading) for file in files]
     shown = {file.path for file in files if file.holds} if files else kept.current

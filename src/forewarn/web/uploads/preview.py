@@ -66,8 +66,7 @@ class Preview:
                 replacing.replace(file, [old for key, old in older.items() if key == edits.replaces[file.pk]])
         known = {(file.digest, file.holds) for file in (*older.values(), *self.files)}
         new = list({(f.digest, f.holds): f for f in dropped if (f.digest, f.holds) not in known}.values())
-        # A corrected file takes the place of the one that the preview found fault with.
-        faulty = [file for file in self.files if self.found["problem"] and file.name in {f.name for f in new}]
+        faulty = self._corrected_by(new) if self.files and self.found["problem"] else []
         self.upload.changed = timezone.now()
         with writing():
             if new or not self.upload.pk:
@@ -148,6 +147,12 @@ class Preview:
         with writing():
             self.upload.save()
             UploadedFile.objects.bulk_update(self.files, ["path", "holds", "replaces"])
+
+    def _corrected_by(self, new: list[UploadedFile]) -> list[UploadedFile]:
+        """New files correct their namesakes. With no namesake, they correct the faulty file of their kind."""
+        namesakes = [file for file in self.files if file.name in {each.name for each in new}]
+        faulty = [file for file in self.files if file.pk == self.found.get("faulty", {}).get("id")]
+        return namesakes or [file for file in faulty if file.holds in {each.holds for each in new}]
 
     def _set(self, settings: Settings) -> None:
         self.upload.answers = difference(self.kept.settings, settings)

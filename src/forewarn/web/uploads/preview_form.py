@@ -68,12 +68,13 @@ class PreviewForm(DropForm):
     """Only the fields that the teacher has changed become edits."""
 
     holds = forms.ChoiceField(label="What they hold", choices=Contents.choices, required=False)
-    marks_of = forms.CharField(label="Set the full marks of", help_text="A quiz's name.", required=False)
-    marks = forms.FloatField(label="Its full marks", required=False)
 
     def __init__(self, found: Mapping[str, Any], page: str | None, *args: Any) -> None:
         super().__init__(*args)
         self.fields["dropped"].required, self.found = False, found
+        self.fields["holds"].initial = found.get("faulty", {}).get("holds")
+        if quiz := found.get("full_marks_of"):
+            self._add("marks", forms.FloatField(label=f"Or give the full marks of {quiz}"))
         self.questions = [(each, self._question(f"q{n}", each)) for n, each in enumerate(found["questions"])]
         self.answered = [
             (each, self._add(f"again{n}", forms.BooleanField(label="Ask me again")))
@@ -91,8 +92,8 @@ class PreviewForm(DropForm):
     def edits(self) -> Edits:
         new = {name: self.cleaned_data[name] for name in self.changed_data if name in self.data}
         settings = {key: new[key] or None for key in _SETTINGS if key in new}
-        if new.get("marks_of") and new.get("marks"):
-            settings["quiz"] = {new["marks_of"].strip('"'): {"max_score": new["marks"]}}
+        if new.get("marks"):
+            settings["quiz"] = {self.found["full_marks_of"]: {"max_score": new["marks"]}}
         again = [each["undo"] for each, field in reversed(self.answered) if field.name in new]
         # A typed answer comes after the choices, and so wins.
         replies = {q["key"]: new[f.name] for q, fields in self.questions for f in fields if new.get(f.name)}
