@@ -194,8 +194,11 @@ def test_what_a_student_receives_does_not_depend_on_the_key_until_release(world,
 def test_release_shows_own_marks_worked_answers_and_topics(world, wait):
     world.open("A")
     phone, release = world.sit(0, right=3), world.url("release", world.test.pk)
-    assert "Release it when they finish" in world.staff.post(release, follow=True).text
+    page = world.staff.post(release, follow=True).text
+    assert "Release it when they finish" in page and "Let nobody else start" in page
+    assert "Release the results" not in page
     wait(minutes=16)
+    assert "Release the results" in world.staff.get(world.url("results", world.test.pk)).text
     world.staff.post(release)
     assert "3 of 5" in phone.page()
     assert "Because of reason 4" in phone.page()

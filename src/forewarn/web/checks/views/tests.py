@@ -113,9 +113,18 @@ def results(request: HttpRequest, scope: TermScope, test_id: int) -> HttpRespons
     page = page_of(request, tallies)
     wordings = Wording.objects.select_related("question").in_bulk([tally.wording_id for tally in page])
     rows = [(wordings[tally.wording_id], tally) for tally in page]
-    yet_to_sit = Attendance([test]).yet_to_sit(test, scope.students.defer("other_columns"))
+    attendance = Attendance([test])
+    yet_to_sit = attendance.yet_to_sit(test, scope.students.defer("other_columns"))
     waiting = [section or "students with no section" for section in sorted(yet_to_sit, key=natural_key)]
-    return scope.render(request, "checks/test_results.html", test=test, page=page, rows=rows, waiting=waiting)
+    return scope.render(
+        request,
+        "checks/test_results.html",
+        test=test,
+        page=page,
+        rows=rows,
+        waiting=waiting,
+        under_way=attendance.in_progress(),
+    )
 
 
 @term_view()
