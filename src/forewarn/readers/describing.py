@@ -56,7 +56,7 @@ def _file(findings: FileFindings, width: int) -> list[str]:
             columns[role].append(f'"{short(column.heading)}"')
     lines += [f"{role}: {listing(list(dict.fromkeys(names)), 40)}" for role, names in columns.items()]
     if findings.unmatched:
-        problem = "no answers" if findings.kind == "roster" else "no match"
+        problem = "no answers" if findings.role == "roster" else "no match"
         unmatched = f"{problem} for {len(findings.unmatched):,}: {listing(findings.unmatched, 20)}"
         lines.append(f"{findings.matched:,} ids match; {unmatched}")
     elif findings.matched:

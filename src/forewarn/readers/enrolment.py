@@ -32,6 +32,7 @@ def record_rows(register: Register, exports: dict[Source, Table], inputs: Inputs
     for source, table in (exports | {each.source: each.table for each in tidy if each}).items():
         findings = source.findings
         findings.rows, findings.row_students, findings.ids = table.rows, source.student, ids
+        findings.role = source.role
         for place, role in source.people.roles.items():
             findings.columns[place].role = role
 

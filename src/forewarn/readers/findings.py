@@ -22,6 +22,7 @@ SHOWN_ROWS = 5
 Role = Literal[
     "id", "name", "email", "section", "quiz", "midterm", "practice", "question", "exam", "total", "ignored"
 ]
+FileRole = Literal["roster", "gradebook", "answers", "results"]
 
 
 class NothingToScoreError(InputError):
@@ -76,7 +77,7 @@ class FileFindings:
     `quizzes` maps each quiz that it supplied to its week. Of its `students`, `matched` are also in the
     class list or, without one, in another file; `unmatched` are not. `replaced_by` names a newer download
     that makes this file needless. Row `rows[i]`, as a spreadsheet numbers it, is about the student
-    `ids[row_students[i]]`, or about nobody where that is null.
+    `ids[row_students[i]]`, or about nobody where that is null. Its `role` says how it comes to name them.
     """
 
     file: str
@@ -95,6 +96,7 @@ class FileFindings:
     rows: IntArray = field(default_factory=lambda: np.arange(0))
     row_students: IntArray = field(default_factory=lambda: np.arange(0))
     ids: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.String))
+    role: FileRole | None = None
 
     @classmethod
     def of(cls, table: Table, kind: str) -> "FileFindings":
@@ -111,6 +113,11 @@ class FileFindings:
     @property
     def weeks(self) -> list[int]:
         return sorted(set(self.quizzes.values()))
+
+    @property
+    def named(self) -> set[str]:
+        """The ids in the term of the students whom its rows are about."""
+        return set(self.ids.gather(np.unique(self.row_students)).drop_nulls())
 
     def rows_of(self, student: str) -> list[int]:
         """The numbers of the rows that reading took to be about the student with this id in the term."""

@@ -226,9 +226,36 @@ def test_the_preview_counts_changed_marks_and_warns_of_a_mixed_up_sheet(desk):
     assert "earlier marks of 20 students" in page and "beside the right names" in page
 
 
+@pytest.mark.parametrize(
+    ("was", "now", "line"),
+    [(7.5, 1, "7.5 → 1"), ("", 0, "no mark → 0"), ("abs", "EX", "no mark → excused"), (0, "", "0 → no mark")],
+)
+def test_the_preview_names_a_correction_beside_a_new_quiz(desk, was, now, line):
+    desk.keep({"marks.csv": sheet(steady(2) | {"s-0004": [was, 5]})})
+    page = words(desk.drop({"marks.csv": sheet(steady(3) | {"s-0004": [now, 5, 5]})}))
+    assert "1 new quiz and changes to the earlier marks of 1 student." in page
+    assert f"Marks that change Student 0004, Quiz 1: {line} 1 file" in page
+
+
+def test_marks_that_fill_blanks_are_no_sign_of_a_mixed_up_sheet(desk):
+    desk.keep(
+        {"marks.csv": sheet(steady(2) | {f"s-{n:04}": [steady(2)[f"s-{n:04}"][0], ""] for n in range(1, 16)})}
+    )
+    page = words(desk.drop({"marks.csv": sheet(steady(2))}))
+    assert "earlier marks of 15 students" in page and "And 7 more" in page and "right names" not in page
+
+
+def test_the_preview_names_a_corrected_exam_mark(desk):
+    desk.keep({"marks.csv": sheet(steady(2))})
+    desk.answer(desk.drop({"exam.csv": MARKS.encode()}, "outcomes"), {"Pass mark": 50}, keep="")
+    page = words(desk.drop({"exam.csv": MARKS.replace("s-0020,90", "s-0020,80").encode()}, "outcomes"))
+    assert "Marks that change Student 0020, the exam: 90 → 80 1 file" in page
+    assert "Exam results, 20 students" in page
+
+
 def test_the_preview_tells_of_an_exam_column_that_lacks_its_pass_mark(desk):
     desk.keep({"marks.csv": sheet(steady(2))})
     with_exam = sheet({key: [*marks, 30 + 6 * marks[0]] for key, marks in steady(2).items()})
     page = words(desk.drop({"marks.csv": with_exam.replace(b"Quiz 3", b"Final exam")}))
-    assert "brings exam results that await an answer" in page
+    assert "brings exam results that await an answer" in page and "results count once you answer" in page
     assert "no change" not in words(desk.drop({"exam.csv": MARKS.encode()}, "outcomes"))

@@ -11,14 +11,13 @@ from typing import Literal
 import numpy as np
 
 from forewarn.arrays import BoolArray, IntArray
-from forewarn.readers.findings import FileFindings, Log
+from forewarn.readers.findings import FileFindings, FileRole, Log
 from forewarn.readers.notices import Notice
 from forewarn.readers.questions import nested
 from forewarn.readers.students.people import LOCAL, People, counts_rows
 from forewarn.readers.tables.column import Column, groups
 from forewarn.readers.tables.headings import fold
 
-Role = Literal["roster", "gradebook", "answers", "results"]
 NOBODY = -1
 
 
@@ -53,7 +52,7 @@ class Source:
 
     people: People
     findings: FileFindings
-    role: Role
+    role: FileRole
     each_once: bool = False
     apart: frozenset[str] = frozenset()
     student: IntArray = field(default_factory=lambda: np.arange(0))
@@ -301,7 +300,7 @@ def _ask_for_a_join(source: Source, other: str, has_roster: bool, others: int, l
             options,
             None,
             typed=[key],
-            blocks="outcomes" if findings.kind == "outcomes" else blocks,
+            blocks="outcomes" if findings.kind == "exam results" else blocks,
         )
 
 

@@ -57,7 +57,7 @@ class Outcomes:
 
 
 def read_outcomes(table: Table, log: Log) -> Outcomes:
-    table, source = listed_students(table, "outcomes", log)
+    table, source = listed_students(table, "exam results", log)
     places = _columns(table, [p for p in range(len(table.headings)) if p not in source.people.places], log)
     score, verdict = np.full(len(table), np.nan), np.full(len(table), UNKNOWN)
     outcome: Outcome = "exam"
@@ -121,7 +121,7 @@ def verdict_marks(table: Table, place: int, log: Log) -> Marks | None:
 def _holds_the_result_in_letters(table: Table, place: int, log: Log) -> bool:
     """Whether a column has the exam's letter grades or, with no exam, the course's, and they are needed."""
     role = read_title(table.headings[place]).role
-    if role not in ("exam", "total") or any(file.kind == "outcomes" for file in log.files):
+    if role not in ("exam", "total") or any(file.kind == "exam results" for file in log.files):
         return False
     if log.config.exam:
         wanted = matches(log.config.exam, [table.headings[place]])

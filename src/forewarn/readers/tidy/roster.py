@@ -8,8 +8,8 @@ import polars as pl
 
 from forewarn.arrays import BoolArray, IntArray
 from forewarn.readers.cells.marks import Marks, Status, read_marks
-from forewarn.readers.findings import FileFindings, Log
-from forewarn.readers.students.identity import NOBODY, Register, Role, Source
+from forewarn.readers.findings import FileFindings, FileRole, Log
+from forewarn.readers.students.identity import NOBODY, Register, Source
 from forewarn.readers.students.people import find_people, is_summary, rows_of_students, unusual_ids
 from forewarn.readers.tables.column import Column
 from forewarn.readers.tables.headings import fold, spellings, squash
@@ -76,9 +76,9 @@ def listed_students(table: Table, kind: str, log: Log) -> tuple[Table, Source]:
     nameless = [
         int(table.rows[at]) for at in np.flatnonzero(~people.identified) if not is_summary(people.name[at])
     ]
-    if kind == "roster" and nameless:
+    if kind == "class list" and nameless:
         log.note("rows_without_id", rows=nameless, file=table.name)
-    role: Role = "roster" if kind == "roster" else "results"
+    role: FileRole = "roster" if kind == "class list" else "results"
     if table.has("listed"):
         log.students.update(*map(unusual_ids, people.ids.values()))
         people = replace(people, left=np.zeros_like(people.left))
@@ -86,7 +86,7 @@ def listed_students(table: Table, kind: str, log: Log) -> tuple[Table, Source]:
 
 
 def read_class_list(table: Table, log: Log) -> StudentTable:
-    table, source = listed_students(table, "roster", log)
+    table, source = listed_students(table, "class list", log)
     if table.parts and not source.people.section.filled.any():
         source.people = replace(source.people, section=_sections(table.parts))
     people = source.people

@@ -129,7 +129,13 @@ class StudentForm(ChangesForm):
     name = forms.CharField(max_length=200, required=False)
     email = forms.CharField(max_length=200, required=False)
     section = forms.CharField(max_length=200, required=False)
-    joined_week = forms.IntegerField(label="Joined in week", min_value=0, max_value=MAX_WEEKS, required=False)
+    joined_week = forms.IntegerField(
+        label="Joined in week",
+        min_value=0,
+        max_value=MAX_WEEKS,
+        required=False,
+        help_text="Quizzes before that week are not absences.",
+    )
     left_week = forms.IntegerField(label="Gone from week", min_value=0, max_value=MAX_WEEKS, required=False)
 
 

@@ -10,7 +10,7 @@ from forewarn.web.uploads.models import Contents
 
 @dataclass(frozen=True)
 class Edits:
-    """`holds` and `replaces` go by a file's id, and `replies` by a question's key.
+    """`holds` and `replaces` go by a file's id, and `replies` by a question's key. `joined` has weeks by id.
 
     Each of `columns` is a sheet's key, a place in it, and the arguments for `readers.with_role`.
     Each of `settings` is a change as an upload stores it, and `forget` drops all the answers given so far.
@@ -23,6 +23,7 @@ class Edits:
     replaces: Mapping[int, int] = field(default_factory=dict)
     replies: Mapping[str, str] = field(default_factory=dict)
     columns: Sequence[tuple[str, int, dict[str, Any]]] = ()
+    joined: Mapping[str, int] = field(default_factory=dict)
     settings: Sequence[dict[str, Any]] = ()
     forget: bool = False
     start: date | None = None

@@ -5,21 +5,21 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
-import polars as pl
-
 from forewarn.errors import ForewarnError, InputError
 from forewarn.readers import ColumnPlan, FileFindings, Notice, Question, Reading
 from forewarn.readers.config import Config, setting_name
 from forewarn.readers.findings import AboveFullMarksError
 from forewarn.term import Term
 from forewarn.web.courses import enrolment
-from forewarn.web.uploads import replacing, students
+from forewarn.web.courses.models import Student
+from forewarn.web.uploads import corrections, joiners, replacing, students
 from forewarn.web.uploads.models import UploadedFile
 from forewarn.web.uploads.sources import Sources
 from forewarn.words import count, listing
 
 Findings = dict[str, Any]
 CELL_LENGTH = 40
+CORRECTIONS_SHOWN = 8
 
 
 class Names:
@@ -174,8 +174,9 @@ def _changes(kept: Sources, reading: Reading, names: Names) -> Findings:
     counted = {*had} & {*held} | set(kept.term.tests.values_list("name", flat=True) if kept.term.pk else ())
     news = {"new quiz": len(set(held) - set(had)), "new student": known.count(None)}
     added = [count(number, what) for what, number in news.items() if number]
-    remarked = _remarked(earlier, now) if earlier else 0
-    if remarked:
+    corrected = corrections.between(earlier, now).rows() if earlier else []
+    overwritten = {label for label, _, was, _ in corrected if was != corrections.BLANK}
+    if remarked := len({label for label, *_ in corrected}):
         added.append(f"changes to the earlier marks of {count(remarked, 'student')}")
     if any(question.blocks_outcomes for question in reading.questions) and not (
         before and any(question.blocks_outcomes for question in before.questions)
@@ -185,13 +186,21 @@ def _changes(kept: Sources, reading: Reading, names: Names) -> Findings:
         added.append(f"results ({reading.outcomes})")
     waits = any(question.blocks for question in reading.questions)
     unchanged = "nothing until you answer below" if waits else "no change to the marks"
+    called = {label: name or label for label, name in now.roster.select("student", "name").rows()}
+    lines = [f"{called[s]}, {quiz}: {was} → {mark}" for s, quiz, was, mark in corrected[:CORRECTIONS_SHOWN]]
+    late = {}
+    if before:
+        late = joiners.propose(kept, before, reading, _by_label(before, were), _by_label(reading, known))
     return {
         "summary": listing(added) or (unchanged if earlier == now else "updates to what was there"),
         "students": now.roster.height,
         "held": len(held),
         "outcomes": str(reading.outcomes or ""),
         "lost": [name for name in had if name not in held],
-        "most_remarked": 2 * remarked > now.roster.height,
+        "corrections": lines,
+        "more_corrections": len(corrected) - len(lines),
+        "joiners": [{"id": label, "name": called[label], "week": week} for label, week in late.items()],
+        "most_remarked": 2 * len(overwritten) > now.roster.height,
         "twice": [name for name in held if name not in had and replacing.unnumbered(name) in counted],
         "gone": listing(sorted(gone)),
         "other_class": [len(were), len(gone), known.count(None)] * _is_other_class(were, known),
@@ -199,14 +208,8 @@ def _changes(kept: Sources, reading: Reading, names: Names) -> Findings:
     }
 
 
-def _remarked(earlier: Term, now: Term) -> int:
-    """Count the students whose total has changed in a quiz that both versions of the term have for them."""
-    old, new = (
-        term.answers.group_by("student", "quiz").agg(pl.col("score").sum()).cast({pl.Enum: pl.String})
-        for term in (earlier, now)
-    )
-    both = old.join(new, on=["student", "quiz"])
-    return both.filter((pl.col("score") - pl.col("score_right")).abs() > 1e-6)["student"].n_unique()
+def _by_label(reading: Reading, matched: Sequence[Student | None]) -> dict[str, Student]:
+    return {label: s for label, s in zip(reading.proposed.roster["student"], matched, strict=True) if s}
 
 
 def _is_other_class(were: Sequence[object], known: Sequence[object]) -> bool:

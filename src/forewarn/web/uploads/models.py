@@ -64,7 +64,8 @@ class UploadedFile(models.Model):
 class ImportedStudent(models.Model):
     """What uploads did to a student. Someone who is `only_in_files` counts while a file names them.
 
-    `upload` added them, if one did. `history` has, for each field of the student, its `students.Edit`s.
+    `upload` added them, if one did. `history` has, for each field of the student, its `students.Edit`s,
+    and under `students.LATE` the week of joining that was accepted with an upload.
     """
 
     student = models.OneToOneField(Student, models.CASCADE, primary_key=True, related_name="imported")

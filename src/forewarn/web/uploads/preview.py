@@ -19,6 +19,7 @@ from forewarn.web.uploads.models import Upload, UploadedFile
 from forewarn.web.uploads.sources import Sources
 from forewarn.web.uploads.unpacking import unpack
 from forewarn.web.uploads.versions import kept_ids
+from forewarn.words import count
 
 
 class Preview:
@@ -32,6 +33,7 @@ class Preview:
         self.files = list(upload.files.all()) if upload.pk else []
         self.found: findings.Findings = json.loads(upload.findings or "{}")
         self.answered = self.found.get("answered", [])
+        self.joined: dict[str, int] = self.found.get("joined", {})
         # What a colleague has kept or undone meanwhile changes what these files replace.
         for file in self.files if self.found.get("basis") != kept_ids(upload.term) else ():
             file.replaces = None
@@ -53,6 +55,7 @@ class Preview:
         except InputError as error:
             raise ForewarnError(f"One of the values cannot be used. {error.remedy}") from None
         self._set(settings)
+        self.joined |= edits.joined
 
     def change_files(self, edits: Edits) -> None:
         dropped, stated = unpack(edits.dropped, edits.dropped_hold)
@@ -93,7 +96,7 @@ class Preview:
 
     def examine(self) -> Reading | None:
         self.found, reading = findings.examine(self.kept, self.files, self.sources)
-        self.found |= {"basis": kept_ids(self.upload.term), "answered": self.answered}
+        self.found |= {"basis": kept_ids(self.upload.term), "answered": self.answered, "joined": self.joined}
         if self.upload.past_name and reading:
             self.found["past"] = past.proposal(self.upload, reading.proposed)
         return reading
@@ -129,6 +132,9 @@ class Preview:
             self.examine()
             self.save()
             return
+        joined = {each["id"]: self.joined.get(each["id"], each["week"]) for each in self.found["joiners"]}
+        if late := sum(week > 1 for week in joined.values()):
+            summary += f"; {count(late, 'student')} joined late"
         with writing():
             if proposed := self.found.get("past"):
                 start = edits.start or date.fromisoformat(proposed["start"])
@@ -138,7 +144,7 @@ class Preview:
             upload.status, upload.summary = Upload.Status.KEPT, summary
             self.save()
             upload.files.filter(holds="").delete()
-            students.follow(upload.term, final, upload)
+            students.follow(upload.term, final, upload, joined)
             hooks.call("upload_kept", upload)
 
     def save(self) -> None:

@@ -11,11 +11,13 @@ from django.utils.safestring import SafeString
 from django.utils.text import capfirst
 
 from forewarn.readers.tables.limits import MAX_WEEK
+from forewarn.web.courses.enrolment import LAST_WEEK
 from forewarn.web.uploads.edits import Edits
 from forewarn.web.uploads.forms import DropForm
 from forewarn.web.uploads.models import Contents
 
 COLUMNS_ON_A_PAGE = 400
+JOINERS_SHOWN = 100
 ROLES = {
     "id": "Student id",
     "name": "Name",
@@ -80,6 +82,9 @@ class PreviewForm(DropForm):
             (each, self._add(f"again{n}", forms.BooleanField(label="Ask me again")))
             for n, each in enumerate(found["answered"])
         ]
+        joiners = found.get("joiners", [])
+        self.joiners = {each["id"]: self._joiner(n, each) for n, each in enumerate(joiners[:JOINERS_SHOWN])}
+        self.more_joiners = len(joiners) - len(self.joiners)
         self.uploaded = [(file, self._file(file)) for file in found["files"]]
         self.settings = [self._setting(key, *about) for key, about in _SETTINGS.items()]
         self.past = self._past(found["past"]) if "past" in found else []
@@ -113,6 +118,7 @@ class PreviewForm(DropForm):
             replaces={key: older or 0 for key, older in replaces.items()},
             replies=replies,
             columns=columns,
+            joined={label: new[f.name] or 1 for label, f in self.joiners.items() if f.name in new},
             settings=[*again, settings],
             forget="forget" in self.data,
             start=new.get("first_day"),
@@ -137,6 +143,10 @@ class PreviewForm(DropForm):
             label = f"Or type the {label.lower()}" if choices else label
             fields.append(self._add(f"{name}-typed", forms.CharField(label=label, max_length=5000)))
         return fields
+
+    def _joiner(self, number: int, joiner: Mapping[str, Any]) -> forms.BoundField:
+        field = forms.IntegerField(label=f"{joiner['name']} joined in week", min_value=1, max_value=LAST_WEEK)
+        return self._add(f"joined{number}", field, self.found["joined"].get(joiner["id"], joiner["week"]))
 
     def _file(self, file: Mapping[str, Any]) -> list[forms.BoundField]:
         holds = forms.ChoiceField(label="Holds", choices=[*Contents.choices, ("", "Leave this file out")])

@@ -97,7 +97,7 @@ def _does_replace(file: UploadedFile, old: UploadedFile, beside: Reading | None)
     if beside is None or any(part.kind == pulled.KIND and part.file == file.path for part in beside.files):
         return file.name.casefold() == old.name.casefold()
     parts = [[part for part in beside.files if part.file == each.path] for each in (file, old)]
-    ours, theirs = ({p.ids[int(s)] for p in some for s in set(p.row_students)} - {None} for some in parts)
+    ours, theirs = ({label for part in some for label in part.named} for some in parts)
     same_class = len(ours & theirs) > SAME_CLASS * len(theirs)
     if file.holds == Contents.OUTCOMES:
         return same_class or (file.name == old.name and not ours & theirs and len(ours) > len(theirs))

@@ -16,6 +16,8 @@ from forewarn.web.uploads import removed
 from forewarn.web.uploads.models import ImportedStudent, Upload
 from forewarn.web.uploads.versions import kept_ids
 
+LATE = "late"
+
 
 class Edit(NamedTuple):
     """An upload has `given` a field a value in place of the one `before`. `own` is staff's last."""
@@ -45,13 +47,18 @@ def match(term: CourseTerm, named: list[Entry]) -> list[Student | None]:
     return found
 
 
-def follow(term: CourseTerm, reading: Reading, upload: Upload | None = None) -> None:
-    """Bring the students into line with a reading, now that `upload` has been kept or undone."""
+def follow(
+    term: CourseTerm, reading: Reading, upload: Upload | None = None, joined: Mapping[str, int] | None = None
+) -> None:
+    """Bring the students into line with a reading, now that `upload` has been kept or undone.
+
+    `joined` gives, by id, the weeks in which its preview said that students joined.
+    """
     with holding(term):
-        _follow(term, reading, upload)
+        _follow(term, reading, upload, joined or {})
 
 
-def _follow(term: CourseTerm, reading: Reading, upload: Upload | None) -> None:
+def _follow(term: CourseTerm, reading: Reading, upload: Upload | None, joined: Mapping[str, int]) -> None:
     named, kept = entries(reading), [0, *kept_ids(term)]
     found, source = match(term, named), f"upload:{upload.pk}" if upload else "upload"
     new = {entry.label for entry, student in zip(named, found, strict=True) if student is None}
@@ -64,7 +71,8 @@ def _follow(term: CourseTerm, reading: Reading, upload: Upload | None) -> None:
         student = student or Student(label=entry.label)
         record = imported.pop(student.pk, None) or ImportedStudent(only_in_files=not student.pk)
         record.upload_id = record.upload_id if student.pk else kept[-1] or None
-        given = {**entry.details, "label": entry.label if record.only_in_files else None}
+        given = {"joined_week": _joined_week(record, joined.get(entry.label), upload, kept), **entry.details}
+        given["label"] = entry.label if record.only_in_files else None
         wanted.append(Entry(student.label, (entry.label, *entry.ids), _take(student, record, given, kept)))
         records.append(record)
     working = set(term.students.exclude(attempts=None).values_list("pk", flat=True))
@@ -110,6 +118,17 @@ def merge_students(kept: Student, duplicate: Student) -> None:
     if both.filter(only_in_files=True).count() < 2:
         both.update(only_in_files=False)
     both.filter(student=duplicate).delete()
+
+
+def _joined_week(record: ImportedStudent, week: int | None, upload: Upload | None, kept: list[int]) -> Any:
+    """Record a late joiner's `week`, and give the one that holds. On an undo it passes to a later upload."""
+    edits = [Edit(*edit) for edit in record.history.get(LATE, ())]
+    if upload and upload.pk not in kept and upload.pk < kept[-1]:
+        week = next((edit.given for edit in edits if edit.upload == upload.pk), None)
+    if week:
+        edits.append(Edit(kept[-1], week, None, None))
+        record.history[LATE] = edits
+    return next((edit.given for edit in reversed(edits) if edit.upload in kept), None)
 
 
 def _take(
