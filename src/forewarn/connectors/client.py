@@ -25,7 +25,11 @@ class PlatformError(ForewarnError):
 
 
 class Unavailable(PlatformError):
-    """The platform is down, slow or busy, so the same call may work later."""
+    """The platform is down, slow or busy, so the same call may work later. It may have sent a `body`."""
+
+    def __init__(self, message: str, body: bytes = b"") -> None:
+        super().__init__(message)
+        self.body = body
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,7 @@ class Client:
             raise self._elsewhere() from None
         pauses = iter(self._pauses)
         while True:
-            asked = ""
+            asked, body = "", b""
             try:
                 reply = self._follow(request)
             except httpx.TimeoutException:
@@ -119,10 +123,10 @@ class Client:
                 if not _is_passing(reply):
                     return reply
                 problem = f"is busy or down (HTTP {reply.status})"
-                asked = reply.headers.get("retry-after", "")
+                asked, body = reply.headers.get("retry-after", ""), reply.content
             pause = next(pauses, None)
             if pause is None or (pause := float(asked) if asked.isdecimal() else pause) > LONGEST_PAUSE:
-                raise Unavailable(f"{self.origin} {problem}.\nTry again later.")
+                raise Unavailable(f"{self.origin} {problem}.\nTry again later.", body)
             time.sleep(pause)
 
     def pages(self, url: str, *, params: Any = None, **options: Any) -> Iterator[Reply]:

@@ -62,6 +62,7 @@ class Course:
     scores: dict = field(default_factory=dict)
     history: str = ""
     comments: set = field(default_factory=set)
+    locked: set = field(default_factory=set)
 
     def add(self, sub, kind="student", number="", email=None, name=None):
         email = f"user{sub}@example.org" if email is None else email
@@ -237,6 +238,8 @@ class StandIn:
             return Response([], 400 if self.kind == "moodle" else 422)
         if key in course.scores and course.scores[key][1] >= when:
             return Response([], 409)
+        if score["userId"] in course.locked:
+            return Response([], 500)
         course.comments.add(score.get("comment"))
         scale = course.columns[column]["scoreMaximum"] / score["scoreMaximum"]
         course.scores[key] = (score["scoreGiven"] * scale if "scoreGiven" in score else None, when)

@@ -210,6 +210,41 @@ def test_one_refused_student_is_named_and_holds_nobody_up(campus, world, sat, wa
     assert "refused" not in campus.page()
 
 
+def test_a_mark_that_is_locked_in_moodle_holds_nobody_up(moodle, world, sat):
+    moodle.link()
+    release(world)
+    moodle.course.locked.add("11")
+    assert "Student 001, Week 1: The mark or its column may be locked" in moodle.act(credit="score").text
+    assert moodle.course.marks("Week 1") == {"12": 5, "13": 0}
+
+
+@pytest.mark.parametrize("is_away_long", [False, True])
+def test_a_student_who_comes_back_to_moodle_gets_their_marks_again(moodle, world, sat, is_away_long):
+    moodle.link()
+    release(world)
+    moodle.act(credit="score")
+    leaver = moodle.course.people.pop("11")
+    del moodle.course.scores[next(iter(moodle.course.columns)), "11"]
+    assert "2 marks in the gradebook" in moodle.act(update="").text
+    if is_away_long:
+        moodle.tick()
+    moodle.course.people["11"] = leaver
+    assert "refused" not in moodle.act(update="").text
+    moodle.tick()
+    assert (moodle.course.marks("Week 1"), len(posts(moodle))) == (SCORES, 4)
+
+
+def test_every_mark_can_be_sent_again_to_a_gradebook_that_was_emptied(campus, world, sat):
+    campus.link()
+    release(world)
+    campus.act(credit="score")
+    campus.course.scores.clear()
+    assert "Send every mark again" in campus.act(credit="score").text
+    assert not campus.course.scores
+    campus.act(credit="score", everything="")
+    assert campus.course.marks("Week 1") == SCORES
+
+
 def test_sending_takes_turns_as_queued_jobs_and_sends_nothing_twice(moodle, world, sat, request, monkeypatch):
     moodle.link()
     release(world)

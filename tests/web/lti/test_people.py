@@ -1,6 +1,7 @@
 """Who a launch is: staff and their courses, and students and the class list."""
 
 import json
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -101,6 +102,28 @@ def test_a_non_editing_teacher_is_neither_instructor_nor_student(campus, world, 
     page = campus.launch("4")
     assert path_of(page) == world.url("front")
     assert page.client.get(world.url("term-settings")).status_code == 403
+
+
+def test_a_tutor_who_was_added_as_a_student_by_mistake_is_in_no_weeks_class(moodle, world):
+    world.course.terms.update(start=timezone.localdate() - timedelta(days=16))
+    moodle.link()
+    moodle.act(decide="", shown=Link.objects.get().undecided().get().pk)
+    send(moodle.launch("4"), new="")
+    assert not world.term.students.get(label="T4").enrolled_in(1)
+
+
+@pytest.mark.parametrize("has_launched", [False, True])
+def test_last_terms_tutor_is_not_offered_as_a_student(moodle, world, has_launched):
+    moodle.link()
+    if has_launched:
+        send(moodle.launch("4"), new="")
+        moodle.act(unlink="")
+    else:
+        moodle.act(decide="", staff=Link.objects.get().undecided().get().pk)
+    moodle.platform.courses["5"] = replace(moodle.course, title="Copy")
+    send(moodle.launch("3", course="5"), target=f"Course-{world.course.pk}", name="Next", start="2099-01-05")
+    waiting = Link.objects.get(context="5").undecided().values_list("sub", flat=True)
+    assert sorted(waiting) == [f"1{n}" for n in range(1, 7)]
 
 
 def test_a_teacher_gets_no_rights_while_moodle_cannot_confirm_them(moodle, world):
@@ -221,9 +244,19 @@ def test_the_class_list_follows_leavers_returners_and_new_names(campus, world, w
     found = world.term.students.order_by("label").values_list("name", "section", "left_week")
     assert list(found[:3]) == [("Student 001", "A", 3), ("Renamed", "A", None), ("Corrected", "A", None)]
     campus.course.people["11"] = leaver
-    assert student_at(campus.launch("11")) == world.students[0]
     campus.follow()
-    assert len(labels(world.term)) == 6
+    assert (len(labels(world.term)), world.term.students.get(label="id-001").left_week) == (6, None)
+
+
+def test_a_student_who_comes_back_can_sit_a_test_at_once(campus, world):
+    campus.link()
+    leaver = campus.course.people.pop("11")
+    campus.follow()
+    world.open("A", test=world.add_test("Homework", 900, homework_days=3))
+    campus.course.people["11"] = leaver
+    page = campus.launch("11")
+    assert "Homework" in page.text
+    assert world.term.students.get(label="id-001").left_week is None
 
 
 @pytest.mark.parametrize(

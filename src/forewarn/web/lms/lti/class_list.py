@@ -12,7 +12,7 @@ from forewarn.web.courses.models import CourseTerm, OutsideId, Student
 from forewarn.web.lms.erased import Erasures
 from forewarn.web.lms.lti import reuse, services
 from forewarn.web.lms.lti.claims import Part, Person
-from forewarn.web.lms.lti.models import Doubt, Kind, Link, Member, Platform
+from forewarn.web.lms.lti.models import Account, Doubt, Kind, Link, Member, Platform
 from forewarn.web.site.database import writing
 from forewarn.web.uploads.models import ImportedStudent
 
@@ -106,14 +106,15 @@ def _look_for_reuse(link: Link, people: Sequence[Person]) -> None:
 def _take(link: Link, people: Iterable[Person]) -> None:
     """Store the list. A name or email is copied only when it changes there, so staff's corrections stay."""
     before = {member.sub: member for member in link.members.select_related("student")}
-    changed, entries, erased = [], [], _erasures(link)
+    changed, entries, erased, staff = [], [], _erasures(link), _known_staff(link)
     for person in {person.user_id: person for person in people}.values():
         old, member = before.pop(person.user_id, None), new_member(link, link.platform, person)
         if not old and erased.include(member.ids, member.details.get("name", "")):
             continue
         # Only Moodle's list leaves staff in doubt, so there an earlier word on them stands.
         in_doubt = link.platform.kind == Kind.MOODLE
-        member.is_staff = person.part != Part.LEARNER or bool(in_doubt and old and old.is_staff)
+        was_staff = old.is_staff if old else member.sub in staff
+        member.is_staff = person.part != Part.LEARNER or (in_doubt and was_staff)
         member.is_student = bool(old and old.is_student) if in_doubt else not member.is_staff
         said = ("ids", "details", "is_staff", "is_student", "is_gone")
         if not old or any(getattr(old, name) != getattr(member, name) for name in said):
@@ -129,9 +130,21 @@ def _take(link: Link, people: Iterable[Person]) -> None:
     )
     gone = link.members.filter(pk__in=[member.pk for member in before.values()])
     gone.filter(student=None, was_admitted=False).delete()
+    if link.platform.kind == Kind.MOODLE:
+        # Moodle deletes the marks of a student who is unenrolled, so one who comes back needs them again.
+        link.resend(gone)
     gone.update(is_gone=True)
     if entries:
         enrol(link.term, entries, SOURCE)
+
+
+def _known_staff(link: Link) -> set[str]:
+    """Give the platform's ids of the course's staff, and of those who were staff in its other terms."""
+    course = link.term.course_id
+    accounts = Account.objects.filter(platform=link.platform, user__memberships__course=course)
+    members = Member.objects.filter(link__platform=link.platform, link__term__course=course, is_staff=True)
+    earlier = members.exclude(link__term=link.term)
+    return {*accounts.values_list("sub", flat=True), *earlier.values_list("sub", flat=True)}
 
 
 def _matches(link: Link, waiting: Sequence[Member]) -> Iterable[tuple[Member, Student | None, bool]]:
@@ -189,7 +202,10 @@ def _new_labels(term: CourseTerm, members: Sequence[Member]) -> Iterable[str]:
 
 
 def _mark_leavers(link: Link) -> None:
-    """A student leaves once no linked course has them, and returns with it. Staff were never students."""
+    """A student leaves once no linked course has them, and returns with it.
+
+    Staff were never students, even if they were added as such by mistake, unless they have sat a test.
+    """
     term, is_away = link.term, Q(is_gone=True) | Q(is_staff=True)
     members = Member.objects.filter(link__term=term).exclude(student=None).select_related("student")
     present = members.exclude(is_away).values("student")
@@ -199,7 +215,8 @@ def _mark_leavers(link: Link) -> None:
     for member in [*leaving, *members.filter(student__in=present).exclude(left_week=None)]:
         assert member.student
         marked = member.left_week
-        member.left_week = None if marked else 1 if member.is_staff and not member.is_student else week
+        was_student = not member.is_staff or (member.is_student and member.student.attempts.exists())
+        member.left_week = None if marked else week if was_student else 1
         member.save(update_fields=["left_week"])
         if member.student.left_week == marked:
             entries.append(Entry(member.student.label, (), {"left_week": member.left_week}))

@@ -34,9 +34,11 @@ RETRY_REFUSED = timedelta(hours=1)
 Change = tuple[CheckTest, Member, float | None]
 
 
-def request(link: Link) -> None:
-    """Have the marks compared and sent now, those that were refused too."""
+def request(link: Link, *, everything: bool = False) -> None:
+    """Have the marks sent now that have changed or were refused, or else `everything`."""
     with writing():
+        if everything:
+            link.resend(link.members.all())
         link.refused().update(tried=timezone.now() - RETRY_REFUSED)
         Link.objects.filter(pk=link.pk).update(sent_version="")
     background.queue(deliver, link, priority=background.LOW)
@@ -104,9 +106,13 @@ def _changes(link: Link) -> Iterator[Change]:
         sent = {row.member_id: row for row in rows}
         for member, student in students.items():
             share, last = share_of(found[student.pk], link.credit) if found else None, sent.get(member.pk)
-            is_overdue = last and last.problem and last.tried <= timezone.now() - RETRY_REFUSED
-            if share != (last.share if last else None) or is_overdue:
+            if share != (last.share if last else None) or (last and _is_due_again(last)):
                 yield test, member, share
+
+
+def _is_due_again(last: Delivery) -> bool:
+    is_overdue = bool(last.problem) and last.tried <= timezone.now() - RETRY_REFUSED
+    return is_overdue or last.problem == Delivery.RESEND
 
 
 def _send_one(client: Client, link: Link, test: CheckTest, member: Member, share: float | None) -> None:

@@ -115,7 +115,13 @@ class Link(models.Model):
 
     def refused(self) -> "models.QuerySet[Delivery]":
         present = Delivery.objects.filter(column__link=self, member__is_gone=False, member__is_staff=False)
-        return present.exclude(problem="")
+        return present.exclude(problem__in=["", Delivery.RESEND])
+
+    def resend(self, members: "models.QuerySet[Member]") -> None:
+        """Have these members' marks sent again, once they are in the course."""
+        sent = Delivery.objects.filter(member__in=members, problem="").exclude(share=None)
+        if sent.update(problem=Delivery.RESEND):
+            Link.objects.filter(pk=self.pk).update(sent_version="")
 
     @cached_property
     def need(self) -> str:
@@ -174,6 +180,9 @@ class Column(models.Model):
 
 class Delivery(models.Model):
     """The latest mark sent for one student, from 0 to 1 or None to clear it. `problem` is a refusal."""
+
+    # This stands in place of a refusal where the gradebook may have lost the mark.
+    RESEND = "This is to be sent again."
 
     column = models.ForeignKey(Column, models.CASCADE, related_name="deliveries", db_index=False)
     member = models.ForeignKey(Member, models.CASCADE, related_name="deliveries")

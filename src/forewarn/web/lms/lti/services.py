@@ -8,7 +8,7 @@ import httpx
 import msgspec
 from django.utils import timezone
 
-from forewarn.connectors.client import Client, PlatformError, Reply
+from forewarn.connectors.client import Client, PlatformError, Reply, Unavailable
 from forewarn.web.courses.enrolment import check_size
 from forewarn.web.lms import platforms
 from forewarn.web.lms.lti import keys
@@ -97,7 +97,13 @@ def send_score(
         **({"comment": comment} if comment else {}),
     }
     path, mark, query = column_url.partition("?")
-    reply = _post(client, f"{path.rstrip('/')}/scores{mark}{query}", "lis.v1.score", score)
+    try:
+        reply = _post(client, f"{path.rstrip('/')}/scores{mark}{query}", "lis.v1.score", score)
+    except Unavailable as error:
+        # Moodle answers for a locked mark with a 500 and an empty list. A server that is down sends a page.
+        if error.body.strip() == b"[]":
+            return "The mark or its column may be locked in the gradebook (HTTP 500)."
+        raise
     if reply.status == 404:
         raise ColumnGone("A column has been deleted from the gradebook.\nForewarn will add it again.")
     if reply.status == 409:

@@ -89,11 +89,13 @@ def _stop(request: HttpRequest, launched: Launched, words: tuple[str, str]) -> H
 
 
 def _newcomer(request: HttpRequest, launched: Launched, link: Link) -> HttpResponse:
-    """A finished term takes nobody new."""
+    """A finished term takes nobody new, and nobody back."""
     if not (student := student_of(launched)):
         if Plan.of(link.term).finished or not _is_of_this_term(launched, link):
             return _stop(request, launched, _OVER)
         student = _enrolled(launched, link)
+    elif student.left_week and not link.doubt and not Plan.of(link.term).finished:
+        class_list.settle(link, students_only=True)
     if student:
         return launching.finish(signed_in(launched, student), launched)
     is_staff = link.members.filter(sub=launched.message.sub, is_staff=True).exists()

@@ -91,18 +91,23 @@ def _respond(launched: Launched) -> HttpResponse:
 
 @durably
 def _use_up(launched: Launched) -> Student | None:
-    """Give the student if they are known. A listed newcomer is only noted, to be enrolled with others."""
-    person, student = launched.message.person, None
-    if person.part == Part.LEARNER and not (student := student_of(launched)):
-        if link := staff.link_of(launched):
-            reuse.note_start(link, launched.message)
-            member = link.members.filter(sub=person.user_id)
-            if link.doubt:
-                # Whoever is on the class list is not new, though this is their first launch.
-                member = member.filter(is_gone=False).exclude(student=None)
-            is_noted = member.update(is_gone=False, is_student=True)
-            if not is_noted and class_list.is_erased(link, launched.platform, person):
-                raise ForewarnError(_ERASED)
-        student = student_of(launched)
+    """Give the student if they are known. Someone new, or back, is only noted here and enrolled next."""
+    is_learner = launched.message.person.part == Part.LEARNER
+    student = (student_of(launched) or _noted(launched)) if is_learner else None
     launching.use_up(launched, goes_on=not student)
     return student
+
+
+def _noted(launched: Launched) -> Student | None:
+    """Note that a listed learner has come. Give their record unless it has yet to be made or revived."""
+    if not (link := staff.link_of(launched)):
+        return None
+    reuse.note_start(link, launched.message)
+    member = link.members.filter(sub=launched.message.sub)
+    if link.doubt:
+        # Whoever is on the class list is not new, though this is their first launch.
+        member = member.filter(is_gone=False).exclude(student=None)
+    is_noted = member.update(is_gone=False, is_student=True)
+    if not is_noted and class_list.is_erased(link, launched.platform, launched.message.person):
+        raise ForewarnError(_ERASED)
+    return None if member.exclude(left_week=None).exists() else student_of(launched)

@@ -60,7 +60,7 @@ def change(request: HttpRequest, scope: TermScope, link_id: int) -> HttpResponse
             )
         with writing():
             Link.objects.filter(pk=link.pk).update(marks_problem="", **form.cleaned_data)
-        delivery.request(link)
+        delivery.request(link, everything="everything" in request.POST)
         messages.success(request, "Saved.")
     return redirect("lti-term", scope.term.pk)
 
