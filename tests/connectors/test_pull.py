@@ -236,6 +236,26 @@ def test_students_who_share_an_id_number_stay_two(site):
     assert {"s1@example.org", "s2@example.org"} < set(forewarn.read_term(site.folder).roster["student"])
 
 
+@only_moodle
+def test_a_student_who_comes_back_keeps_the_totals_that_moodle_has_deleted(site):
+    grades = dict.fromkeys(range(1, 13), 7)
+    essay = site.school.add("Essay", "assign", 20, 2, grades=grades, submitted=set(grades))
+    lab = site.school.add("Lab", "manual", 20, 3, grades=dict(grades))
+    site.pull()
+    leaver = site.school.people.pop(0)
+    del essay.grades[1], lab.grades[1]
+    site.pull()
+    site.school.people.append(leaver)
+    del lab.grades[2]
+    for _ in range(2):
+        site.pull()
+        assert [marks(site, name, 1) for name in ("Essay", "Lab")] == [[7], [7]]
+    assert marks(site, "Lab", 2) != [7]
+    essay.grades[1] = 9
+    site.pull()
+    assert marks(site, "Essay", 1) == [9]
+
+
 def test_a_past_term_needs_only_its_pass_mark(site):
     site.school.add("Final exam", "manual", 100, 3, grades={n: 9 * n for n in range(1, 12)})
     site.pull()

@@ -16,6 +16,8 @@ FEW = 3
 # A server signs its columns, so that a pull knows them under any name: in Moodle by each mark's feedback,
 # and in Canvas by the address that the assignment opens.
 SIGNATURE, LAUNCH_PATH = "Forewarn", "/me/lti/launch/"
+# This is the stamp of a total that the platform has lost.
+KEPT = "kept"
 
 
 class BadToken(PlatformError):
@@ -148,6 +150,19 @@ def with_leavers(course: Course, before: Course) -> Course:
         for work in course.works
     ]
     return replace(course, students=[*course.students, *leavers], works=works)
+
+
+def with_returners(course: Course, before: Course) -> Course:
+    """Students who come back keep their totals until they get new ones, since Moodle has deleted them."""
+    away, works = _users(each for each in before.students if each.status == "unenrolled"), []
+    for work in course.works:
+        totals = (m for m in before.work(work.id).marks if m.state == "marked" and not m.answers)
+        kept = {m.user: replace(m, stamp=KEPT) for m in totals if m.user in away or m.stamp == KEPT}
+        marks = [
+            m if m.answers or m.state not in ("", "unmarked") else kept.get(m.user, m) for m in work.marks
+        ]
+        works.append(work if work.id == TOTAL else replace(work, marks=marks))
+    return replace(course, works=works)
 
 
 def losses(course: Course, before: Course) -> str:

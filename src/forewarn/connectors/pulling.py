@@ -9,7 +9,15 @@ from pathlib import Path
 from forewarn.connectors import marks_file
 from forewarn.connectors.canvas import Canvas
 from forewarn.connectors.client import Client, PlatformError, origin
-from forewarn.connectors.course import BadToken, Course, Progress, losses, with_leavers, with_own_ids
+from forewarn.connectors.course import (
+    BadToken,
+    Course,
+    Progress,
+    losses,
+    with_leavers,
+    with_own_ids,
+    with_returners,
+)
 from forewarn.connectors.moodle import Moodle
 from forewarn.connectors.weeks import with_known_weeks, with_weeks
 from forewarn.errors import ForewarnError
@@ -49,7 +57,8 @@ def pull(
     for is_whole in (False, True):
         try:
             found = replace(next(stages), source=name, pulled=now)
-            found = with_leavers(replace(found, students=with_own_ids(found.students, before)), before)
+            found = replace(found, students=with_own_ids(found.students, before))
+            found = with_leavers(with_returners(found, before), before)
             found = with_known_weeks(with_weeks(found, now), before)
         except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
             raise PlatformError(
@@ -83,7 +92,7 @@ def pull_into(
             if not afresh and (lost := losses(found, before)):
                 raise ForewarnError(
                     f"{PLATFORMS[platform].name} no longer shows {lost}, so nothing was changed.\n"
-                    "If that is right, pull again with --afresh."
+                    "If that is right, pull again with --afresh. For a new term, name a new folder."
                 )
             # The file is whole at every moment, also for a forecast that runs meanwhile.
             write_file(draft := path.with_name(f".{path.stem}.part"), marks_file.to_bytes(found))
