@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -21,7 +22,7 @@ from forewarn.web.uploads.terms import whole_term
 from tests.connectors.canvas_stand_in import canvas
 from tests.connectors.loopback import Response, serving
 from tests.connectors.moodle_stand_in import moodle
-from tests.connectors.school import TOKEN, School
+from tests.connectors.school import TOKEN, Person, School
 from tests.web.desk import Desk, sheet, words
 
 
@@ -289,6 +290,25 @@ def test_a_token_serves_only_its_owner_and_a_finished_term_is_left_alone(site, d
     site.later()
     assert "no longer an instructor" in following.connections.get().problem
     assert following.connections.get().token == ""
+
+
+@pytest.mark.parametrize("finished", [False, True])
+def test_a_token_goes_with_its_owner_though_no_pull_is_due(site, desk, world, finished):
+    site.connect(hours=0)
+    plans.change(desk.term, finished=finished)
+    world.instructor.delete()
+    site.later(minutes=1)
+    connection = Connection.objects.get()
+    assert (connection.token, connection.is_behind) == ("", not finished)
+
+
+def test_a_course_that_is_used_again_is_pulled_into_the_new_term_alone(site, desk, world):
+    site.connect()
+    following = world.course.terms.create(name="Spring", start=desk.term.start + timedelta(weeks=20))
+    site.school.people.append(Person(13, "004113", "s13@example.org"))
+    assert "An earlier term was connected" in words(site.connect(Desk(world.instructor, following), token=""))
+    site.later()
+    assert (desk.term.students.count(), following.students.count()) == (12, 13)
 
 
 def test_a_pull_whose_process_died_starts_again(site, desk, monkeypatch):

@@ -43,7 +43,7 @@ def fetch(run: UUID) -> None:
     except Stopped:
         return
     except (BadToken, encryption.LostSecret) as error:
-        _update(run, **schedule.STOPPED, problem=str(error), token="", due=None)
+        schedule.disconnect(Connection.objects.filter(run=run), str(error))
     except Exception as error:
         if not isinstance(error, ForewarnError):
             # The message could hold what was sent or received, so only the place is logged.
@@ -59,7 +59,7 @@ def _fetch(connection: Connection, run: UUID) -> None:
             raise Stopped
 
     if not connection.member or connection.member.role != Role.INSTRUCTOR:
-        raise BadToken("The token's owner is no longer an instructor of this course.\nGive your own.")
+        raise BadToken(schedule.NO_OWNER)
     token, before = encryption.decrypt(connection.token), keeping.last_pulled(connection)
     before = before.without_stamps() if connection.afresh else before
     with platforms.client(connection.url, seconds=pulling.SECONDS) as client:

@@ -96,7 +96,7 @@ def _try_to_keep(connection: Connection) -> str:
     if before.works and before.source != course.source:
         return f"These marks are from another course in {name}, and would replace those that were pulled."
     if lost := losses(course, before):
-        return f"{name} no longer shows {lost}."
+        return f"{name} no longer shows {lost}. If the course was reset for a new term, disconnect this one."
     preview = _preview(connection, course, f"Pulled from {name}")
     try:
         reading = preview.examine()

@@ -58,6 +58,11 @@ class Connection(models.Model):
         """The term's connections, its own first, without those that have been disconnected or are done."""
         return term.connections.exclude(token="", problem="", waiting="").defer("fetched")
 
+    def superseded(self) -> "models.QuerySet[Connection]":
+        """Earlier terms' connections to the same course, which would now pull this term's class."""
+        same = Connection.objects.filter(url=self.url, course=self.course, past_name="").exclude(token="")
+        return same.filter(term__course=self.term.course_id, term__start__lt=self.term.start)
+
     @property
     def is_behind(self) -> bool:
         return not self.past_name and bool(self.problem or self.waiting or self.paused)

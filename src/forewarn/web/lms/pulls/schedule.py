@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 from uuid import uuid4
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from forewarn.connectors import marks_file
-from forewarn.web.courses.models import Plan
+from forewarn.web.courses.models import Plan, Role
 from forewarn.web.lms.pulls.models import LEASE, Connection
 from forewarn.web.lms.terms import planned_end
 from forewarn.web.site import background
@@ -20,6 +20,7 @@ AT_ONCE = 3
 # Results may still come this long after a term's end.
 RESULTS = timedelta(weeks=8)
 STOPPED = {"run": None, "alive": None, "progress": "", "fetched": None, "waiting": ""}
+NO_OWNER = "The token's owner is no longer an instructor of this course.\nGive your own."
 
 
 def request(connection: Connection, *, afresh: bool = False) -> None:
@@ -30,11 +31,20 @@ def request(connection: Connection, *, afresh: bool = False) -> None:
     background.queue(start_due)
 
 
+def disconnect(connections: QuerySet[Connection], problem: str = "") -> int:
+    """Delete the tokens and whatever waits, and say of how many connections."""
+    with writing():
+        return connections.update(**STOPPED, token="", due=None, problem=problem, paused=False)
+
+
 def every_minute() -> None:
     """A finished term's next pull is called off, since its course may be reset for another class by then."""
     if (over := Connection.objects.filter(term__plan__finished=True, due__gt=timezone.now())).exists():
         with writing():
             over.update(due=None)
+    if (orphaned := Connection.objects.exclude(token="").exclude(member__role=Role.INSTRUCTOR)).exists():
+        disconnect(orphaned.filter(term__plan__finished=True))
+        disconnect(orphaned, NO_OWNER)
     if Connection.objects.filter(_startable()).exists():
         background.queue(start_due)
 

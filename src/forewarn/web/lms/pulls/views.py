@@ -12,7 +12,6 @@ from forewarn.web.lms.pulls import keeping, schedule
 from forewarn.web.lms.pulls.forms import ConnectForm, CourseForm, PastForm, address_of
 from forewarn.web.lms.pulls.models import Connection
 from forewarn.web.site import background
-from forewarn.web.site.database import writing
 from forewarn.web.site.pages import posted, reporting
 
 
@@ -49,9 +48,7 @@ def change(request: HttpRequest, scope: TermScope, connection_id: int) -> HttpRe
                 return redirect("preview", scope.term.pk, upload)
             messages.info(request, "That counts already, so nothing has changed.")
     elif action == "disconnect":
-        with writing():
-            ours = scope.term.connections.filter(pk=connection.pk)
-            ours.update(**schedule.STOPPED, token="", due=None, problem="", paused=False)
+        schedule.disconnect(scope.term.connections.filter(pk=connection.pk))
         messages.success(request, "The token is deleted. The marks that were kept stay.")
         return redirect("uploads", scope.term.pk)
     return redirect("pulls", scope.term.pk)
@@ -66,5 +63,9 @@ def _connect(request: HttpRequest, scope: TermScope, form: CourseForm, *, is_pas
     with holding(scope.term):
         name = values.pop("past_name", "")
         connection = Connection.objects.update_or_create(values, term=scope.term, past_name=name)[0]
+    if not is_past and schedule.disconnect(connection.superseded()):
+        messages.info(
+            request, "An earlier term was connected to this course. It keeps its marks, and gets no more."
+        )
     schedule.request(connection)
     return redirect("pulls", scope.term.pk)
