@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from polars.testing import assert_frame_equal
 
 import forewarn
-from forewarn import ForewarnError, Quiz, Term, sparse
+from forewarn import ForewarnError, Quiz, Term, irt, sparse
 from forewarn.matrix import Matrix, Presence
 
 NAN = np.nan
@@ -160,7 +160,14 @@ def test_packing_a_drawn_quiz_changes_nothing_that_is_read_from_the_matrix(seed,
         )
 
 
-@pytest.mark.parametrize("seed", [0, 2])
+@pytest.mark.parametrize("seed", range(8))
+def test_a_fit_settles_though_some_questions_have_only_a_few_equal_marks(seed):
+    for week in range(1, 6):
+        matrix = Matrix.of(mixed_term(seed)).until(week)
+        assert irt.fit(matrix.scores).converged and irt.fit(matrix.absent_as_wrong()).converged
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
 def test_sparse_and_dense_layouts_give_the_same_results(seed, monkeypatch):
     now, past = mixed_term(seed), mixed_term(seed + 1)
 

@@ -39,7 +39,8 @@ def settled_weight(
     However many students there are, one mark each cannot tell noise from ability, and two marks show
     how noisy they are together but not which is the noisier. `items_each` is how many a student has.
     """
-    surprise = np.log(np.clip(measured, 1, MOST_WEIGHT) / assumed)
+    # A few equal marks leave no residual once their curve is flat, so their weight would rise without end.
+    surprise = np.log(np.minimum(np.clip(measured, 1, MOST_WEIGHT) / assumed, answered))
     enough = answered / (answered + ASSUMED_STUDENTS)
     shared = (enough * (1 - items_each**-4.0)) @ surprise / (enough.sum() + ASSUMED_STUDENTS / answered.sum())
     own = enough * (1 - 0.5 ** np.maximum(items_each - 2, 0))
