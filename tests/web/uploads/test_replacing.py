@@ -1,6 +1,7 @@
 """Which file replaces which, and what Undo gives back."""
 
 import random
+import re
 from datetime import date
 
 import pytest
@@ -169,6 +170,32 @@ def test_a_downloaded_term_and_a_gradebook_do_not_count_the_same_quizzes_twice(d
     assert "would count as well: Quiz 1 (2)" in words(part)
     desk.keep({"marks (1).csv": sheet(steady(3))})
     assert [quiz.name for quiz in whole_term(desk.term).held] == ["Quiz 1", "Quiz 2", "Quiz 3"]
+
+
+@pytest.mark.parametrize(
+    "heading", ["{}", "{} (Real)", "External tool: {} (Real)", "Externes Tool: {} (Punkte)"]
+)
+def test_marks_that_went_to_a_gradebook_count_once_when_it_is_uploaded(checks, world, heading):
+    world.open("A")
+    world.sit(1, right=1)
+    name = world.term.tests.first().name
+
+    def gradebook(weeks):
+        text = sheet(steady(weeks, size=6)).decode().replace("s-0", "id-")
+        text = re.sub(r"Quiz \d", lambda quiz: heading.format(quiz[0].replace("Quiz 1", name)), text)
+        return {"grades.csv": text.encode()}
+
+    def quizzes():
+        return [re.search(r"\w+ \d", quiz.name)[0] for quiz in whole_term(checks.term).quizzes]
+
+    preview = checks.drop(gradebook(2))
+    assert "whose marks count already. Leave out" in words(preview)
+    checks.answer(preview, keep="")
+    assert quizzes() == [name, "Quiz 2"]
+    preview = checks.drop(gradebook(3))
+    assert "count already" not in words(preview)
+    checks.answer(preview, keep="")
+    assert quizzes() == [name, "Quiz 2", "Quiz 3"]
 
 
 def test_a_preview_warns_of_marks_that_a_check_test_has_given_already(checks):

@@ -26,6 +26,7 @@ def start(term_id: int, author: str, past_name: str, edits: Edits) -> int | None
         if edits.dropped and preview.adds_nothing():
             preview.upload.delete()
             return None
+        preview.leave_out_returned()
         preview.examine()
         preview.save()
         return preview.upload.pk
@@ -38,6 +39,8 @@ def revise(term_id: int, upload_id: int, edits: Edits, keep: bool) -> Upload:
         seen, answers = preview.found, preview.upload.answers
         preview.change_settings(edits)
         preview.change_files(edits)
+        if edits.dropped:
+            preview.leave_out_returned()
         reading = preview.examine()
         if (
             reading is None

@@ -1,6 +1,7 @@
 """An upload that is not kept yet: changing it, reading it and keeping it."""
 
 import json
+from contextlib import suppress
 from datetime import date
 from functools import reduce
 
@@ -12,7 +13,7 @@ from forewarn.readers.config import Config
 from forewarn.web.courses.models import CourseTerm
 from forewarn.web.site import hooks
 from forewarn.web.site.database import writing
-from forewarn.web.uploads import findings, past, replacing, students
+from forewarn.web.uploads import findings, past, replacing, returned, students
 from forewarn.web.uploads.changes import Settings, applied, difference
 from forewarn.web.uploads.edits import Edits
 from forewarn.web.uploads.models import Upload, UploadedFile
@@ -80,6 +81,22 @@ class Preview:
                 file.save()
         self.files = [file for file in self.files if file not in faulty] + new
         replacing.propose(self.kept, self.files, self.upload.answers)
+
+    def leave_out_returned(self) -> None:
+        """Leave out new columns that hold the term's own check tests. The preview lists this as an answer."""
+        opened = self.upload.term.tests.filter(sittings__isnull=False)
+        if self.upload.past_name or not (tests := set(opened.values_list("name", flat=True))):
+            return
+        with suppress(ForewarnError):
+            counted = {quiz.name for quiz in self.kept.read().proposed.held} if self.kept.files else set()
+            reading = self.sources.read()
+            for column in returned.columns(reading, tests, counted):
+                before = self.sources.settings
+                settings = with_role(before, reading, column, "ignored")
+                wording = f'"{column.quiz}" has the name of a check test, whose marks count already.'
+                undo = difference(settings, before)
+                self.answered.append({"wording": wording, "reply": "leave out", "undo": undo})
+                self._set(settings)
 
     def adds_nothing(self) -> bool:
         if not self.upload.past_name:
