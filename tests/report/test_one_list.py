@@ -33,7 +33,7 @@ def test_every_output_holds_the_same_list(rule):
     listed, no_work = table.filter("flagged"), table.filter("check_enrolment")
     assert no_work.height >= 30
     assert not (no_work["flagged"] | no_work["was_flagged"]).any()
-    assert f": {listed.height} of 300 students flagged" in result.summary
+    assert f": {listed.height} of 300 students on the list" in result.summary
     assert f"enrolment of {no_work.height} students" in result.summary
     assert report.summary.startswith(f"{listed.height} of 300")
     assert report.summary.partition(". ")[2] == result.summary.partition(". ")[2]
@@ -79,7 +79,7 @@ def test_every_expected_count_has_its_range_also_in_a_tutors_copy():
 def test_a_class_in_which_nobody_is_listed_or_nobody_has_work(gradebook):
     result = forewarn.forecast(NOW, threshold=1)
     working = result.table.filter(check_enrolment=False).height
-    assert f"0 of 300 students flagged. Of the {working} with work" in result.summary
+    assert f"0 of 300 students on the list. Of the {working} with work" in result.summary
     report = build_report(gradebook({"a": [None] * 4}, roster={"a": {"section": "A"}})).for_sections(["A"])
     assert report.summary.endswith("check the enrolment of 1 student with no work at all.")
 

@@ -132,7 +132,7 @@ def _class_in(term: Term, week: int | None) -> Cohort:
     if not now.size or not now.matrix.items.height:
         raise ForewarnError(
             f"In week {now.week}, {term.name} has no marks of enrolled students.\n"
-            "Choose a later week, or check `joined_week` and `left_week` in the roster."
+            "Choose a later week, or check `joined_week` and `left_week` in the class list."
         )
     return now
 

@@ -61,12 +61,12 @@ def training_cohort(replay: Replay, now: Cohort) -> Cohort:
     if _same_class(now.matrix, now.replay.keys[now.replay.rows_of(now)], replay):
         raise ForewarnError(
             f"The past term ({name}) is the current term: it has the same students and marks.\n"
-            "Give an earlier term as the past, or none."
+            "Check that this term has its own files, or give an earlier term as the past."
         )
     if not cohort.known.any():
         raise ForewarnError(
             f"In {name}, no student with a known outcome was still enrolled at this point.\n"
-            "Check `joined_week` and `left_week` in its roster."
+            "Check `joined_week` and `left_week` in its class list."
         )
     return cohort
 

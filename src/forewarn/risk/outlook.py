@@ -12,7 +12,7 @@ def outlook(table: pl.DataFrame, drift: float, outcome: str) -> str:
     others = table.filter(flagged=False, check_enrolment=False)["risk"]
     sentences, working = [], " with work" if len(no_work) else ""
     if len(listed):
-        these = f"these {len(listed):,}" if len(listed) > 1 else "those flagged"
+        these = f"these {len(listed):,}" if len(listed) > 1 else "those on the list"
         sentences.append(f"Of {these}, {_expected(listed, drift, f'would fail {outcome}')}.")
     if len(others):
         whom, verb = ("the other", "would fail") if len(listed) else ("the", f"would fail {outcome}")

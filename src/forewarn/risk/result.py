@@ -75,9 +75,8 @@ class Forecast:
         listed = int(self.table["flagged"].sum())
         rule = f" ({self.rule})" if listed else ""
         expected = outlook(self.table, self.drift, OUTCOME_NAMES[self.outcome])
-        return (
-            f"Week {self.week}: {listed:,} of {count(self.table.height, 'student')} flagged{rule}. {expected}"
-        )
+        everyone = count(self.table.height, "student")
+        return f"Week {self.week}: {listed:,} of {everyone} on the list{rule}. {expected}"
 
     def similar(self, students: str | int | Iterable[str | int], neighbours: int = NEIGHBOURS) -> Similar:
         """Look up these students' most similar past students. With no past term there are none."""
