@@ -6,6 +6,7 @@ practise after a contact, so those who stay silent are ever less likely to. Nobo
 
 import os
 from datetime import timedelta
+from functools import partial
 from random import Random
 from statistics import fmean
 from typing import Any
@@ -42,18 +43,23 @@ def drawn(weeks: Weeks, capacity: int, answering: float, rng: Random) -> int:
     from forewarn.web.follow_up.models import ContactState, Draw, FollowUp, Outcome
 
     follow_ups, draws, chances = dict[Any, FollowUp](), dict[Any, Draw](), dict[Any, float]()
+    reminded = set[int]()
     for week, rows in weeks.items():
-        pool, places = lottery.entrants(
-            groups.cases(rows, week, follow_ups, capacity, draws=draws, by_lot=True)
-        )
+        cases = partial(groups.cases, rows, week, follow_ups, capacity, by_lot=True, reminded=reminded)
+        pool, places = lottery.entrants(cases(draws=draws))
         winners = rng.sample(range(len(pool)), places)
         draws |= {
             case.row["id"]: Draw(week=week, offered=place in winners) for place, case in enumerate(pool)
         }
-        for case in groups.cases(rows, week, follow_ups, capacity, draws=draws, by_lot=True):
+        for case in cases(draws=draws):
             if case.group in groups.OFFERED:
                 own = answering and rng.betavariate(3 * answering, 3 * (1 - answering))
                 responds = rng.random() < chances.setdefault(case.row["id"], own)
+                last = follow_ups.get(case.row["id"])
+                if responds:
+                    reminded.discard(case.row["id"])
+                elif last and last.outcome == Outcome.NO_REPLY:
+                    reminded.add(case.row["id"])
                 follow_ups[case.row["id"]] = FollowUp(
                     state=ContactState.CONTACTED,
                     week=week,
@@ -75,7 +81,7 @@ def main() -> None:
         terms = [forecasts(students, capacity, seed) for seed in range(3)]
         for share in ANSWERING:
             mean = fmean(drawn(weeks, capacity, share, rng) for weeks in terms * 2)
-            predicted = outlook(students, capacity, len(terms[0]), share)
+            predicted = outlook(students, capacity, len(terms[0]))
             print_row(
                 [students, capacity, f"{share:.0%}", predicted.students if predicted else 0, round(mean)]
             )

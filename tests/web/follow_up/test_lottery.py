@@ -67,7 +67,7 @@ def test_about_as_many_are_drawn_as_the_page_predicts_though_the_silent_come_bac
     weeks = simulated.forecasts(600, 24, seed=7)
     for responding in (0.0, 0.2, 0.4):
         drawn = fmean(simulated.drawn(weeks, 24, responding, Random(seed)) for seed in range(6))
-        assert outlook(600, 24, len(weeks), responding).students == pytest.approx(drawn, rel=0.3)
+        assert outlook(600, 24, len(weeks)).students == pytest.approx(drawn, rel=0.3)
 
 
 def test_the_highest_risks_get_a_place_and_the_rest_are_drawn_once(drawn):

@@ -228,9 +228,24 @@ def test_a_silent_student_gets_a_reminder_and_then_no_repeat_unasked(desk, liste
     desk.post("follow-up", desk.student(TWO), outcome="no reply")
     wait(days=7)
     desk.browser.force_login(desk.term.course.staff.get(role="instructor").user)
-    assert words(desk.get("write")).count("have not answered 2 messages") == 2
+    assert list(desk.cases("no-answer")) == [ONE, THREE]
+    page = desk.browser.get(desk.url("write"), {"show": "no-answer"})
+    assert words(page).count("have not answered a reminder") == 2
+    assert not any(letter.values["include"] for letter in page.context["letters"])
     write(desk)
-    assert smtp.envelopes[7:] == [at(TWO), at(FOUR)] and list(desk.cases()) == [ONE, THREE]
+    assert smtp.envelopes[7:] == [at(TWO), at(FOUR), at("s-0005"), at("s-0006")]
+
+
+def test_those_who_ignore_a_reminder_leave_their_places_to_the_next_in_line(desk, wait):
+    enrol(desk, steady(2), capacity=2)
+    for week in (3, 4):
+        write(desk)
+        wait(days=7)
+        enrol(desk, steady(week), capacity=2)
+        assert list(desk.cases()) == {3: [ONE, TWO], 4: [THREE, FOUR]}[week]
+    assert list(desk.cases("no-answer")) == [ONE, TWO]
+    desk.post("follow-up-many", student=[desk.student(ONE)], what="met")
+    assert (list(desk.cases()), list(desk.cases("no-answer"))) == ([THREE, FOUR], [TWO])
 
 
 def test_the_summary_counts_nobody_whom_a_later_edition_took_off_the_list(desk):

@@ -1,10 +1,13 @@
 """The students whom a member of staff may see, each with their follow-up."""
 
+from django.db.models import Exists, Max, Min, OuterRef
+from django.utils.timezone import localdate
+
 from forewarn.web.courses.access import TermScope, staff_of
 from forewarn.web.courses.models import CourseTerm, Plan
 from forewarn.web.follow_up import groups
 from forewarn.web.follow_up.groups import Case
-from forewarn.web.follow_up.models import Draw, FollowUp, Lottery
+from forewarn.web.follow_up.models import Draw, FollowUp, Lottery, Note, Outcome, contacts
 from forewarn.web.lists.week import Week
 from forewarn.web.practice import progress
 
@@ -28,4 +31,14 @@ def whole_class(term: CourseTerm, week: Week) -> list[Case]:
         draws={draw.student_id: draw for draw in Draw.objects.filter(student__term=term)},
         by_lot=Lottery.objects.filter(term=term).exists(),
         practising={key for key, found in progress.since(silent).items() if found.is_active},
+        reminded=_reminded(term),
     )
+
+
+def _reminded(term: CourseTerm) -> set[int]:
+    """Give the students who have left two contacts unanswered, a week or more apart."""
+    later = Note.objects.filter(student=OuterRef("student"), written__gt=OuterRef("written"))
+    answers = later.exclude(outcome__in=["", Outcome.NO_REPLY])
+    ignored = contacts().filter(~Exists(answers), student__term=term, outcome=Outcome.NO_REPLY)
+    spans = ignored.order_by().values_list("student").annotate(Min("written"), Max("written"))
+    return {key for key, first, last in spans if localdate(last) - localdate(first) >= groups.PATIENCE}

@@ -26,6 +26,7 @@ class Group(StrEnum):
     CONTACTED = "Contacted"
     RESOLVED = "Resolved"
     CHECK_ENROLMENT = "Check enrolment"
+    NO_ANSWER = "No answer"
     NO_PLACE = "No place by lot"
     OFF_THE_LIST = "Off the list"
     OTHERS = "Everyone else"
@@ -46,13 +47,17 @@ OFFERED = (Group.TO_CONTACT, Group.NEXT_IN_LINE)
 
 @dataclass
 class Case:
-    """A student's row of the forecast, with their follow-up. One who `has_place` waits for no free one."""
+    """A student's row of the forecast, with their follow-up. One who `has_place` waits for no free one.
+
+    One who `ignored_reminder` has come back for not answering, and not for the first time in a row.
+    """
 
     row: dict[str, Any]
     follow_up: FollowUp | None
     draw: Draw | None = None
     has_place: bool = False
     back: Back | None = None
+    ignored_reminder: bool = False
     group: Group = Group.OTHERS
     owner: Membership | None = None
 
@@ -104,6 +109,7 @@ def cases(
     draws: Mapping[int, Draw] | None = None,
     by_lot: bool = False,
     practising: Container[int] = (),
+    reminded: Container[int] = (),
 ) -> list[Case]:
     """Sort a whole class, highest risk first, into groups.
 
@@ -111,10 +117,12 @@ def cases(
     place goes to the next student in line. Once the term `is_over`, nobody is waiting to be contacted.
     While places go `by_lot`, only the top of the list is sure of one, and whoever lost their draw is passed
     over. A place that was won stays. Those who are `practising` have done so since they were contacted.
+    Those who were `reminded` and stay silent take no more places, or they would soon hold them all.
     """
     everyone = [Case(row, follow_ups.get(row["id"]), (draws or {}).get(row["id"])) for row in rows]
     for case in everyone:
         case.back = None if is_over else _why_back(case, week, case.row["id"] in practising)
+        case.ignored_reminder = case.back == Back.SILENCE and case.row["id"] in reminded
     claims = [_claim(case, week) for case in everyone]
     places = allot(claims, capacity or 0, by_lot=by_lot and bool(capacity))
     for case, place in zip(everyone, places, strict=True):
@@ -125,6 +133,8 @@ def cases(
             continue
         elif case.row["check_enrolment"] and case.back != Back.DATE:
             case.group = Group.CHECK_ENROLMENT
+        elif case.ignored_reminder:
+            case.group = Group.NO_ANSWER
         elif place in (Place.SURE, Place.FREE):
             case.group = Group.TO_CONTACT if case.has_place or case.row["flagged"] else Group.NEXT_IN_LINE
         elif case.follow_up and case.follow_up.owner_id and not case.is_withdrawn:
@@ -175,11 +185,10 @@ def _claim(case: Case, week: int) -> Claim:
     is_waiting, has_work = case.state == ContactState.TO_CONTACT, not case.row["check_enrolment"]
     holds_place = case.follow_up.holds_place if case.follow_up and case.follow_up.week == week else False
     has_come_back = not is_waiting and bool(holds_place)
+    is_in_line = has_work and (is_waiting or holds_place is None)
     return Claim(
         is_listed=case.row["flagged"],
-        competes=(has_work and (is_waiting or holds_place is None))
-        or has_come_back
-        or case.back == Back.DATE,
+        competes=(is_in_line and not case.ignored_reminder) or has_come_back or case.back == Back.DATE,
         is_promised=bool(lot) or case.is_owed_place or has_come_back,
         has_lost=is_waiting and lot is False,
     )

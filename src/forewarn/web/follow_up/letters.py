@@ -1,12 +1,11 @@
 """Writing to several students in one pass: the drafts to read, and then the messages and their log."""
 
 import secrets
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from forewarn.report.wording import Reason
 from forewarn.web.accounts.access import address_of
@@ -15,8 +14,8 @@ from forewarn.web.courses.locks import holding
 from forewarn.web.courses.models import CourseTerm, Membership, Role, Student
 from forewarn.web.follow_up import groups, notes
 from forewarn.web.follow_up.forms import LetterForm
-from forewarn.web.follow_up.groups import OFFERED, Back, Case, Group, has_risen
-from forewarn.web.follow_up.models import ContactState, FollowUp, Note, Outcome, contacts
+from forewarn.web.follow_up.groups import OFFERED, Case, Group, has_risen
+from forewarn.web.follow_up.models import ContactState, FollowUp, Note
 from forewarn.web.follow_up.wording import drafts_for, reasons_for
 from forewarn.web.lists.week import Week
 from forewarn.web.mail import outbox
@@ -33,15 +32,14 @@ MOST_IN_A_PASS = 200
 class Letter:
     """A message to one student, before it is confirmed. `last` is what staff last did about them.
 
-    `unanswered` counts the messages that they have had since they last replied or came. The page writes
-    its fields out from `values`, since 200 of Django's forms are slow; a `form` only checks what comes back.
+    The page writes its fields out from `values`, since 200 of Django's forms are slow. A `form` only checks
+    what comes back.
     """
 
     student: Student
     case: Case
     replies_to: Membership
     last: Note | None
-    unanswered: int
     values: dict[str, Any] = field(default_factory=dict)
     form: LetterForm | None = None
 
@@ -57,11 +55,6 @@ class Letter:
     @property
     def lost_lot(self) -> bool:
         return self.case.group == Group.NO_PLACE
-
-    @property
-    def was_reminded(self) -> bool:
-        """Whether a reminder has gone unanswered too, so that another would only repeat it."""
-        return self.unanswered > 1 and self.case.back == Back.SILENCE
 
     def was_dealt_with(self, since_week: int) -> bool:
         last = self.last
@@ -81,17 +74,12 @@ def letters_to(scope: TermScope, cases: Iterable[Case]) -> list[Letter]:
     students = scope.students.in_bulk(by_id)
     acts = Note.objects.filter(~Q(state="") | ~Q(message=None), student__in=students)
     last = {note.student_id: note for note in acts.select_related("message").order_by("pk")}
-    answers = Note.objects.filter(student=OuterRef("student"), written__gt=OuterRef("written"))
-    answers = answers.exclude(outcome__in=["", Outcome.NO_REPLY])
-    ignored = contacts().filter(~Exists(answers), student__in=students, message__isnull=False)
-    unanswered = Counter(ignored.values_list("student", flat=True))
     return [
         Letter(
             students[key],
             case,
             case.owner if case.owner and address_of(case.owner.user) else scope.member,
             last.get(key),
-            unanswered[key],
         )
         for key, case in by_id.items()
         if key in students
@@ -111,7 +99,7 @@ def drafted(
     def is_ticked(letter: Letter) -> bool:
         is_done = letter.was_dealt_with(report.week if missed_week is None else missed_week)
         is_reachable = bool(letter.to) or not can_send(scope.term)
-        is_passed_over = letter.lost_lot or (letter.was_reminded and missed_week is None)
+        is_passed_over = letter.lost_lot or (letter.case.ignored_reminder and missed_week is None)
         return is_reachable and not is_done and (by_name or not is_passed_over)
 
     letters = sorted(letters_to(scope, cases), key=lambda letter: not is_ticked(letter))[:MOST_IN_A_PASS]

@@ -23,8 +23,9 @@ from forewarn.web.uploads.models import Upload
 # SD of marks out of 100, and of failing, among students at equal risk.
 IN_NEED, WEEKS, MARK_SPREAD, FAIL_SPREAD = 1 / 3, 12, 13, 0.47
 LEAST_DRAWN = 10
-# It also assumes the share who reply or practise within a week of a first contact, and shows a lower one.
-RESPONDING, FEW_RESPONDING = 0.4, 0.2
+# The share of a week's places that is left by the top of the list and by the students who come back. It was
+# fitted to simulated terms (`python -m benchmarks.draws`), and depends little on how many of them reply.
+LEFT_TO_DRAW = 0.4
 
 
 @dataclass(frozen=True)
@@ -36,17 +37,14 @@ class Outlook:
     fail_rate: float
 
 
-def outlook(
-    students: int, capacity: int, weeks_left: int, responding: float = RESPONDING, drawn: int | None = None
-) -> Outlook | None:
+def outlook(students: int, capacity: int, weeks_left: int, drawn: int | None = None) -> Outlook | None:
     """What a class could show, or None if too few would be drawn to show anything.
 
     `drawn` counts the lots so far, and is None until staff have contacted anybody: the first draw then has
-    half of the places. Later ones have what is left by students who stay silent or whose risk rises. In
-    simulated terms that is about the square of the share `responding` (`python -m benchmarks.draws`).
+    half of the places.
     """
     need, sure = round(students * IN_NEED), sure_places(capacity)
-    weekly = capacity * responding**2
+    weekly = capacity * LEFT_TO_DRAW
     places = capacity - sure + weekly * (weeks_left - 1) if drawn is None else weekly * weeks_left
     drawn = max(min(need - sure, (drawn or 0) + round(2 * places)), drawn or 0)
     if need <= capacity or drawn < LEAST_DRAWN:

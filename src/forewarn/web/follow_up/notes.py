@@ -48,7 +48,7 @@ def record(
         follow_up.referred_to_id = changes.get("referred_to", follow_up.referred_to_id)
         follow_up.next_date = changes.get("next_date", follow_up.next_date)
         if state:
-            if before == ContactState.TO_CONTACT:
+            if before == ContactState.TO_CONTACT and not (case and case.ignored_reminder):
                 follow_up.holds_place = (case and case.is_owed_place and case.group in OFFERED) or None
             elif follow_up.week != week:
                 follow_up.holds_place = False
@@ -58,7 +58,7 @@ def record(
         follow_up.save()
         if state or text or outcome or message:
             entry = {"week": week, "state": state, "text": text, "outcome": outcome, "message": message}
-            student.notes.create(author=str(member), user=member.user, **entry)
+            student.notes.create(author=str(member), user=member.user, written=timezone.now(), **entry)
 
 
 def mark_contacted(

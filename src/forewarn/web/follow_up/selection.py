@@ -14,6 +14,7 @@ SHOWN = {
     "to-contact": ("To contact", OFFERED),
     "contacted": ("Contacted", (Group.CONTACTED,)),
     "resolved": ("Resolved", (Group.RESOLVED,)),
+    "no-answer": ("No answer", (Group.NO_ANSWER,)),
     "enrolment": ("Check enrolment", (Group.CHECK_ENROLMENT,)),
     "no-place": ("No place by lot", (Group.NO_PLACE,)),
     "off": ("Off the list", (Group.OFF_THE_LIST,)),

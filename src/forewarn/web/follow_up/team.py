@@ -48,7 +48,7 @@ def queues(term: CourseTerm, cases: Sequence[Case]) -> list[Queue]:
     by_owner: dict[Membership | None, Queue] = {m: Queue(m) for m in staff_of(term) if m.role == Role.TUTOR}
     lists, today = _lists(term), timezone.localdate()
     for case in cases:
-        if case.group in (*OFFERED, Group.CONTACTED):
+        if case.group in (*OFFERED, Group.CONTACTED, Group.NO_ANSWER):
             queue = by_owner.setdefault(case.owner, Queue(case.owner))
             if case.group in OFFERED:
                 queue.waiting.append((case, max((today - _waiting_since(case, lists)).days, 0)))

@@ -56,10 +56,6 @@ def switch_lottery(request: HttpRequest, scope: TermScope) -> HttpResponse:
     weeks_left = max((term.weeks or lottery.WEEKS) - (week.number or 0), 1)
     draws = Draw.objects.filter(student__term=term).values("week").order_by("week")
     drawn = draws.count() or (0 if contacts().filter(student__term=term).exists() else None)
-    outlook, if_few = (
-        lottery.outlook(students, capacity or 0, weeks_left, share, drawn)
-        for share in (lottery.RESPONDING, lottery.FEW_RESPONDING)
-    )
     return scope.render(
         request,
         "follow_up/lottery.html",
@@ -68,7 +64,6 @@ def switch_lottery(request: HttpRequest, scope: TermScope) -> HttpResponse:
         is_over=week.is_over,
         capacity=capacity,
         students=students,
-        outlook=outlook,
-        if_few=if_few,
+        outlook=lottery.outlook(students, capacity or 0, weeks_left, drawn),
         draws=draws.annotate(students=Count("pk"), places=Count("pk", filter=Q(offered=True))),
     )
