@@ -100,26 +100,26 @@ def server(tmp_path):
 
 
 @pytest.fixture
-def desk(world):
+def lecturer(world):
     """The instructor, in a new and empty term of the world's course."""
-    from tests.web.desk import Desk
+    from tests.web.lecturer import Lecturer
 
     term = world.course.terms.create(name="Autumn", weeks=14)
     for tutor, section in ((world.tutor, "A"), (world.other_tutor, "B")):
         tutor.tutored.create(term=term, section=section)
-    return Desk(world.instructor, term)
+    return Lecturer(world.instructor, term)
 
 
 @pytest.fixture
-def tutor(world, desk):
+def tutor(world, lecturer):
     """The tutor of section A, in the same term."""
-    return type(desk)(world.tutor, desk.term)
+    return type(lecturer)(world.tutor, lecturer.term)
 
 
 @pytest.fixture
-def checks(world, desk):
+def checks(world, lecturer):
     """The instructor, in the term that has a class list and a check test."""
-    return type(desk)(world.instructor, world.term)
+    return type(lecturer)(world.instructor, world.term)
 
 
 @pytest.fixture

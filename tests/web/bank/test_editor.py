@@ -10,9 +10,9 @@ from forewarn.questions import model, prepare
 from forewarn.web.bank import editing, files
 from forewarn.web.bank.models import Question, Wording
 from forewarn.web.checks.models import Answer
-from tests.web.desk import words
 from tests.web.filling import filled
 from tests.web.kinds import KINDS, add_kinds
+from tests.web.lecturer import words
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from forewarn.web.checks import rescoring, sittings
 from forewarn.web.checks.models import Answer
 from forewarn.web.checks.results import check_term
 from forewarn.web.site import worker
-from tests.web.desk import words
 from tests.web.filling import filled
 from tests.web.kinds import add_kinds
+from tests.web.lecturer import words
 from tests.web.privacy.test_erasure import everything_stored
 from tests.web.world import browser_of
 

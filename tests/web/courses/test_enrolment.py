@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from forewarn.web.courses.enrolment import Entry, enrol, find
-from tests.web.desk import sheet, steady, words
+from tests.web.lecturer import sheet, steady, words
 from tests.web.world import browser_of
 
 
@@ -112,22 +112,22 @@ def test_a_merge_is_refused_during_a_test_or_without_a_second_record(world):
     assert world.term.students.count() == 6
 
 
-def test_a_merge_joins_uploaded_marks_and_keeps_a_place_on_an_issued_list(world, desk):
+def test_a_merge_joins_uploaded_marks_and_keeps_a_place_on_an_issued_list(world, lecturer):
     """The weakest student's id changes after week 2."""
     marks = steady(3)
     renamed = {"x-9001": ["", "", marks["s-0001"].pop()]}
     marks["s-0001"].append("")
-    desk.keep({"marks.csv": sheet(steady(2))})
-    desk.mark("s-0001", note="Met on Monday")
-    desk.keep({"marks.csv": sheet(marks | renamed)})
-    kept = desk.student("x-9001")
-    desk.browser.post(f"{desk.url('merge', kept)}?id=s-0001")
-    assert "Student 9001" in words(desk.get("list", 2))
-    assert "Met on Monday" in words(desk.get("case", kept))
-    merged = {case.row["id"]: case.row["risk"] for case in desk.cases("everyone").values()}
-    desk.term = world.other_term
-    desk.browser = browser_of(world.outsider)
+    lecturer.keep({"marks.csv": sheet(steady(2))})
+    lecturer.mark("s-0001", note="Met on Monday")
+    lecturer.keep({"marks.csv": sheet(marks | renamed)})
+    kept = lecturer.student("x-9001")
+    lecturer.browser.post(f"{lecturer.url('merge', kept)}?id=s-0001")
+    assert "Student 9001" in words(lecturer.get("list", 2))
+    assert "Met on Monday" in words(lecturer.get("case", kept))
+    merged = {case.row["id"]: case.row["risk"] for case in lecturer.cases("everyone").values()}
+    lecturer.term = world.other_term
+    lecturer.browser = browser_of(world.outsider)
     world.other_course.terms.update(weeks=14)
-    desk.keep({"marks.csv": sheet(steady(3))})
+    lecturer.keep({"marks.csv": sheet(steady(3))})
     assert len(merged) == 20
-    assert merged[kept] == pytest.approx(desk.cases("everyone")["s-0001"].row["risk"], abs=0.002)
+    assert merged[kept] == pytest.approx(lecturer.cases("everyone")["s-0001"].row["risk"], abs=0.002)

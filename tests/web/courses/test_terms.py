@@ -11,7 +11,7 @@ from forewarn.web.courses.access import staff_of
 from forewarn.web.courses.enrolment import Entry, enrol
 from forewarn.web.courses.models import Course
 from forewarn.web.courses.terms import start_term
-from tests.web.desk import sheet, steady
+from tests.web.lecturer import sheet, steady
 from tests.web.world import browser_of
 
 
@@ -104,11 +104,11 @@ def test_an_instructor_moves_a_tutor_to_the_next_term(world):
     assert browser_of(world.tutor).get(world.url("students")).status_code == 404
 
 
-def test_deleting_a_course_leaves_nothing_of_it_and_spares_others(world, desk):
+def test_deleting_a_course_leaves_nothing_of_it_and_spares_others(world, lecturer):
     world.open("A")
     world.sit(0, right=3)
-    desk.keep({"marks.csv": sheet(steady(2))})
-    desk.mark("s-0001", note="Met")
+    lecturer.keep({"marks.csv": sheet(steady(2))})
+    lecturer.mark("s-0001", note="Met")
     invitations.invite(course=world.course)
     page = reverse("delete-course", args=[world.course.pk])
     assert "nothing was deleted" in world.staff.post(page, {"confirm": "Biology"}).text
@@ -119,8 +119,8 @@ def test_deleting_a_course_leaves_nothing_of_it_and_spares_others(world, desk):
     assert "Start your first course" in world.staff.get(reverse("courses")).text
 
 
-def test_a_finished_term_with_no_results_does_not_stop_the_next_terms_list(world, desk):
-    desk.keep({"marks.csv": sheet(steady(2))})
-    desk.term = next_term(world, finish_previous="on")
-    desk.keep({"marks.csv": sheet(steady(2)).replace(b"s-0", b"t-0")})
-    assert "t-0001" in desk.cases()
+def test_a_finished_term_with_no_results_does_not_stop_the_next_terms_list(world, lecturer):
+    lecturer.keep({"marks.csv": sheet(steady(2))})
+    lecturer.term = next_term(world, finish_previous="on")
+    lecturer.keep({"marks.csv": sheet(steady(2)).replace(b"s-0", b"t-0")})
+    assert "t-0001" in lecturer.cases()

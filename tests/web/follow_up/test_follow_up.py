@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from forewarn.web.courses.models import Plan
 from forewarn.web.follow_up.groups import Group, cases
 from forewarn.web.follow_up.models import ContactState, FollowUp, Note
-from tests.web.desk import results, sheet, steady, words
+from tests.web.lecturer import results, sheet, steady, words
 
 
 def row(number, risk, flagged=True, earlier=None):
@@ -50,34 +50,36 @@ def test_the_week_holds_as_many_as_staff_can_see_and_contact_adds_nobody(contact
     assert offered() == [n for n in waiting if n not in done]
 
 
-def test_a_student_through_the_weeks(world, desk, tutor):
-    desk.post("plan", capacity=3)
+def test_a_student_through_the_weeks(world, lecturer, tutor):
+    lecturer.post("plan", capacity=3)
     marks = steady(2)
-    desk.keep({"marks.csv": sheet(marks)})
-    assert [str(case.owner) for case in desk.cases().values()] == [f"tutor-{s}@example.edu" for s in "aba"]
+    lecturer.keep({"marks.csv": sheet(marks)})
+    assert [str(case.owner) for case in lecturer.cases().values()] == [
+        f"tutor-{s}@example.edu" for s in "aba"
+    ]
     tutor.mark("s-0003", note="Met in the lab", owner=world.instructor.pk)
-    assert list(desk.cases()) == ["s-0001", "s-0002"]
-    assert list(desk.cases("contacted", mine="on")) == ["s-0003"]
+    assert list(lecturer.cases()) == ["s-0001", "s-0002"]
+    assert list(lecturer.cases("contacted", mine="on")) == ["s-0003"]
 
-    desk.keep({"marks.csv": sheet(steady(3))})
-    assert {s: case.group for s, case in desk.cases().items()} == {
+    lecturer.keep({"marks.csv": sheet(steady(3))})
+    assert {s: case.group for s, case in lecturer.cases().items()} == {
         "s-0001": Group.TO_CONTACT,
         "s-0002": Group.TO_CONTACT,
         "s-0004": Group.NEXT_IN_LINE,
     }
-    desk.keep({"marks.csv": sheet(steady(6) | {"s-0003": [*steady(3)["s-0003"], "", "", ""]})})
-    assert desk.cases()["s-0003"].is_back
+    lecturer.keep({"marks.csv": sheet(steady(6) | {"s-0003": [*steady(3)["s-0003"], "", "", ""]})})
+    assert lecturer.cases()["s-0003"].is_back
     tutor.mark("s-0003")
-    assert "s-0003" in desk.cases("contacted")
-    page = words(tutor.get("case", desk.student("s-0003")))
+    assert "s-0003" in lecturer.cases("contacted")
+    page = words(tutor.get("case", lecturer.student("s-0003")))
     assert "week 6 Contacted" in page
     assert "tutor-a@example.edu · week 2 Contacted Met in the lab" in page
 
 
-def test_only_someone_who_may_see_a_student_can_own_them(world, desk):
-    desk.keep({"marks.csv": sheet(steady(2))})
+def test_only_someone_who_may_see_a_student_can_own_them(world, lecturer):
+    lecturer.keep({"marks.csv": sheet(steady(2))})
     for member in (world.other_tutor, world.outsider):
-        assert desk.mark("s-0001", owner=member.pk).status_code == 400
+        assert lecturer.mark("s-0001", owner=member.pk).status_code == 400
     assert not FollowUp.objects.exists()
 
 
@@ -88,37 +90,37 @@ def as_shown(page):
     return shown | {f"initial-{name}": value for name, value in shown.items()}
 
 
-def test_an_older_page_changes_only_what_its_user_changed(world, desk, tutor):
-    desk.keep({"marks.csv": sheet(steady(2))})
-    student = desk.student("s-0001")
+def test_an_older_page_changes_only_what_its_user_changed(world, lecturer, tutor):
+    lecturer.keep({"marks.csv": sheet(steady(2))})
+    student = lecturer.student("s-0001")
     older = as_shown(tutor.get("case", student))
-    desk.mark("s-0001", "resolved", owner=world.instructor.pk)
+    lecturer.mark("s-0001", "resolved", owner=world.instructor.pk)
     tutor.post("follow-up", student, **older | {"note": "Rang, no answer"})
     assert "was already resolved" in words(tutor.post("follow-up", student, **{"from-list": ""}))
-    case = desk.cases("resolved")["s-0001"]
+    case = lecturer.cases("resolved")["s-0001"]
     assert case.owner == world.instructor
     assert list(case.follow_up.student.notes.values_list("state", "text")) == [
         ("", "Rang, no answer"),
         ("resolved", ""),
     ]
     tutor.post("follow-up", student, **as_shown(tutor.get("case", student)) | {"owner": ""})
-    assert desk.cases("resolved")["s-0001"].owner == world.tutor
+    assert lecturer.cases("resolved")["s-0001"].owner == world.tutor
 
-    older = as_shown(desk.get("plan"))
-    desk.post("plan", capacity=7)
-    desk.post("plan", **older | {"expected_failures": 30})
-    plan = Plan.of(desk.term)
+    older = as_shown(lecturer.get("plan"))
+    lecturer.post("plan", capacity=7)
+    lecturer.post("plan", **older | {"expected_failures": 30})
+    plan = Plan.of(lecturer.term)
     assert (plan.capacity, plan.expected_failures, plan.message) == (7, 30, "")
 
 
-def test_authors_alone_correct_their_notes(desk, tutor):
-    desk.keep({"marks.csv": sheet(steady(2))})
-    student = desk.student("s-0001")
+def test_authors_alone_correct_their_notes(lecturer, tutor):
+    lecturer.keep({"marks.csv": sheet(steady(2))})
+    student = lecturer.student("s-0001")
     tutor.mark("s-0001", note="Met on Mnoday")
     tutor.mark("s-0001", note="Meant for someone else")
     stray, met = Note.objects.values_list("pk", flat=True)
-    assert "Correct or remove" not in words(desk.get("case", student))
-    assert desk.post("note", student, met, text="Other words").status_code == 404
+    assert "Correct or remove" not in words(lecturer.get("case", student))
+    assert lecturer.post("note", student, met, text="Other words").status_code == 404
     assert tutor.post("note", student, met, text="x" * 5001).status_code == 400
     tutor.post("note", student, stray, text="Meant for someone else", remove="")
     page = words(tutor.post("note", student, met, text="Met on Monday"))
@@ -127,37 +129,37 @@ def test_authors_alone_correct_their_notes(desk, tutor):
     assert list(Note.objects.values_list("state", "text")) == [("contacted", "")]
 
 
-def test_an_instructor_can_remove_a_tutors_note_but_not_the_other_way_round(desk, tutor):
-    desk.keep({"marks.csv": sheet(steady(2))})
-    student = desk.student("s-0001")
+def test_an_instructor_can_remove_a_tutors_note_but_not_the_other_way_round(lecturer, tutor):
+    lecturer.keep({"marks.csv": sheet(steady(2))})
+    student = lecturer.student("s-0001")
     tutor.mark("s-0001", note="Copies from Student 0002")
-    desk.mark("s-0001", note="Spoke to them")
+    lecturer.mark("s-0001", note="Spoke to them")
     ours, theirs = Note.objects.values_list("pk", flat=True)
     assert tutor.post("note", student, ours, remove="").status_code == 404
-    assert "Copies from" not in words(desk.post("note", student, theirs, remove=""))
+    assert "Copies from" not in words(lecturer.post("note", student, theirs, remove=""))
 
 
-def test_a_note_that_cannot_be_saved_is_not_lost(world, desk):
-    desk.keep({"marks.csv": sheet(steady(2))})
-    assert "A long story" in desk.mark("s-0001", owner=world.outsider.pk, note="A long story").text
+def test_a_note_that_cannot_be_saved_is_not_lost(world, lecturer):
+    lecturer.keep({"marks.csv": sheet(steady(2))})
+    assert "A long story" in lecturer.mark("s-0001", owner=world.outsider.pk, note="A long story").text
 
 
 @pytest.mark.parametrize("how", ["finished", "results"])
-def test_a_term_that_is_over_offers_nobody(desk, how):
-    desk.post("plan", capacity=4)
-    desk.keep({"marks.csv": sheet(steady(2))})
-    desk.mark("s-0002")
+def test_a_term_that_is_over_offers_nobody(lecturer, how):
+    lecturer.post("plan", capacity=4)
+    lecturer.keep({"marks.csv": sheet(steady(2))})
+    lecturer.mark("s-0002")
     if how == "finished":
-        desk.post("plan", finished="on")
+        lecturer.post("plan", finished="on")
     else:
-        desk.keep({"exam.csv": results({1, 2})}, "outcomes")
-    desk.keep({"marks.csv": sheet(steady(3))})
-    page, student = words(desk.get("front", show="to-contact")), desk.student("s-0001")
+        lecturer.keep({"exam.csv": results({1, 2})}, "outcomes")
+    lecturer.keep({"marks.csv": sheet(steady(3))})
+    page, student = words(lecturer.get("front", show="to-contact")), lecturer.student("s-0001")
     assert "the term is over" in page and "Everyone 20 Contacted 1" in page
     assert not [
         text for text in ("To contact", "Mark contacted", "Draft", "drafts", "would fail") if text in page
     ]
-    assert "Message draft" not in words(desk.get("case", student))
-    assert desk.get("draft", student).request["PATH_INFO"] == desk.url("front")
-    assert desk.table()["follow_up"].drop_nulls().to_list() == ["Contacted"]
-    assert [each.week for each in desk.term.lists.all()] == [2]
+    assert "Message draft" not in words(lecturer.get("case", student))
+    assert lecturer.get("draft", student).request["PATH_INFO"] == lecturer.url("front")
+    assert lecturer.table()["follow_up"].drop_nulls().to_list() == ["Contacted"]
+    assert [each.week for each in lecturer.term.lists.all()] == [2]

@@ -17,7 +17,7 @@ from forewarn.web.follow_up.groups import Group
 from forewarn.web.follow_up.lottery import outlook
 from forewarn.web.follow_up.models import Draw
 from forewarn.web.privacy import erasure, records
-from tests.web.desk import results, sheet, steady, words
+from tests.web.lecturer import results, sheet, steady, words
 
 SIZE = 120
 
@@ -36,30 +36,30 @@ def ids(first, last):
 
 
 @pytest.fixture
-def drawn(desk):
+def drawn(lecturer):
     """Ten places: five for the highest risks, and five by lot among the next ten."""
-    desk.post("plan", capacity=10)
-    desk.post("lottery", approved="on")
-    desk.keep(marks(2))
-    return desk
+    lecturer.post("plan", capacity=10)
+    lecturer.post("lottery", approved="on")
+    lecturer.keep(marks(2))
+    return lecturer
 
 
-def test_the_lottery_is_off_until_asked_for_and_says_what_it_could_detect(desk):
-    desk.keep(marks(2))
-    assert "No lots are drawn until" in words(desk.post("lottery", approved="on"))
-    desk.post("plan", capacity=10)
-    assert not re.search(r"(?i)\blot(s|tery)?\b", words(desk.get("front")))
-    page = words(desk.post("lottery"))
+def test_the_lottery_is_off_until_asked_for_and_says_what_it_could_detect(lecturer):
+    lecturer.keep(marks(2))
+    assert "No lots are drawn until" in words(lecturer.post("lottery", approved="on"))
+    lecturer.post("plan", capacity=10)
+    assert not re.search(r"(?i)\blot(s|tery)?\b", words(lecturer.get("front")))
+    page = words(lecturer.post("lottery"))
     # A third of 120, less five sure places; 2.89 * 2 * 13 / sqrt(35) is 12.7.
     assert "about 35 could be drawn" in page
     assert "13 marks out of 100" in page
     assert "may need to approve" in page
-    desk.keep(marks(3))
-    desk.post("lottery", approved="on")
-    desk.keep(marks(3, **{"s-0050": [0, 0, 1]}))
+    lecturer.keep(marks(3))
+    lecturer.post("lottery", approved="on")
+    lecturer.keep(marks(3, **{"s-0050": [0, 0, 1]}))
     assert not draws()
-    assert len(desk.cases()) == 10
-    desk.keep(marks(4))
+    assert len(lecturer.cases()) == 10
+    lecturer.keep(marks(4))
     assert len(draws(week=4)) == 10
 
 
@@ -170,12 +170,12 @@ def test_lots_among_another_class_do_not_count_once_its_file_is_replaced(drawn):
     assert set(pl.read_csv(archive.read("this-term/lottery.csv"))["student"]) == set(draws(week__in=[2, 4]))
 
 
-def test_nothing_is_drawn_where_all_in_need_have_a_place(desk):
-    desk.post("plan", capacity=70)
-    desk.post("lottery", approved="on")
-    desk.keep(marks(2))
+def test_nothing_is_drawn_where_all_in_need_have_a_place(lecturer):
+    lecturer.post("plan", capacity=70)
+    lecturer.post("lottery", approved="on")
+    lecturer.keep(marks(2))
     assert not draws()
-    assert set(desk.table().filter(follow_up="To contact")["student"]) == ids(1, 70)
+    assert set(lecturer.table().filter(follow_up="To contact")["student"]) == ids(1, 70)
 
 
 def test_merging_export_and_erasure(drawn):
@@ -190,29 +190,29 @@ def test_merging_export_and_erasure(drawn):
     assert len(draws()) == 8
 
 
-def test_the_summary_and_the_download_agree_and_name_nobody(desk, tmp_path):
-    desk.post("plan", capacity=20)
-    desk.post("lottery", approved="on")
-    desk.keep(marks(2))
+def test_the_summary_and_the_download_agree_and_name_nobody(lecturer, tmp_path):
+    lecturer.post("plan", capacity=20)
+    lecturer.post("lottery", approved="on")
+    lecturer.keep(marks(2))
     won = set(draws(offered=True))
     for student in ids(1, 10) | won:
-        desk.mark(student, note="A private matter")
-    assert "lottery counts once its exam results are in" in words(desk.get("term-summary"))
+        lecturer.mark(student, note="A private matter")
+    assert "lottery counts once its exam results are in" in words(lecturer.get("term-summary"))
     failed = {int(student[2:]) for student in (ids(1, 30) | ids(111, 120)) - won}
-    desk.keep({"results.csv": results(failed, SIZE)}, "outcomes")
-    page = words(desk.get("term-summary"))
+    lecturer.keep({"results.csv": results(failed, SIZE)}, "outcomes")
+    page = words(lecturer.get("term-summary"))
     assert "Autumn 30 of 120 (25%)" in page
     assert "Students marked as contacted 20 of 120 (17%)" in page
     assert "won a place by lot, contacted at least 6 of 10" in page
     assert "won none by lot, contacted fewer than 5 of 10" in page
-    assert "could be drawn" not in words(desk.get("lottery"))
+    assert "could be drawn" not in words(lecturer.get("lottery"))
     # How many of the listed failed depends on the draw, and a count close to it is not given.
     listed = len(failed & set(range(1, 21)))
     assert f"had been on a list {listed} of 30" in page
     assert f"had been contacted {'about as many' if listed < 15 else '10 of 30 (33%)'}" in page
     assert not re.search(r"s-0\d\d\d|Student 0|private", page)
 
-    archive = zipfile.ZipFile(io.BytesIO(desk.get("export-term").content))
+    archive = zipfile.ZipFile(io.BytesIO(lecturer.get("export-term").content))
     assert not any(b"private" in archive.read(name) for name in archive.namelist())
     archive.extractall(tmp_path)
     folder = tmp_path / "this-term"
@@ -225,14 +225,14 @@ def test_the_summary_and_the_download_agree_and_name_nobody(desk, tmp_path):
     assert found["verdict"] in page
 
 
-def test_an_uploaded_past_term_brings_its_lottery(desk):
+def test_an_uploaded_past_term_brings_its_lottery(lecturer):
     term = forewarn.simulate_term(80, seed=1)
     lottery = "student,week,risk,offered\n" + "".join(
         f"{student},3,0.{n + 10},{n % 2}\n" for n, student in enumerate(term.roster["student"][:40])
     )
     files = forewarn.readers.term_files(term) | {"lottery.csv": lottery.encode()}
-    desk.keep(files, past="Last year")
-    assert "Lots were drawn among 40 students in Last year." in words(desk.get("term-summary"))
+    lecturer.keep(files, past="Last year")
+    assert "Lots were drawn among 40 students in Last year." in words(lecturer.get("term-summary"))
 
 
 @pytest.mark.parametrize(
@@ -250,16 +250,16 @@ def test_small_counts_are_not_shown(part, whole, shown):
     assert summary.share(part, whole) == shown
 
 
-def test_nobody_is_passed_over_for_a_lot_of_a_week_that_is_undone(desk):
-    desk.post("plan", capacity=10)
-    desk.keep(marks(2))
-    desk.post("lottery", approved="on")
-    desk.keep(marks(3))
-    lost = set(desk.cases("no-place"))
-    desk.undo()
-    assert set(desk.cases()) == ids(1, 10) and not desk.cases("no-place")
-    desk.undo("restore")
-    assert set(desk.cases("no-place")) == lost == set(draws(offered=False))
+def test_nobody_is_passed_over_for_a_lot_of_a_week_that_is_undone(lecturer):
+    lecturer.post("plan", capacity=10)
+    lecturer.keep(marks(2))
+    lecturer.post("lottery", approved="on")
+    lecturer.keep(marks(3))
+    lost = set(lecturer.cases("no-place"))
+    lecturer.undo()
+    assert set(lecturer.cases()) == ids(1, 10) and not lecturer.cases("no-place")
+    lecturer.undo("restore")
+    assert set(lecturer.cases("no-place")) == lost == set(draws(offered=False))
 
 
 def test_the_summary_counts_as_on_a_list_only_those_in_the_downloaded_lists(drawn):
@@ -270,7 +270,7 @@ def test_the_summary_counts_as_on_a_list_only_those_in_the_downloaded_lists(draw
     assert b"\nforewarn impact this-term\n" in archive.read("README.txt")
 
 
-def test_the_summary_of_a_long_course_scores_no_more_lists_than_fit_a_page(desk):
+def test_the_summary_of_a_long_course_scores_no_more_lists_than_fit_a_page(lecturer):
     for week in range(1, 31):
-        desk.term.lists.create(week=week, risks={"1": 0.5}, reasons={"1": ""})
-    assert [week for week, *_ in summary.list_scores(desk.term, {"1": True})] == list(range(2, 31, 2))
+        lecturer.term.lists.create(week=week, risks={"1": 0.5}, reasons={"1": ""})
+    assert [week for week, *_ in summary.list_scores(lecturer.term, {"1": True})] == list(range(2, 31, 2))

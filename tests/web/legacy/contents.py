@@ -16,8 +16,8 @@ from forewarn.web.follow_up.models import Digest
 from tests.connectors.moodle_stand_in import moodle
 from tests.connectors.school import TOKEN, School
 from tests.web.checks import test_timetable
-from tests.web.desk import Desk, results, sheet, steady
 from tests.web.follow_up.test_writing import write
+from tests.web.lecturer import Lecturer, results, sheet, steady
 from tests.web.legacy.make_stored import STUDENT_CODE
 from tests.web.lti.campus import Campus, standing_in
 from tests.web.practice.learning import Learner, add_sums
@@ -46,14 +46,14 @@ def _tests_and_lists(world):
     sittings.close(world.test, ["A"])
     sittings.arrange(world.test, world.students[2], excused=True)
     invitations.invite(course=world.course, note="A new tutor")
-    desk = Desk(world.instructor, world.term)
-    desk.keep({"grades.csv": sheet(steady(3)), "outcomes.csv": results({1, 2, 5})}, past="Last year")
-    desk.post("plan", capacity=2, message="Subject: Week {week}\n\nHello {name}")
+    lecturer = Lecturer(world.instructor, world.term)
+    lecturer.keep({"grades.csv": sheet(steady(3)), "outcomes.csv": results({1, 2, 5})}, past="Last year")
+    lecturer.post("plan", capacity=2, message="Subject: Week {week}\n\nHello {name}")
     marks = "Student ID,Quiz 2\n" + "".join(f"id-00{n},{n + 2}\n" for n in range(1, 7))
-    desk.keep({"marks.csv": marks.encode(), "term.toml": b'quiz."Quiz 2".topic = "Limits"'})
-    Desk(world.tutor, world.term).mark("id-001", note="Met on Monday", owner=world.tutor.pk)
-    desk.keep({"marks.csv": marks.replace("id-001,3", "id-001,8").encode()})
-    desk.undo()
+    lecturer.keep({"marks.csv": marks.encode(), "term.toml": b'quiz."Quiz 2".topic = "Limits"'})
+    Lecturer(world.tutor, world.term).mark("id-001", note="Met on Monday", owner=world.tutor.pk)
+    lecturer.keep({"marks.csv": marks.replace("id-001,3", "id-001,8").encode()})
+    lecturer.undo()
     test_timetable.save(world)
 
 
@@ -76,28 +76,28 @@ def _launches(world):
         sittings.release(world.test, True)
         campus.act(credit="score")
         campus.tick()
-        Desk(world.instructor, world.term).on_student("id-006", delete="", confirm="id-006")
+        Lecturer(world.instructor, world.term).on_student("id-006", delete="", confirm="id-006")
 
 
 def _pulls(world):
     """In a term of its own, 004102 has been erased."""
-    desk = Desk(world.outsider, world.other_term)
+    lecturer = Lecturer(world.outsider, world.other_term)
     with moodle(School.of()) as site:
         settings.PLATFORMS = [site.url]
-        desk.post("pull-connect", address=f"{site.url}/course/view.php?id=7", token=TOKEN, hours=0)
-    desk.on_student("004102", delete="", confirm="004102")
+        lecturer.post("pull-connect", address=f"{site.url}/course/view.php?id=7", token=TOKEN, hours=0)
+    lecturer.on_student("004102", delete="", confirm="004102")
 
 
 def _lottery(world):
     """In a term of its own, those with a place have been written to, and s-0001 is referred."""
-    desk = Desk(world.outsider, world.other_course.terms.create(name="By lot", weeks=14))
-    desk.post("plan", capacity=10)
-    desk.post("lottery", approved="on")
-    desk.keep({"marks.csv": sheet(steady(2, 60))})
-    desk.term.students.update(email=Concat("label", Value("@example.edu")))
-    write(desk)
+    lecturer = Lecturer(world.outsider, world.other_course.terms.create(name="By lot", weeks=14))
+    lecturer.post("plan", capacity=10)
+    lecturer.post("lottery", approved="on")
+    lecturer.keep({"marks.csv": sheet(steady(2, 60))})
+    lecturer.term.students.update(email=Concat("label", Value("@example.edu")))
+    write(lecturer)
     centre = staff_member(world.other_course, "centre@example.edu", Role.SUPPORT)
-    desk.post("follow-up", desk.student("s-0001"), referred_to=centre.pk)
+    lecturer.post("follow-up", lecturer.student("s-0001"), referred_to=centre.pk)
     Digest.objects.create(member=world.outsider)
-    desk.keep({"late.csv": sheet({"s-0099": [5, 5]})})
-    desk.undo()
+    lecturer.keep({"late.csv": sheet({"s-0099": [5, 5]})})
+    lecturer.undo()

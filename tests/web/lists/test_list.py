@@ -24,29 +24,29 @@ from forewarn.web.courses.terms import start_term
 from forewarn.web.lists import analysis
 from forewarn.web.site import worker
 from forewarn.web.uploads.terms import whole_term
-from tests.web.desk import results, sheet, steady, words, zipped
+from tests.web.lecturer import results, sheet, steady, words, zipped
 
 COLUMNS = ["student", "risk", "flagged", "reason"]
 
 
-def from_the_command_line(desk, cli, folder):
-    zipfile.ZipFile(io.BytesIO(desk.get("export-term").content)).extractall(folder)
+def from_the_command_line(lecturer, cli, folder):
+    zipfile.ZipFile(io.BytesIO(lecturer.get("export-term").content)).extractall(folder)
     command = shlex.split((folder / "README.txt").read_text().splitlines()[-1])
     with chdir(folder):
         cli(*command[1:], "-o", "list.parquet")
     return pl.read_parquet(folder / "list.parquet").select(COLUMNS)
 
 
-def test_the_numbers_are_those_of_the_library_and_the_command_line(desk, cli, tmp_path):
+def test_the_numbers_are_those_of_the_library_and_the_command_line(lecturer, cli, tmp_path):
     last, now = simulate_term(80, seed=1, weeks=6), simulate_term(80, seed=2, weeks=6).until(4)
-    desk.term = desk.term.course.terms.create(name="Now")
-    desk.keep({"last.zip": zipped(last)}, past="Last year")
-    desk.keep({"now.zip": zipped(now)})
-    desk.post("plan", capacity=9, expected_failures=30)
+    lecturer.term = lecturer.term.course.terms.create(name="Now")
+    lecturer.keep({"last.zip": zipped(last)}, past="Last year")
+    lecturer.keep({"now.zip": zipped(now)})
+    lecturer.post("plan", capacity=9, expected_failures=30)
     expected = forewarn.forecast(now, [last], top=9, expect_fail_rate=0.3).table
-    assert_frame_equal(desk.table().select(COLUMNS), expected.select(COLUMNS))
-    assert_frame_equal(from_the_command_line(desk, cli, tmp_path), expected.select(COLUMNS))
-    assert list(desk.cases()) == expected.filter("flagged")["student"].to_list()
+    assert_frame_equal(lecturer.table().select(COLUMNS), expected.select(COLUMNS))
+    assert_frame_equal(from_the_command_line(lecturer, cli, tmp_path), expected.select(COLUMNS))
+    assert list(lecturer.cases()) == expected.filter("flagged")["student"].to_list()
 
 
 def test_uploads_and_check_tests_mix(world, checks, cli, tmp_path):
@@ -62,25 +62,25 @@ def test_uploads_and_check_tests_mix(world, checks, cli, tmp_path):
     assert_frame_equal(checks.table().select(COLUMNS), from_the_command_line(checks, cli, tmp_path))
 
 
-def test_it_is_worked_out_once_for_each_version_even_after_a_restart(desk, monkeypatch):
+def test_it_is_worked_out_once_for_each_version_even_after_a_restart(lecturer, monkeypatch):
     calls, real = [], analysis.build_report
     monkeypatch.setattr(analysis, "build_report", lambda *a, **k: calls.append(1) or real(*a, **k))
-    desk.keep({"marks.csv": sheet(steady(2))})
-    desk.mark("s-0001")
+    lecturer.keep({"marks.csv": sheet(steady(2))})
+    lecturer.mark("s-0001")
     analysis.forget()
     for page in ("front", "reteach", "trust", "lists"):
-        assert desk.get(page).status_code == 200
+        assert lecturer.get(page).status_code == 200
     assert len(calls) == 1
-    desk.keep({"marks.csv": sheet(steady(3))})
+    lecturer.keep({"marks.csv": sheet(steady(3))})
     assert len(calls) == 2
 
 
-def test_another_version_of_forewarn_never_opens_the_cache(desk, monkeypatch):
-    desk.keep({"marks.csv": sheet(steady(2))})
-    desk.term.results.update(content=b"not for this version")
+def test_another_version_of_forewarn_never_opens_the_cache(lecturer, monkeypatch):
+    lecturer.keep({"marks.csv": sheet(steady(2))})
+    lecturer.term.results.update(content=b"not for this version")
     monkeypatch.setattr(cache, "_CODE", "later")
-    desk.mark("s-0001")
-    assert "Week 2" in words(desk.get("front"))
+    lecturer.mark("s-0001")
+    assert "Week 2" in words(lecturer.get("front"))
 
 
 def test_reloading_in_mid_test_forecasts_again_only_after_some_minutes(world, checks, monkeypatch, wait):
@@ -142,36 +142,36 @@ def test_once_the_list_is_worked_out_no_other_page_has_to_wait(world, checks, qu
     assert not worker.run_next()
 
 
-def test_a_change_in_mid_analysis_is_not_missed(desk, monkeypatch):
+def test_a_change_in_mid_analysis_is_not_missed(lecturer, monkeypatch):
     def interrupted(*args, **options):
         monkeypatch.undo()
-        plans.change(desk.term, capacity=5)
+        plans.change(lecturer.term, capacity=5)
         return analysis.forecast(*args, **options)
 
-    desk.keep({"marks.csv": sheet(steady(2))})
+    lecturer.keep({"marks.csv": sheet(steady(2))})
     monkeypatch.setattr(analysis, "forecast", interrupted)
-    desk.post("plan", capacity=2)
-    assert [len(each.reasons) for each in desk.term.lists.all()][1:] == [5]
+    lecturer.post("plan", capacity=2)
+    assert [len(each.reasons) for each in lecturer.term.lists.all()][1:] == [5]
 
 
-def test_the_queries_do_not_grow_with_the_class(desk):
+def test_the_queries_do_not_grow_with_the_class(lecturer):
     def queries(size):
-        desk.term = desk.term.course.terms.create(name=f"Of {size}")
-        desk.keep({"marks.csv": sheet(steady(2, size))})
-        for student in list(desk.cases())[: size // 10]:
-            desk.mark(student, note="Seen", owner="")
-        pages = [("front",), ("lists",), ("list", 2), ("uploads",), ("case", desk.student("s-0001"))]
+        lecturer.term = lecturer.term.course.terms.create(name=f"Of {size}")
+        lecturer.keep({"marks.csv": sheet(steady(2, size))})
+        for student in list(lecturer.cases())[: size // 10]:
+            lecturer.mark(student, note="Seen", owner="")
+        pages = [("front",), ("lists",), ("list", 2), ("uploads",), ("case", lecturer.student("s-0001"))]
         with CaptureQueriesContext(connection) as made:
-            assert all(desk.get(*page).status_code == 200 for page in pages)
+            assert all(lecturer.get(*page).status_code == 200 for page in pages)
         return len(made)
 
     assert queries(20) == queries(120)
 
 
-def test_a_tutor_gets_only_their_sections_everywhere(desk, tutor):
-    desk.keep({"marks.csv": sheet(steady(2))})
-    desk.post("plan", capacity=6)
-    desk.mark("s-0002", note="About section B", owner="")
+def test_a_tutor_gets_only_their_sections_everywhere(lecturer, tutor):
+    lecturer.keep({"marks.csv": sheet(steady(2))})
+    lecturer.post("plan", capacity=6)
+    lecturer.mark("s-0002", note="About section B", owner="")
     theirs = ["s-0001", "s-0003", "s-0005"]
     assert list(tutor.cases()) == theirs
     assert not tutor.cases(section="B")
@@ -182,88 +182,90 @@ def test_a_tutor_gets_only_their_sections_everywhere(desk, tutor):
     drafts = zipfile.ZipFile(io.BytesIO(tutor.post("download", file="drafts").content))
     assert pl.read_csv(drafts.read("drafts.csv"))["student"].to_list() == theirs
     assert len(drafts.namelist()) == 4
-    desk.keep({"exam.csv": results({1, 2, 4, 7})}, "outcomes")
+    lecturer.keep({"exam.csv": results({1, 2, 4, 7})}, "outcomes")
     assert "1 of 3 14% 50% 1 of 2" in words(tutor.get("lists"))
     pages = [tutor.get(*page) for page in [("front",), ("trust",), ("reteach",), ("list", 2)]]
-    pages += [tutor.get("case", desk.student("s-0001")), tutor.post("download", file="report")]
+    pages += [tutor.get("case", lecturer.student("s-0001")), tutor.post("download", file="report")]
     for page in pages:
         assert page.status_code == 200
         assert not [n for n in range(2, 21, 2) if f"s-{n:04}" in page.text or f"Student {n:04}" in page.text]
     assert tutor.mark("s-0002", "resolved").status_code == 404
 
 
-def test_a_student_who_moves_section_moves_tutor(desk, tutor):
-    desk.keep({"marks.csv": sheet(steady(2))})
+def test_a_student_who_moves_section_moves_tutor(lecturer, tutor):
+    lecturer.keep({"marks.csv": sheet(steady(2))})
     assert "s-0001" in tutor.cases()
-    desk.browser.post(
-        f"/terms/{desk.term.pk}/students/{desk.student('s-0001')}/", {"details": "", "section": "B"}
+    lecturer.browser.post(
+        f"/terms/{lecturer.term.pk}/students/{lecturer.student('s-0001')}/", {"details": "", "section": "B"}
     )
     assert "s-0001" not in tutor.cases("everyone")
 
 
-def test_the_draft_follows_the_wording_and_names_stay_text(desk):
-    desk.keep({"marks.csv": sheet(steady(2)).replace(b"Student 0001", b"=<b>Student</b>")})
-    assert "no placeholder called {nmae}" in words(desk.post("plan", message="Subject: Hi\n\nDear {nmae}"))
-    desk.post("plan", message="Subject: Week {week}\n\nHello {name}, from {sender}")
-    message = email.message_from_bytes(desk.get("draft", desk.student("s-0001")).content)
+def test_the_draft_follows_the_wording_and_names_stay_text(lecturer):
+    lecturer.keep({"marks.csv": sheet(steady(2)).replace(b"Student 0001", b"=<b>Student</b>")})
+    assert "no placeholder called {nmae}" in words(
+        lecturer.post("plan", message="Subject: Hi\n\nDear {nmae}")
+    )
+    lecturer.post("plan", message="Subject: Week {week}\n\nHello {name}, from {sender}")
+    message = email.message_from_bytes(lecturer.get("draft", lecturer.student("s-0001")).content)
     assert message["Subject"] == "Week 2"
     assert message.get_payload(decode=True).strip() == b"Hello =<b>Student</b>, from instructor@example.edu"
-    for page in [("front",), ("case", desk.student("s-0001")), ("list", 2)]:
-        assert "<b>Student</b>" not in desk.get(*page).text
-    assert desk.table()["name"][0] == "=<b>Student</b>"
+    for page in [("front",), ("case", lecturer.student("s-0001")), ("list", 2)]:
+        assert "<b>Student</b>" not in lecturer.get(*page).text
+    assert lecturer.table()["name"][0] == "=<b>Student</b>"
 
 
 @pytest.mark.parametrize(
     "query", [{"show": "x"}, {"page": "-1"}, {"q": "\0"}, {"section": "\0", "mine": "1"}]
 )
-def test_an_odd_address_still_gives_the_page(desk, query):
-    desk.keep({"marks.csv": sheet(steady(1))})
-    assert desk.get("front", **query).status_code == 200
+def test_an_odd_address_still_gives_the_page(lecturer, query):
+    lecturer.keep({"marks.csv": sheet(steady(1))})
+    assert lecturer.get("front", **query).status_code == 200
 
 
-def test_a_finished_term_with_no_results_is_left_out_and_named(desk, cli, tmp_path):
-    desk.keep({"marks.csv": sheet(steady(3))})
-    desk.term = start_term(desk.term.course, "Next", date(2099, 1, 1), finish_previous=True)
-    assert "Autumn has no exam results" in words(desk.keep({"marks.csv": sheet(steady(2))}))
-    assert_frame_equal(desk.table().select(COLUMNS), from_the_command_line(desk, cli, tmp_path))
+def test_a_finished_term_with_no_results_is_left_out_and_named(lecturer, cli, tmp_path):
+    lecturer.keep({"marks.csv": sheet(steady(3))})
+    lecturer.term = start_term(lecturer.term.course, "Next", date(2099, 1, 1), finish_previous=True)
+    assert "Autumn has no exam results" in words(lecturer.keep({"marks.csv": sheet(steady(2))}))
+    assert_frame_equal(lecturer.table().select(COLUMNS), from_the_command_line(lecturer, cli, tmp_path))
 
 
-def test_results_that_list_only_sitters_are_asked_about_from_the_list(desk):
-    desk.keep({"marks.csv": sheet(steady(3, size=30))})
+def test_results_that_list_only_sitters_are_asked_about_from_the_list(lecturer):
+    lecturer.keep({"marks.csv": sheet(steady(3, size=30))})
     marks = steady(6) | {f"s-{n:04}": [5, 4, "", "", "", ""] for n in (21, 22, 23)}
-    preview = desk.drop({"marks.csv": sheet(marks), "outcomes.csv": results([1, 2, 3])}, past="Winter")
+    preview = lecturer.drop({"marks.csv": sheet(marks), "outcomes.csv": results([1, 2, 3])}, past="Winter")
     assert "Did they stay away" in words(preview)
-    assert "Did they stay away" not in words(desk.answer(preview, keep=""))
+    assert "Did they stay away" not in words(lecturer.answer(preview, keep=""))
 
     # Terms that 0.1.0 stored were never asked.
-    winter = desk.term.course.terms.get(name="Winter")
+    winter = lecturer.term.course.terms.get(name="Winter")
     winter.uploads.update(answers={})
     analysis.forget()
-    desk.term.course.results.all().delete()
-    page = words(desk.get("front"))
+    lecturer.term.course.results.all().delete()
+    page = words(lecturer.get("front"))
     assert "Did they stay away from the exam?" in page
     assert "Answer for Winter" in page
     assert "no_result" not in page
-    asked = desk.browser.post(reverse("uploads", args=[winter.pk]), {"settle": ""}, follow=True)
-    desk.answer(asked, keep="")
-    assert "Did they stay away" not in words(desk.get("front"))
+    asked = lecturer.browser.post(reverse("uploads", args=[winter.pk]), {"settle": ""}, follow=True)
+    lecturer.answer(asked, keep="")
+    assert "Did they stay away" not in words(lecturer.get("front"))
 
 
-def test_students_with_no_work_are_counted_and_written_to_apart(desk):
-    desk.post("plan", capacity=3)
-    desk.keep({"marks.csv": sheet(steady(2) | {"s-0020": ["", ""]})})
-    assert "To contact 3 Contacted 0 Check enrolment 1" in words(desk.get("front"))
-    assert desk.table()["flagged"].sum() == len(desk.term.lists.get().reasons) == 3
-    drafts = zipfile.ZipFile(io.BytesIO(desk.post("download", file="drafts").content))
+def test_students_with_no_work_are_counted_and_written_to_apart(lecturer):
+    lecturer.post("plan", capacity=3)
+    lecturer.keep({"marks.csv": sheet(steady(2) | {"s-0020": ["", ""]})})
+    assert "To contact 3 Contacted 0 Check enrolment 1" in words(lecturer.get("front"))
+    assert lecturer.table()["flagged"].sum() == len(lecturer.term.lists.get().reasons) == 3
+    drafts = zipfile.ZipFile(io.BytesIO(lecturer.post("download", file="drafts").content))
     assert pl.read_csv(drafts.read("drafts.csv")).height == 3
     assert pl.read_csv(drafts.read("check-enrolment/drafts.csv"))["student"].to_list() == ["s-0020"]
 
 
-def test_a_name_is_found_as_people_type_it(desk):
+def test_a_name_is_found_as_people_type_it(lecturer):
     typed = {"Łukasz Żak": "zak lukasz", "Aoife O’Brien": "O'Brien", "山田 太郎": "山田太郎", "Groß": "GROSS"}
     marks = sheet(steady(1)).decode()
     for number, name in enumerate(typed, start=1):
         marks = marks.replace(f"Student {number:04}", name)
-    desk.keep({"marks.csv": marks.encode()})
+    lecturer.keep({"marks.csv": marks.encode()})
     for name, sought in typed.items():
-        assert [case.row["name"] for case in desk.cases(q=sought).values()] == [name]
+        assert [case.row["name"] for case in lecturer.cases(q=sought).values()] == [name]

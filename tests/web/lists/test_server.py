@@ -10,28 +10,28 @@ SET_UP = """
 from django.conf import settings
 from django.test.utils import setup_test_environment
 from forewarn.web.site import server
-from tests.web.desk import Desk
+from tests.web.lecturer import Lecturer
 from tests.web.world import World
 
 setup_test_environment()
 settings.ANALYSE_IN_PROCESS = True
 world = World()
-desk = Desk(world.instructor, world.term)
+lecturer = Lecturer(world.instructor, world.term)
 """
 A_TERM_WITH_ONE_STUDENT_EVERYWHERE = """
 world.open("A")
 world.sit(0, right=1)
 marks = "Student ID,Email,Quiz 2\\n" + "".join(f"id-00{n},mail-{n}@example.edu,{n}\\n" for n in range(1, 7))
-desk.keep({"marks.csv": marks.encode()})
-desk.mark("id-001", note="A private matter", owner="")
-desk.keep({"marks.csv": marks.replace(",6", ",7").encode()})
-desk.keep({"exam.csv": b"student,passed\\nid-001,no\\nid-002,yes"}, "outcomes")
-desk.undo()
-desk.drop({"marks.csv": marks.replace(",5", ",8").encode()})
+lecturer.keep({"marks.csv": marks.encode()})
+lecturer.mark("id-001", note="A private matter", owner="")
+lecturer.keep({"marks.csv": marks.replace(",6", ",7").encode()})
+lecturer.keep({"exam.csv": b"student,passed\\nid-001,no\\nid-002,yes"}, "outcomes")
+lecturer.undo()
+lecturer.drop({"marks.csv": marks.replace(",5", ",8").encode()})
 server.back_up("holds-them")
 """
 MARKS_THAT_NOBODY_HAS_LOOKED_AT = """
-desk.drop({"marks.csv": b"Student ID,Quiz 1\\nid-001,1\\nid-002,5"})
+lecturer.drop({"marks.csv": b"Student ID,Quiz 1\\nid-001,1\\nid-002,5"})
 from forewarn.web.uploads import jobs
 from forewarn.web.uploads.edits import Edits
 jobs.revise(world.term.pk, world.term.uploads.get().pk, Edits(), keep=True)

@@ -19,7 +19,7 @@ from forewarn.web.uploads import jobs
 from forewarn.web.uploads.edits import Edits
 from forewarn.web.uploads.terms import whole_term
 from tests.connectors.loopback import Response
-from tests.web.desk import Desk, sheet
+from tests.web.lecturer import Lecturer, sheet
 from tests.web.lti import stand_in
 from tests.web.lti.campus import path_of, send, student_at
 from tests.web.world import PASSWORD
@@ -140,8 +140,8 @@ def test_a_teacher_gets_no_rights_while_moodle_cannot_confirm_them(moodle, world
 def test_a_file_answers_for_those_who_were_waiting(moodle, world):
     moodle.course.add("21", number="id-021")
     moodle.link()
-    desk = Desk(world.instructor, world.term)
-    desk.keep({"quizzes.csv": sheet({f"id-{n:03}": [n % 10] for n in (1, 2, 3, 21)})})
+    lecturer = Lecturer(world.instructor, world.term)
+    lecturer.keep({"quizzes.csv": sheet({f"id-{n:03}": [n % 10] for n in (1, 2, 3, 21)})})
     assert [member.sub for member in Link.objects.get().undecided()] == ["4"]
 
 

@@ -43,9 +43,9 @@ def students_in(text):
     return {f"u{digits}" for digits in re.findall(r"(?:\bu|Given|Family)(\d{6})\b", text)}
 
 
-def downloaded_term(desk):
+def downloaded_term(lecturer):
     """The files of the term's download, or none if its uploads cannot be read."""
-    response = desk.get("export-term")
+    response = lecturer.get("export-term")
     return {} if response.status_code == 400 else unzipped(response.content)
 
 
@@ -64,9 +64,9 @@ def from_the_command_line(files, cli, is_refused):
         return marks, None if is_refused else pl.read_parquet("list.parquet").select(COLUMNS)
 
 
-def shown_week(desk):
+def shown_week(lecturer):
     """The week that the front page shows, and its rows if it has a list."""
-    context = desk.get("front", show="everyone").context
+    context = lecturer.get("front", show="everyone").context
     if not (week := context["week"]).report:
         return week, None
     return week, pl.DataFrame([{name: case.row[name] for name in COLUMNS} for case in context["page"]])
@@ -77,28 +77,28 @@ def editions(lists):
     return {each.pk: (each.week, each.made, each.rule, each.risks, each.reasons) for each in lists}
 
 
-def whole_state(desk):
+def whole_state(lecturer):
     """All that an action and its undo must leave as it was."""
-    students = desk.term.students.values_list("pk", "label", "name", "section", "left_week")
+    students = lecturer.term.students.values_list("pk", "label", "name", "section", "left_week")
     return {
-        **{name: content.decode().splitlines() for name, content in downloaded_term(desk).items()},
+        **{name: content.decode().splitlines() for name, content in downloaded_term(lecturer).items()},
         "students": set(students),
-        "notes": set(desk.term.students.values_list("pk", "notes__text")),
-        "lists": editions(issued.in_force(desk.term)),
+        "notes": set(lecturer.term.students.values_list("pk", "notes__text")),
+        "lists": editions(issued.in_force(lecturer.term)),
     }
 
 
-def all_that_is_read(desk, students):
+def all_that_is_read(lecturer, students):
     """The text of a term's pages, those of `students` included, as one member of staff gets them."""
-    pages = [desk.get("front", show="everyone"), *(desk.get(name) for name in TERM_PAGES)]
-    pages += [desk.get("list", week) for week in {each.week for each in desk.term.lists.all()}]
-    pages += [desk.get(name, student.pk) for student in students for name in STUDENT_PAGES]
-    pages.append(desk.browser.get(reverse("course", args=[desk.term.course_id])))
+    pages = [lecturer.get("front", show="everyone"), *(lecturer.get(name) for name in TERM_PAGES)]
+    pages += [lecturer.get("list", week) for week in {each.week for each in lecturer.term.lists.all()}]
+    pages += [lecturer.get(name, student.pk) for student in students for name in STUDENT_PAGES]
+    pages.append(lecturer.browser.get(reverse("course", args=[lecturer.term.course_id])))
     assert {page.status_code for page in pages} <= {200, 404}
     return " ".join(page.text for page in pages)
 
 
-def all_that_is_downloaded(desk):
+def all_that_is_downloaded(lecturer):
     """The text of the list's three downloads."""
-    files = [desk.post("download", file=kind).content for kind in ("list", "drafts", "report")]
+    files = [lecturer.post("download", file=kind).content for kind in ("list", "drafts", "report")]
     return repr([unzipped(content) if content.startswith(b"PK") else content for content in files])

@@ -16,8 +16,8 @@ from forewarn.web.cache.models import Result
 from forewarn.web.courses.models import Course, Membership
 from forewarn.web.lists import analysis, issued
 from forewarn.web.site import worker
-from tests.web.desk import Desk, words
 from tests.web.filling import filled
+from tests.web.lecturer import Lecturer, words
 from tests.web.machine import looking
 from tests.web.machine.classes import SIZE, WEEKS, Gradebook, name_of
 from tests.web.world import PASSWORD, browser_of, staff_member
@@ -53,7 +53,7 @@ class Kept:
 class Memory:
     """What staff know of one term. `tutors` has the sections that each was given, by email."""
 
-    desk: Desk
+    lecturer: Lecturer
     year: int
     weeks: int = 0
     uploads: list = field(default_factory=list)
@@ -102,24 +102,24 @@ class Staff(RuleBasedStateMachine):
             typed["finish_previous"] = finish
         send(browser_of(self.instructor), url, **typed)
         assert self.course.terms.count() == number + 1
-        self.terms.append(Memory(Desk(self.instructor, self.course.terms.first()), FIRST_YEAR + number))
+        self.terms.append(Memory(Lecturer(self.instructor, self.course.terms.first()), FIRST_YEAR + number))
         if number:
             self.upload_newer("marks.csv", "none", 0, take_back=False)
 
     @rule(term=places, take_back=st.booleans())
     def finish_or_reopen_term(self, term, take_back):
-        desk = pick(self.terms, term).desk
-        before, was = looking.whole_state(desk), desk.get("plan").context["form"]["finished"].value()
-        send(desk.browser, desk.url("plan"), finished=not was)
+        lecturer = pick(self.terms, term).lecturer
+        before, was = looking.whole_state(lecturer), lecturer.get("plan").context["form"]["finished"].value()
+        send(lecturer.browser, lecturer.url("plan"), finished=not was)
         if take_back:
-            send(desk.browser, desk.url("plan"), finished=was)
+            send(lecturer.browser, lecturer.url("plan"), finished=was)
             # A reopened term issues the list that is due, and finishing it again withdraws none.
-            same(looking.whole_state(desk), before, but=["lists"] * was)
+            same(looking.whole_state(lecturer), before, but=["lists"] * was)
 
     @rule(capacity=st.integers(1, 6))
     def set_capacity(self, capacity):
-        desk = self.terms[-1].desk
-        send(desk.browser, desk.url("plan"), capacity=capacity)
+        lecturer = self.terms[-1].lecturer
+        send(lecturer.browser, lecturer.url("plan"), capacity=capacity)
 
     # Uploads
 
@@ -156,36 +156,36 @@ class Staff(RuleBasedStateMachine):
     @rule(term=places, upload=places, take_back=st.booleans())
     def undo_or_restore(self, term, upload, take_back):
         term = pick(self.terms, term)
-        kept, before = pick(term.uploads, upload), looking.whole_state(term.desk)
+        kept, before = pick(term.uploads, upload), looking.whole_state(term.lecturer)
         self._switch(term, kept)
         if take_back:
             self._switch(term, kept)
-            same(looking.whole_state(term.desk), before)
+            same(looking.whole_state(term.lecturer), before)
 
     def _keep_marks(self, term, name, book, take_back):
         self._keep(term, name, book.file(), "quizzes", book.year, book.marks, take_back)
 
     def _keep(self, term, name, file, holds, year, marks, take_back):
-        desk, before = term.desk, looking.whole_state(term.desk)
-        page = desk.drop({name: file}, holds)
+        lecturer, before = term.lecturer, looking.whole_state(term.lecturer)
+        page = lecturer.drop({name: file}, holds)
         if "That counts already" in words(page):
-            return same(looking.whole_state(desk), before)
+            return same(looking.whole_state(lecturer), before)
         preview = page.request["PATH_INFO"]
-        same(looking.whole_state(desk), before)
-        page = desk.browser.post(preview, filled(page.text, keep=""), follow=True)
+        same(looking.whole_state(lecturer), before)
+        page = lecturer.browser.post(preview, filled(page.text, keep=""), follow=True)
         if page.request["PATH_INFO"] == preview:
             # The preview has a question with no likely answer, and the teacher thinks better of it.
             assert year != term.year or term.has_wrong_file, words(page)
-            send(desk.browser, preview, discard="")
-            return same(looking.whole_state(desk), before)
-        term.uploads.append(Kept(desk.term.uploads.last(), name, year, dict(marks)))
+            send(lecturer.browser, preview, discard="")
+            return same(looking.whole_state(lecturer), before)
+        term.uploads.append(Kept(lecturer.term.uploads.last(), name, year, dict(marks)))
         if take_back:
             self._switch(term, term.uploads[-1])
-            same(looking.whole_state(desk), before)
+            same(looking.whole_state(lecturer), before)
         return None
 
     def _switch(self, term, kept):
-        page = term.desk.undo("undo" if kept.counts else "restore", kept.upload)
+        page = term.lecturer.undo("undo" if kept.counts else "restore", kept.upload)
         said = ("Undone.",) if kept.counts else ("It counts again.", "Restored")
         assert any(each in words(page) for each in said)
         kept.counts = not kept.counts
@@ -196,12 +196,12 @@ class Staff(RuleBasedStateMachine):
     def move_student(self, term, student, section, take_back):
         term = pick(self.terms, term)
         if student := self._student(term, student):
-            desk, before = term.desk, looking.whole_state(term.desk)
+            lecturer, before = term.lecturer, looking.whole_state(term.lecturer)
             for moved_to in [section, student.section][: 1 + take_back]:
-                send(desk.browser, desk.url("student", student.pk), section=moved_to, details="")
-                assert desk.term.students.get(pk=student.pk).section == moved_to
+                send(lecturer.browser, lecturer.url("student", student.pk), section=moved_to, details="")
+                assert lecturer.term.students.get(pk=student.pk).section == moved_to
             if take_back:
-                same(looking.whole_state(desk), before)
+                same(looking.whole_state(lecturer), before)
 
     @rule(term=places, student=places, contacted=st.booleans(), take_back=st.booleans())
     def write_note(self, term, student, contacted, take_back):
@@ -209,16 +209,19 @@ class Staff(RuleBasedStateMachine):
         term = pick(self.terms, term)
         if student := self._student(term, student):
             tutors = [self.tutors[email] for email, some in term.tutors.items() if student.section in some]
-            desk, before = in_term([term.desk, *tutors][-1], term), looking.whole_state(term.desk)
+            lecturer, before = in_term([term.lecturer, *tutors][-1], term), looking.whole_state(term.lecturer)
             text = f"Talk {next(self.numbers)} with {name_of(student.label)}"
             typed = {"note": text} | ({"state": "contacted"} if contacted and not take_back else {})
             page = send(
-                desk.browser, desk.url("case", student.pk), desk.url("follow-up", student.pk), **typed
+                lecturer.browser,
+                lecturer.url("case", student.pk),
+                lecturer.url("follow-up", student.pk),
+                **typed,
             )
             assert text in page.text
             if take_back:
-                desk.post("note", student.pk, student.notes.first().pk, remove="")
-                same(looking.whole_state(term.desk), before)
+                lecturer.post("note", student.pk, student.notes.first().pk, remove="")
+                same(looking.whole_state(term.lecturer), before)
             else:
                 term.notes.add((student.label, text))
 
@@ -227,7 +230,7 @@ class Staff(RuleBasedStateMachine):
         term = pick(self.terms, term)
         if student := self._student(term, student):
             label, others = student.label, set(self.course.terms.values_list("students__pk", flat=True))
-            page = term.desk.on_student(label, delete="", confirm=label)
+            page = term.lecturer.on_student(label, delete="", confirm=label)
             assert not page.context["erased"].left
             assert others - set(self.course.terms.values_list("students__pk", flat=True)) == {student.pk}
             if not any(str(each.year) in label for t in self.terms if t is not term for each in t.uploads):
@@ -240,7 +243,7 @@ class Staff(RuleBasedStateMachine):
                 reasons.pop(str(student.pk), None)
 
     def _student(self, term, place):
-        students = term.desk.term.students.order_by("label")
+        students = term.lecturer.term.students.order_by("label")
         return pick(students, place) if students else None
 
     # Staff and the server
@@ -248,15 +251,15 @@ class Staff(RuleBasedStateMachine):
     @rule(tutor=st.sampled_from(["ann", "bob"]), section=st.sampled_from("AB"), term=places)
     def invite_tutor(self, tutor, section, term):
         term, email = pick(self.terms, term), f"{tutor}@example.edu"
-        browser, url = term.desk.browser, reverse("staff", args=[self.course.pk])
-        if (choice := f"{term.desk.term.pk}:{section}") not in browser.get(url).text:
+        browser, url = term.lecturer.browser, reverse("staff", args=[self.course.pk])
+        if (choice := f"{term.lecturer.term.pk}:{section}") not in browser.get(url).text:
             return
         link = send(browser, url, note=tutor, sections=choice).context["link"]
         if email in self.tutors:
             self.tutors[email].browser.post(link)
         else:
             send(Client(), link, first_name=tutor, username=email, password1=PASSWORD, password2=PASSWORD)
-            self.tutors[email] = Desk(Membership.objects.get(user__username=email), term.desk.term)
+            self.tutors[email] = Lecturer(Membership.objects.get(user__username=email), term.lecturer.term)
         term.tutors.setdefault(email, set()).add(section)
 
     @rule(upgrade=st.booleans())
@@ -284,16 +287,16 @@ class Staff(RuleBasedStateMachine):
 
     def _list_is_that_of_the_command_line(self, term):
         """Only another class's file can stop the list. The list is also the one that is on record."""
-        week, shown = looking.shown_week(term.desk)
+        week, shown = looking.shown_week(term.lecturer)
         assert not week.problem or any(each.has_wrong_file for each in self.terms), week.problem
-        if (download := looking.downloaded_term(term.desk)) != term.download:
+        if (download := looking.downloaded_term(term.lecturer)) != term.download:
             term.download = download
             term.marks, term.forecast = looking.from_the_command_line(download, self.cli, bool(week.problem))
         assert (shown is None) == (term.forecast is None)
         if shown is not None:
             assert_frame_equal(shown, term.forecast, check_dtypes=False)
             if not week.is_over:
-                stored = issued.in_force(term.desk.term).filter(week=week.number).last()
+                stored = issued.in_force(term.lecturer.term).filter(week=week.number).last()
                 flagged = term.forecast.filter("flagged")["student"]
                 assert set(stored.reasons) == {str(week.ids[label]) for label in flagged}
 
@@ -309,19 +312,19 @@ class Staff(RuleBasedStateMachine):
 
     def _records_stand(self, term):
         """No list has changed, gone or lost a student since it was issued, and no note has gone."""
-        editions = looking.editions(term.desk.term.lists.all())
+        editions = looking.editions(term.lecturer.term.lists.all())
         same({key: editions.get(key) for key in term.editions}, term.editions)
         term.editions = editions
-        keys = {str(key) for key in term.desk.term.students.values_list("pk", flat=True)}
-        assert all(each.risks.keys() <= keys for each in issued.in_force(term.desk.term))
-        notes = term.desk.term.students.filter(notes__text__gt="").values_list("label", "notes__text")
+        keys = {str(key) for key in term.lecturer.term.students.values_list("pk", flat=True)}
+        assert all(each.risks.keys() <= keys for each in issued.in_force(term.lecturer.term))
+        notes = term.lecturer.term.students.filter(notes__text__gt="").values_list("label", "notes__text")
         assert set(notes) == term.notes
 
     def _tutor_reads_only_their_own(self, term, email):
-        desk, sections = in_term(self.tutors[email], term), term.tutors.get(email, ())
-        everyone = desk.term.students.order_by("label")
+        lecturer, sections = in_term(self.tutors[email], term), term.tutors.get(email, ())
+        everyone = lecturer.term.students.order_by("label")
         theirs, others = everyone.filter(section__in=sections), everyone.exclude(section__in=sections)
-        text = looking.all_that_is_read(desk, [*theirs[:1], *others[:1]])
+        text = looking.all_that_is_read(lecturer, [*theirs[:1], *others[:1]])
         assert looking.students_in(text) == {student.label for student in theirs}
 
     @precondition(lambda self: self.terms[-1].tutors)
@@ -330,15 +333,15 @@ class Staff(RuleBasedStateMachine):
         term = self.terms[-1]
         email, sections = pick(term.tutors.items(), tutor)
         text = looking.all_that_is_downloaded(in_term(self.tutors[email], term))
-        theirs = term.desk.term.students.filter(section__in=sections)
+        theirs = term.lecturer.term.students.filter(section__in=sections)
         assert looking.students_in(text) <= {student.label for student in theirs}
 
 
-def in_term(desk, term):
+def in_term(lecturer, term):
     """The same browser, in another term."""
-    desk = copy(desk)
-    desk.term = term.desk.term
-    return desk
+    lecturer = copy(lecturer)
+    lecturer.term = term.lecturer.term
+    return lecturer
 
 
 def send(browser, page, action=None, /, **typed):

@@ -6,7 +6,7 @@ from django.urls import reverse
 from forewarn.web.courses import student_codes
 from forewarn.web.mail import delivery
 from forewarn.web.mail.models import Message
-from tests.web.desk import words
+from tests.web.lecturer import words
 
 
 def ask(page, email):

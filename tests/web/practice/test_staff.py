@@ -10,7 +10,7 @@ from forewarn.web.courses import student_codes
 from forewarn.web.courses.terms import start_term
 from forewarn.web.practice import matching
 from forewarn.web.site import worker
-from tests.web.desk import Desk, words
+from tests.web.lecturer import Lecturer, words
 from tests.web.practice.learning import Learner, add_sums, hold, missed_by_all
 
 
@@ -65,11 +65,11 @@ def test_reteach_names_a_unit_where_practice_fails_and_a_tutor_counts_only_their
         me.open().press(recheck="").work(False, False, False)
     said = "Of the 5 students who tried the re-check, none passed. They did worst on Sums sum b"
     assert said in words(checks.get("reteach"))
-    use, *_ = Desk(world.tutor, world.term).get("term-practice").context["rows"][1]
+    use, *_ = Lecturer(world.tutor, world.term).get("term-practice").context["rows"][1]
     assert (use.behind, use.practised, use.tried, use.problem) == (3, 3, 3, "")
 
 
-def test_a_course_without_check_tests_practises_once_its_quizzes_are_matched(world, desk):
+def test_a_course_without_check_tests_practises_once_its_quizzes_are_matched(world, lecturer):
     sums, chains = add_sums(world, "Sums"), add_sums(world, "Chains")
     rows = {"Quiz 1: sums": [9, 3, None], "Quiz 2": [2, 8, 5]}
     lines = [
@@ -78,28 +78,30 @@ def test_a_course_without_check_tests_practises_once_its_quizzes_are_matched(wor
         for n, mark in enumerate(marks)
         if mark is not None
     ]
-    desk.keep({"responses.csv": "\n".join(["student,week,quiz,item,score,max_score", *lines]).encode()})
-    world.codes = student_codes.issue_codes(list(desk.term.students.order_by("label")))
+    lecturer.keep({"responses.csv": "\n".join(["student,week,quiz,item,score,max_score", *lines]).encode()})
+    world.codes = student_codes.issue_codes(list(lecturer.term.students.order_by("label")))
 
-    def proposed(desk):
-        return [(p.quiz.name, p.unit, p.is_confirmed) for p in desk.get("term-practice").context["pairings"]]
+    def proposed(lecturer):
+        return [
+            (p.quiz.name, p.unit, p.is_confirmed) for p in lecturer.get("term-practice").context["pairings"]
+        ]
 
-    assert proposed(desk) == [("Quiz 1: sums", sums.pk, False), ("Quiz 2", None, False)]
+    assert proposed(lecturer) == [("Quiz 1: sums", sums.pk, False), ("Quiz 2", None, False)]
     assert "Sums" not in Learner(world, 1, sums).home()
-    desk.post("practice-matches", quiz=list(rows), unit=[sums.pk, chains.pk], was=["", ""])
+    lecturer.post("practice-matches", quiz=list(rows), unit=[sums.pk, chains.pk], was=["", ""])
     # A colleague's page was opened before that, and leaves the second quiz for later.
-    desk.post("practice-matches", quiz=list(rows), unit=[sums.pk, ""], was=["", ""])
+    lecturer.post("practice-matches", quiz=list(rows), unit=[sums.pk, ""], was=["", ""])
     homes = [Learner(world, n, sums).home() for n in range(3)]
     assert "Sums Secure Chains Shaky" in homes[0] and "Sums Shaky Chains Secure" in homes[1]
     assert "Sums Missed" in homes[2] and "No test is open" not in homes[2]
     assert Learner(world, 2, sums).press().asked
-    later = Desk(
-        world.instructor, start_term(world.course, "Next", desk.term.start.replace(year=2099, day=1))
+    later = Lecturer(
+        world.instructor, start_term(world.course, "Next", lecturer.term.start.replace(year=2099, day=1))
     )
     later.keep({"responses.csv": b"student,week,quiz,item,score\na,2,Quiz 2,1,1\nb,2,Quiz 2,1,0\n"})
     assert proposed(later) == [("Quiz 2", chains.pk, False)]
-    desk.undo()
-    assert not desk.term.students.filter(topic_results__isnull=False).exists()
+    lecturer.undo()
+    assert not lecturer.term.students.filter(topic_results__isnull=False).exists()
 
 
 @pytest.mark.parametrize(

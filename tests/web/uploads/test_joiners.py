@@ -2,17 +2,17 @@
 
 import pytest
 
-from tests.web.desk import sheet, steady, words
+from tests.web.lecturer import sheet, steady, words
 
 LATE = {"s-0021": ["", "", "", 9]}
 
 
-def joined(desk):
-    return dict(desk.term.students.filter(joined_week__gt=1).values_list("label", "joined_week"))
+def joined(lecturer):
+    return dict(lecturer.term.students.filter(joined_week__gt=1).values_list("label", "joined_week"))
 
 
-def reason(desk):
-    return desk.cases("everyone")["s-0021"].row["reason"].lower()
+def reason(lecturer):
+    return lecturer.cases("everyone")["s-0021"].row["reason"].lower()
 
 
 def class_list(size):
@@ -20,9 +20,9 @@ def class_list(size):
 
 
 @pytest.fixture
-def begun(desk):
-    desk.keep({"marks.csv": sheet(steady(3))})
-    return desk
+def begun(lecturer):
+    lecturer.keep({"marks.csv": sheet(steady(3))})
+    return lecturer
 
 
 def test_a_new_row_counts_from_its_first_mark_and_later_blanks_are_absences(begun):
@@ -97,17 +97,17 @@ def test_only_a_second_class_list_shows_who_joined_late(begun):
     assert joined(begun) == {"s-0023": 4}
 
 
-def test_a_first_upload_makes_no_late_joiner(desk):
-    desk.keep({"class.csv": class_list(20)}, "roster")
-    desk.keep({"marks.csv": sheet(steady(4) | LATE)})
-    assert not joined(desk)
+def test_a_first_upload_makes_no_late_joiner(lecturer):
+    lecturer.keep({"class.csv": class_list(20)}, "roster")
+    lecturer.keep({"marks.csv": sheet(steady(4) | LATE)})
+    assert not joined(lecturer)
 
 
-def test_someone_enrolled_before_the_first_marks_did_not_join_late(desk):
-    desk.post("new-student", student="s-0021")
-    desk.keep({"marks.csv": sheet(steady(3))})
-    desk.keep({"marks.csv": sheet(steady(4) | LATE)})
-    assert not joined(desk)
+def test_someone_enrolled_before_the_first_marks_did_not_join_late(lecturer):
+    lecturer.post("new-student", student="s-0021")
+    lecturer.keep({"marks.csv": sheet(steady(3))})
+    lecturer.keep({"marks.csv": sheet(steady(4) | LATE)})
+    assert not joined(lecturer)
 
 
 @pytest.mark.parametrize("has_sections", [False, True])
@@ -118,16 +118,16 @@ def test_a_section_that_is_uploaded_later_did_not_join_late(begun, has_sections)
     assert begun.term.students.count() == 26 and not joined(begun)
 
 
-def test_those_whom_a_partial_file_dropped_do_not_come_back_as_late_joiners(desk):
-    desk.keep({"marks.csv": sheet(steady(2) | {"s-0021": ["", 3]})})
-    desk.keep({"marks.csv": sheet(steady(3))})
-    desk.keep({"marks.csv": sheet(steady(4) | {"s-0021": ["", 3, 3, 3]})})
-    assert not joined(desk)
+def test_those_whom_a_partial_file_dropped_do_not_come_back_as_late_joiners(lecturer):
+    lecturer.keep({"marks.csv": sheet(steady(2) | {"s-0021": ["", 3]})})
+    lecturer.keep({"marks.csv": sheet(steady(3))})
+    lecturer.keep({"marks.csv": sheet(steady(4) | {"s-0021": ["", 3, 3, 3]})})
+    assert not joined(lecturer)
 
 
 @pytest.mark.parametrize(("absentees", "expected"), [({}, {}), ({"s-0001": [""]}, {"s-0021": 2})])
-def test_weekly_sheets_show_a_late_joiner_only_if_they_list_absentees(desk, absentees, expected):
-    desk.keep({"one.csv": sheet(steady(1) | absentees)})
+def test_weekly_sheets_show_a_late_joiner_only_if_they_list_absentees(lecturer, absentees, expected):
+    lecturer.keep({"one.csv": sheet(steady(1) | absentees)})
     second = {label: marks[1:] for label, marks in steady(2).items()}
-    desk.keep({"two.csv": sheet(second | {"s-0021": [5]}, [2])})
-    assert joined(desk) == expected
+    lecturer.keep({"two.csv": sheet(second | {"s-0021": [5]}, [2])})
+    assert joined(lecturer) == expected

@@ -42,7 +42,7 @@ def words(response):
     return " ".join(html.unescape(re.sub(r"(?s)<script.*?</script>|<[^>]+>", " ", response.text)).split())
 
 
-class Desk:
+class Lecturer:
     """One member of staff in one term, who uses only the pages."""
 
     def __init__(self, member, term):
