@@ -44,7 +44,7 @@ def columns(size: int, folder: Path) -> Ways:
     names = ["".join(rng.choice(list("bcdfghklmnprst"), 9)).title() for _ in range(size)]
     marks = pl.DataFrame(rng.binomial(10, rng.uniform(0.3, 0.9, (100, 1)), (100, size)), names)
     marks.insert_column(0, pl.Series("Student ID", [f"s{n:03}" for n in range(100)])).write_csv(path)
-    yield lambda: forewarn.check(path), ["check", path]
+    yield lambda: forewarn.check(path), ["check", path, "--save"]
 
 
 def past_terms(size: int, folder: Path) -> Ways:

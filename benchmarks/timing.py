@@ -1,10 +1,15 @@
 """Clocks and table printing for the benchmarks. Only ratios within one run mean anything."""
 
+import compileall
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+
+# An installed package has its bytecode. A checkout may have none, and each command would then compile it.
+compileall.compile_dir(Path(__file__).parents[1] / "src", quiet=1)
 
 
 @dataclass(frozen=True)
