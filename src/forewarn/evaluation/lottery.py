@@ -65,6 +65,7 @@ def impact(terms: Term | str | os.PathLike[str] | Iterable[Term | str | os.PathL
 def _usable(terms: Sequence[Term]) -> tuple[list[Term], list[str]]:
     """The terms that have both a lottery and results, and why each of the others is left out."""
     usable: list[Term] = []
+    results: list[set[object]] = []
     notes = []
     for term in terms:
         if term.lottery.is_empty():
@@ -73,23 +74,24 @@ def _usable(terms: Sequence[Term]) -> tuple[list[Term], list[str]]:
             notes.append(f"{term.name} has no exam results yet, and is left out.")
         elif 2 * _strangers(term) > term.lottery.height:
             notes.append(f"{term.name} has a lottery whose ids are mostly not its own, and is left out.")
-        elif any(_is_same(term, other) for other in usable):
+        elif _repeats(ours := _results(term), results):
             notes.append(f"{term.name} repeats another term, and is left out.")
         else:
             usable.append(term)
+            results.append(ours)
     if not usable:
         causes = [note.replace(", and is left out", "") for note in notes] or ["No term was given."]
         raise ForewarnError(f"{' '.join(causes)}\nGive a term that has lottery.csv and exam results.")
     return usable, notes
 
 
-def _is_same(term: Term, other: Term) -> bool:
-    """Whether two terms have one lottery and nearly the same results, as two downloads of one term do."""
-    ours, theirs = (
-        set(_drawn(each).select("student", "week", "risk", "offered", "score", "failed").rows())
-        for each in (term, other)
-    )
-    return len(ours & theirs) >= SAME_TERM * max(len(ours), len(theirs))
+def _results(term: Term) -> set[object]:
+    return set(_drawn(term).select("student", "week", "risk", "offered", "score", "failed").rows())
+
+
+def _repeats(ours: set[object], others: Iterable[set[object]]) -> bool:
+    """Whether another term has this lottery and nearly the same results, as two downloads of one term do."""
+    return any(len(ours & theirs) >= SAME_TERM * max(len(ours), len(theirs)) for theirs in others)
 
 
 def _strangers(term: Term) -> int:
