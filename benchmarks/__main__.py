@@ -6,7 +6,7 @@ import sys
 RUNS = [
     ["features"],
     ["growth"],
-    *(["pages", "--students", students] for students in ("60", "1127", "10000")),
+    ["pages", "--students", "1127"],
     ["expressions"],
     ["trend"],
     ["forecast"],
@@ -16,9 +16,9 @@ RUNS = [
     ["practice"],
     ["launches"],
     ["launches", "--newcomers"],
-    ["practice_cost"],
+    ["practice_cost", "--students", "300"],
     ["load"],
-    ["load", "--adaptive"],
+    ["load", "--adaptive", "--students", "4000"],
     ["load", "--adaptive", "--typed"],
 ]
 
