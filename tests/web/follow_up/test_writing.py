@@ -250,6 +250,37 @@ def test_those_who_ignore_a_reminder_leave_their_places_to_the_next_in_line(lect
     assert (list(lecturer.cases()), list(lecturer.cases("no-answer"))) == ([THREE, FOUR], [TWO])
 
 
+def test_whoever_has_no_answer_is_not_called_back_and_takes_no_place_when_resolved(lecturer, wait):
+    enrol(lecturer, steady(2), capacity=2)
+    for _ in range(2):
+        write(lecturer)
+        wait(days=7)
+    lecturer.browser.force_login(lecturer.term.course.staff.get(role="instructor").user)
+    for page in (lecturer.get("front", show="no-answer"), lecturer.get("case", lecturer.student(ONE))):
+        assert "No answer to a reminder" in words(page) and "for a week" not in words(page)
+    assert list(lecturer.cases()) == [THREE, FOUR]
+    lecturer.post("follow-up-many", student=[lecturer.student(ONE), lecturer.student(TWO)], what="resolved")
+    assert list(lecturer.cases()) == [THREE, FOUR]
+
+
+def test_a_contact_that_led_to_practice_or_was_resolved_was_not_ignored(lecturer, listed, wait, monkeypatch):
+    write(lecturer)
+    wait(days=1)
+    answered = {lecturer.student(ONE): timezone.now()}
+    monkeypatch.setattr(
+        progress, "since", lambda keys: {k: progress.Progress(0, 0, answered.get(k), keys[k]) for k in keys}
+    )
+    lecturer.mark(TWO, "resolved")
+    wait(days=6)
+    for label in (ONE, TWO):
+        lecturer.mark(label, "to contact")
+    write(lecturer)
+    wait(days=7)
+    lecturer.browser.force_login(lecturer.term.course.staff.get(role="instructor").user)
+    assert backs(lecturer) == dict.fromkeys([ONE, TWO], Back.SILENCE)
+    assert list(lecturer.cases("no-answer")) == [THREE, FOUR]
+
+
 def test_the_summary_counts_nobody_whom_a_later_edition_took_off_the_list(lecturer):
     enrol(lecturer, steady(2), capacity=12)
     lecturer.post("plan", capacity=2)

@@ -48,7 +48,9 @@ def record(
         follow_up.referred_to_id = changes.get("referred_to", follow_up.referred_to_id)
         follow_up.next_date = changes.get("next_date", follow_up.next_date)
         if state:
-            if before == ContactState.TO_CONTACT and not (case and case.ignored_reminder):
+            if case and case.ignored_reminder:
+                follow_up.holds_place = False
+            elif before == ContactState.TO_CONTACT:
                 follow_up.holds_place = (case and case.is_owed_place and case.group in OFFERED) or None
             elif follow_up.week != week:
                 follow_up.holds_place = False
