@@ -4,6 +4,7 @@ import random
 import re
 from datetime import date
 
+import polars as pl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -193,13 +194,60 @@ def test_marks_that_went_to_a_gradebook_count_once_when_it_is_uploaded(checks, w
         return [re.search(r"\w+ \d", quiz.name)[0] for quiz in whole_term(checks.term).quizzes]
 
     preview = checks.drop(gradebook(2))
-    assert "whose marks count already. Leave out" in words(preview)
+    assert "check tests of these names count already" in words(preview)
     checks.answer(preview, keep="")
     assert quizzes() == [name, "Quiz 2"]
     preview = checks.drop(gradebook(3))
     assert "count already" not in words(preview)
     checks.answer(preview, keep="")
     assert quizzes() == [name, "Quiz 2", "Quiz 3"]
+
+
+SAT, OWN, ALL_SAT = [2, 4, 6, 8, 10, 0], [9, 3, 7, 2, 8, 6], [10, 10, 10, 10, 10, 0]
+
+
+def gradebook_of(columns):
+    rows = [
+        ("Student ID", *columns),
+        *zip((f"id-00{n}" for n in range(1, 7)), *columns.values(), strict=True),
+    ]
+    return {"grades.csv": "\n".join(",".join(map(str, row)) for row in rows).encode()}
+
+
+@pytest.fixture
+def sat(world):
+    """Five of the six students have sat "Week 1", with the marks of `SAT`."""
+    world.open("A", "B")
+    for number in range(5):
+        world.sit(number, right=number + 1)
+
+
+@pytest.mark.parametrize("sent", [SAT, ALL_SAT, [4, 4, 6, 8, 10, 0]])
+def test_a_quiz_that_only_shares_its_name_with_a_check_test_counts(checks, sat, sent):
+    preview = checks.drop(gradebook_of({"Quiz: Week 1 (Real)": OWN, "External tool: Week 1 (Real)": sent}))
+    assert "count already: External tool: Week 1." in words(preview)
+    assert "would count as well: Quiz: Week 1." in words(preview)
+    checks.answer(preview, keep="")
+    totals = whole_term(checks.term).answers.group_by("quiz").agg(pl.sum("score"))
+    assert dict(totals.rows()) == {"Quiz: Week 1": sum(OWN), "Week 1": 15}
+
+
+@pytest.mark.parametrize("both", [(OWN, SAT), (SAT, OWN)])
+def test_of_two_canvas_columns_with_the_name_of_a_check_test_the_other_counts(checks, sat, both):
+    lines = ["Student,ID,SIS User ID,Section,Week 1 (501),Week 1 (502)", "    Points Possible,,,,10,10"]
+    lines += [f"Student 00{n},7{n},id-00{n},A,{a},{b}" for n, (a, b) in enumerate(zip(*both, strict=True), 1)]
+    checks.keep({"grades.csv": "\n".join(lines).encode()})
+    totals = whole_term(checks.term).answers.group_by("quiz").agg(pl.sum("score"))
+    assert dict(totals.rows()) == {"Week 1": sum(OWN), "Week 1 (check test)": 15}
+
+
+def test_a_column_that_the_teacher_calls_a_quiz_after_all_stays_one(checks, sat):
+    preview = checks.drop(gradebook_of({"Quiz 1": OWN, "Week 1": SAT}))
+    preview = checks.answer(preview, {"Week 1: role": "quiz"})
+    assert "count already" not in words(preview)
+    more = SimpleUploadedFile("more.csv", gradebook_of({"Quiz 2": OWN})["grades.csv"])
+    checks.answer(checks.answer(preview, dropped=more), keep="")
+    assert {"Week 1", "Week 1 (check test)", "Quiz 2"} < {quiz.name for quiz in whole_term(checks.term).held}
 
 
 def test_a_preview_warns_of_marks_that_a_check_test_has_given_already(checks):

@@ -12,7 +12,7 @@ from forewarn.readers.findings import AboveFullMarksError
 from forewarn.term import Term
 from forewarn.web.courses import enrolment
 from forewarn.web.courses.models import Student
-from forewarn.web.uploads import corrections, joiners, replacing, students
+from forewarn.web.uploads import corrections, joiners, replacing, returned, students
 from forewarn.web.uploads.models import UploadedFile
 from forewarn.web.uploads.sources import Sources
 from forewarn.words import count, listing
@@ -85,7 +85,7 @@ def examine(kept: Sources, files: Sequence[UploadedFile], after: Sources) -> tup
         replacing.refuse_two_of_a_kind(files)
         reading = after.read()
         found["questions"] = [_question(question, names, is_past) for question in reading.questions]
-        found |= _changes(kept, reading, names)
+        found |= _changes(kept, after, reading, names)
         enrolment.check(students.entries(reading))
         if is_past and not any(question["blocks"] for question in found["questions"]):
             _require_past_term(reading.proposed)
@@ -162,7 +162,7 @@ def _sheet(part: FileFindings, term: Term, names: Names) -> Findings:
     }
 
 
-def _changes(kept: Sources, reading: Reading, names: Names) -> Findings:
+def _changes(kept: Sources, after: Sources, reading: Reading, names: Names) -> Findings:
     before = None
     with suppress(ForewarnError):
         before = kept.read() if kept.files else None
@@ -171,7 +171,8 @@ def _changes(kept: Sources, reading: Reading, names: Names) -> Findings:
     known = students.match(kept.term, students.entries(reading))
     were = students.match(kept.term, students.entries(before)) if before else []
     gone = [str(student) for student in set(were) - set(known) if student]
-    counted = {*had} & {*held} | set(kept.term.tests.values_list("name", flat=True) if kept.term.pk else ())
+    counted = {*had} & {*held}
+    tests = set(kept.term.tests.values_list("name", flat=True) if kept.term.pk else ())
     news = {"new quiz": len(set(held) - set(had)), "new student": known.count(None)}
     added = [count(number, what) for what, number in news.items() if number]
     corrected = corrections.between(earlier, now).rows() if earlier else []
@@ -201,11 +202,21 @@ def _changes(kept: Sources, reading: Reading, names: Names) -> Findings:
         "more_corrections": len(corrected) - len(lines),
         "joiners": [{"id": label, "name": called[label], "week": week} for label, week in late.items()],
         "most_remarked": 2 * len(overwritten) > now.roster.height,
-        "twice": [name for name in held if name not in had and replacing.unnumbered(name) in counted],
+        "twice": [
+            name
+            for name in held
+            if name not in had and (replacing.unnumbered(name) in counted or tests & returned.names(name))
+        ],
+        "returned": [name for name in _newly_left_out(kept, after) if tests & returned.names(name)],
         "gone": listing(sorted(gone)),
         "other_class": [len(were), len(gone), known.count(None)] * _is_other_class(were, known),
         "notes": names.of(reading.notices),
     }
+
+
+def _newly_left_out(kept: Sources, after: Sources) -> list[str]:
+    before, now = Config.of(kept.settings).exclude, Config.of(after.settings).exclude
+    return [name for name in now if name not in before]
 
 
 def _by_label(reading: Reading, matched: Sequence[Student | None]) -> dict[str, Student]:

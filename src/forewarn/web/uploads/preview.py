@@ -10,6 +10,7 @@ from django.utils import timezone
 from forewarn.errors import ForewarnError, InputError
 from forewarn.readers import Reading, changed, with_role
 from forewarn.readers.config import Config
+from forewarn.web.checks.results import begun
 from forewarn.web.courses.models import CourseTerm
 from forewarn.web.site import hooks
 from forewarn.web.site.database import writing
@@ -83,20 +84,15 @@ class Preview:
         replacing.propose(self.kept, self.files, self.upload.answers)
 
     def leave_out_returned(self) -> None:
-        """Leave out new columns that hold the term's own check tests. The preview lists this as an answer."""
-        opened = self.upload.term.tests.filter(sittings__isnull=False)
-        if self.upload.past_name or not (tests := set(opened.values_list("name", flat=True))):
+        """Leave out columns that hold the term's own check tests, unless the teacher has seen them count."""
+        if self.upload.past_name or not begun(self.upload.term).exists():
             return
         with suppress(ForewarnError):
-            counted = {quiz.name for quiz in self.kept.read().proposed.held} if self.kept.files else set()
+            decided = {quiz.name for quiz in self.kept.read().proposed.held} if self.kept.files else set()
+            decided |= {*self.found.get("twice", ())}
             reading = self.sources.read()
-            for column in returned.columns(reading, tests, counted):
-                before = self.sources.settings
-                settings = with_role(before, reading, column, "ignored")
-                wording = f'"{column.quiz}" has the name of a check test, whose marks count already.'
-                undo = difference(settings, before)
-                self.answered.append({"wording": wording, "reply": "leave out", "undo": undo})
-                self._set(settings)
+            for column in returned.columns(self.upload.term, reading, decided):
+                self._set(with_role(self.sources.settings, reading, column, "ignored"))
 
     def adds_nothing(self) -> bool:
         if not self.upload.past_name:
